@@ -5,6 +5,7 @@ import tseslint from 'typescript-eslint';
 export default defineConfig(
   { ignores: ['dist'] },
   js.configs.recommended,
+  { files: ['*.cjs', '.*.cjs'], languageOptions: { sourceType: 'commonjs' } },
   {
     files: ['src/**/*.ts'],
     extends: [tseslint.configs.strictTypeChecked],
@@ -15,5 +16,5 @@ export default defineConfig(
       '@typescript-eslint/switch-exhaustiveness-check': 'error',
     },
   },
-  { files: ['test/**/*.ts'], extends: [tseslint.configs.recommended] },
+  { files: ['test/**/*.ts', 'config/**/*.ts'], extends: [tseslint.configs.recommended] },
 );

@@ -7,7 +7,8 @@ WORKDIR /app
 COPY package.json package-lock.json .npmrc tsconfig.json ./
 RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY src src
-RUN npm run build && rm -r dist/generate && npm prune --omit=dev --ignore-scripts --no-audit --no-fund
+COPY config/generate/bundle.ts config/generate/
+RUN npm run build && npm prune --omit=dev --ignore-scripts --no-audit --no-fund
 
 FROM ${RUNTIME_IMAGE}
 LABEL org.opencontainers.image.title="Sluice" org.opencontainers.image.licenses="Apache-2.0"

@@ -1,11 +1,22 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { readdirSync } from 'node:fs';
 import { constants, setPriority } from 'node:os';
 
 // End-to-end tests mostly wait, so the others run beside them. Those that count requests must never wait for a core.
-const UNHURRIED = ['admission', 'kruise-clients', 'providers', 'takeover'].map((name) => `test/e2e/${name}.test.ts`);
-const FIRST = ['test/e2e/*.test.ts', ...UNHURRIED.map((file) => `--ignore=${file}`)];
-const SECOND = ['test/explorer/*.test.ts', 'test/unit/**/*.test.ts', 'test/contract/*.test.ts', ...UNHURRIED];
+const UNHURRIED = [
+  'controller/admission',
+  'controller/kruise-clients',
+  'controller/providers',
+  'cli/migrate',
+  'simulator/contract',
+].map((name) => `test/${name}.e2e.test.ts`);
+const all = readdirSync('test', { recursive: true })
+  .filter((file) => file.endsWith('.test.ts'))
+  .map((file) => `test/${file}`)
+  .sort();
+const FIRST = all.filter((file) => file.endsWith('.e2e.test.ts') && !UNHURRIED.includes(file));
+const SECOND = all.filter((file) => !FIRST.includes(file));
 
 const mocha = (args, stdio) => spawn(process.execPath, ['node_modules/mocha/bin/mocha.js', ...args], { stdio });
 

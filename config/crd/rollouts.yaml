@@ -1,4 +1,4 @@
-# Generated from src/api by "npm run generate".
+# Generated from src/core/api by "npm run generate".
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:

@@ -1,25 +1,25 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
-import { printable } from '../operator/terminal.js';
-import { messageOf } from '../resources/api-error.js';
-import { addActionCommands } from './action-commands.js';
-import { addCompletionCommands } from './completion-commands.js';
-import { addControllerCommand } from './controller-command.js';
-import { addCrdCommand } from './crd-command.js';
-import { addDashboardCommand } from './dashboard-command.js';
-import { addDemoCommand } from './demo-command.js';
-import { addDoctorCommand } from './doctor-command.js';
-import { EXIT } from './exit-codes.js';
-import { addInitCommand } from './init-command.js';
-import { inCommanderStyle } from './kubectl-style.js';
-import { addLintCommand } from './lint-command.js';
-import { addMigrateCommand } from './migrate-command.js';
-import { addMigrationCommands } from './migration-commands.js';
-import { addPlanCommand } from './plan-command.js';
-import { PROGRAM_NAME } from './program-name.js';
-import { addRetireCommand } from './retire-command.js';
-import { addStatusCommands } from './status-commands.js';
-import { addWaitCommand } from './wait-command.js';
+import { messageOf } from '../core/objects/api-error.js';
+import { EXIT } from './common/exit-codes.js';
+import { inCommanderStyle } from './common/kubectl-style.js';
+import { PROGRAM_NAME } from './common/program-name.js';
+import { printable } from './common/terminal.js';
+import { addCompletionCommands } from './completion.js';
+import { addControllerCommand } from './controller/command.js';
+import { addCrdCommand } from './crd.js';
+import { addDashboardCommand } from './dashboard/command.js';
+import { addDemoCommand } from './demo/command.js';
+import { addMigrationCommands } from './detach/commands.js';
+import { addDoctorCommand } from './doctor/command.js';
+import { addInitCommand } from './init/command.js';
+import { addLintCommand } from './lint/command.js';
+import { addMigrateCommand } from './migrate/command.js';
+import { addPlanCommand } from './plan/command.js';
+import { addRetireCommand } from './retire/command.js';
+import { addStatusCommands } from './status/commands.js';
+import { addActionCommands } from './steer/commands.js';
+import { addWaitCommand } from './wait/command.js';
 
 // By heading in the help. Commands load their code when they run: the Kubernetes client alone takes half a second.
 const COMMANDS: Record<string, ((program: Command) => void)[]> = {

@@ -2,22 +2,22 @@ import { randomUUID } from 'node:crypto';
 import type { Server } from 'node:http';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { refuseRivals } from '../admission/neighbours.js';
-import { awaitWebhooks } from '../admission/registration.js';
-import { ROLLOUTS } from '../api/rollout.js';
+import { ROLLOUTS } from '../core/api/rollout.js';
+import { messageOf } from '../core/objects/api-error.js';
+import { FIELD_MANAGER } from '../core/objects/write.js';
 import type { KubeClient } from '../kube/client.js';
 import { connect } from '../kube/connect.js';
 import { Election, NotLeading } from '../kube/election.js';
 import { aborted } from '../kube/pause.js';
-import { LuaScripts } from '../probes/lua/scripts.js';
-import { messageOf } from '../resources/api-error.js';
-import { FIELD_MANAGER } from '../resources/write.js';
-import type { Logger } from '../telemetry/logger.js';
-import { Metrics } from '../telemetry/metrics.js';
-import { Admission } from './admission.js';
+import { Admission } from './admission/admission.js';
+import { refuseOtherInstalls } from './admission/other-installs.js';
+import { awaitWebhooks } from './admission/registration.js';
+import { KubeCluster } from './cache/kube-cluster.js';
+import { LuaScripts } from './external/lua/scripts.js';
 import { createPageServer, listen } from './http.js';
-import { KubeCluster } from './kube-cluster.js';
 import { LEASE_NAME, type ControllerOptions } from './options.js';
+import type { Logger } from './telemetry/logger.js';
+import { Metrics } from './telemetry/metrics.js';
 import { Workers } from './workers.js';
 
 /** One controller process: watches, admission, the election, workers and the two plain HTTP endpoints. */
@@ -108,7 +108,7 @@ export class Controller {
   private async start(signal: AbortSignal, closing: AbortSignal): Promise<void> {
     const { client, options, log } = this;
     await this.servePages();
-    await refuseRivals(client, options);
+    await refuseOtherInstalls(client, options);
     if (!(await client.discover(ROLLOUTS.apiVersion, ROLLOUTS.kind))) {
       log.warn('The Rollout CRD is not installed; run "kubectl apply --server-side -f config/crd"');
     }

@@ -1,8 +1,8 @@
-import { messageOf } from '../resources/api-error.js';
-import { createLogger } from '../telemetry/logger.js';
+import { messageOf } from '../core/objects/api-error.js';
 import { Controller } from './controller.js';
 import type { ControllerOptions } from './options.js';
 import { loadPresets } from './presets-file.js';
+import { createLogger } from './telemetry/logger.js';
 
 export type Flags = Omit<ControllerOptions, 'presets'> & { logLevel: string; presetsFile?: string };
 

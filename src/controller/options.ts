@@ -1,12 +1,11 @@
-import type { Install } from '../admission/webhooks.js';
-import type { KruiseOptions } from '../compat/flags.js';
-import type { PrometheusOptions } from '../probes/prometheus.js';
-import type { Provisions } from '../reconcile/admit.js';
+import type { Provisions } from '../core/reconcile/admit.js';
+import type { Install } from './admission/webhooks.js';
+import type { PrometheusOptions } from './external/prometheus.js';
 import type { Address } from './http.js';
 
 export const LEASE_NAME = 'sluice';
 
-export interface ControllerOptions extends Install, KruiseOptions, Provisions, PrometheusOptions {
+export interface ControllerOptions extends Install, Provisions, PrometheusOptions {
   kubeconfig?: string;
 
   /** Exactly one of these two is set. */
@@ -17,6 +16,7 @@ export interface ControllerOptions extends Install, KruiseOptions, Provisions, P
   metricsBindAddress: Address;
   healthProbeBindAddress: Address;
   leaderElect?: boolean;
+  rolloutWorkers: number;
   leaseSeconds: number;
   shutdownDelaySeconds: number;
 }

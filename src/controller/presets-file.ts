@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
-import { BUILT_IN_PRESETS } from '../analysis/presets.js';
-import { queryErrors } from '../analysis/validate.js';
-import { presetsSchema, type Presets } from '../api/analysis.js';
-import { describeErrors } from '../api/field-error.js';
+import { BUILT_IN_PRESETS } from '../core/analysis/presets.js';
+import { queryErrors } from '../core/analysis/validate.js';
+import { presetsSchema, type Presets } from '../core/api/analysis.js';
+import { describeErrors } from '../core/api/field-error.js';
 
 /** The built-in presets, and those of an administrator's file, which win. */
 export function loadPresets(path: string | undefined): Presets {

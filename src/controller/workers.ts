@@ -1,27 +1,27 @@
-import { ROLLOUTS } from '../api/rollout.js';
-import { TRAFFIC_ROUTINGS } from '../api/traffic-routing.js';
-import { workloadTypeOf } from '../api/workload-kinds.js';
-import { TrafficRoutingReconciler } from '../compat/traffic-routing/reconciler.js';
+import { ROLLOUTS } from '../core/api/rollout.js';
+import { TRAFFIC_ROUTINGS } from '../core/api/traffic-routing.js';
+import { workloadTypeOf } from '../core/api/workload-kinds.js';
+import { messageOf } from '../core/objects/api-error.js';
+import { nameOf } from '../core/objects/names.js';
+import type { KubeObject, ObjectName } from '../core/objects/object.js';
+import type { Companion } from '../core/reconcile/ports.js';
+import { Reconciler } from '../core/reconcile/reconciler.js';
+import { concernedRollouts } from '../core/reconcile/relations.js';
+import { TrafficRoutingReconciler } from '../core/reconcile/traffic-routings.js';
+import { isReturningToStable } from '../core/release/urgency.js';
 import type { KubeClient } from '../kube/client.js';
 import { NotLeading } from '../kube/election.js';
 import { aborted } from '../kube/pause.js';
 import { WorkQueue } from '../kube/work-queue.js';
-import { Courier } from '../probes/courier.js';
-import type { Companion } from '../reconcile/ports.js';
-import { Reconciler } from '../reconcile/reconciler.js';
-import { concernedRollouts } from '../reconcile/relations.js';
-import { isRetreating } from '../release/urgency.js';
-import { messageOf } from '../resources/api-error.js';
-import { nameOf } from '../resources/names.js';
-import type { KubeObject, ObjectName } from '../resources/object.js';
-import { EventRecorder } from '../telemetry/events.js';
-import type { Logger } from '../telemetry/logger.js';
-import type { Metrics } from '../telemetry/metrics.js';
-import { createReporter } from '../telemetry/reporter.js';
+import type { KubeCluster } from './cache/kube-cluster.js';
 import { SYSTEM_CLOCK } from './clock.js';
-import type { KubeCluster } from './kube-cluster.js';
+import { createExternal } from './external/external.js';
+import { WebhookClient } from './external/webhook-client.js';
 import type { ControllerOptions } from './options.js';
-import { createOutside } from './outside.js';
+import { EventRecorder } from './telemetry/events.js';
+import type { Logger } from './telemetry/logger.js';
+import type { Metrics } from './telemetry/metrics.js';
+import { createReporter } from './telemetry/reporter.js';
 
 /** Ends the key of an object that is the companion's. */
 const SHARED = '/shared';
@@ -71,11 +71,11 @@ export class Workers {
     const events = new EventRecorder(this.writer, (error) =>
       log.debug('An Event was dropped', { error: messageOf(error) }),
     );
-    const courier = new Courier(this.writer, cluster, options.allowedHosts);
+    const webhookClient = new WebhookClient(this.writer, cluster, options.allowedHosts);
     const wake = this.enqueue.bind(this);
-    const outside = createOutside({ options, courier, metrics: metrics.outside, log, wake }, term);
+    const external = createExternal({ options, webhookClient, metrics: metrics.external, log, wake }, term);
     const report = createReporter(log, metrics.releases, events);
-    const reconciler = new Reconciler(cluster, SYSTEM_CLOCK, report, outside, options.featureGates.keepHeld);
+    const reconciler = new Reconciler(cluster, SYSTEM_CLOCK, report, external, options.featureGates.keepHeld);
     const companion = (this.#companion = new TrafficRoutingReconciler(cluster, SYSTEM_CLOCK, report));
     const queue = new WorkQueue({
       workers: options.rolloutWorkers,
@@ -100,7 +100,7 @@ export class Workers {
     if (!rollout?.status?.position) return false;
     const { workloadRef } = rollout.spec;
     const type = workloadTypeOf(workloadRef);
-    return isRetreating(
+    return isReturningToStable(
       rollout,
       type && this.cluster.has(type) ? this.cluster.get(type, { namespace, name: workloadRef.name }) : undefined,
     );

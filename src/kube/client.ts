@@ -1,5 +1,5 @@
-import { ApiError, hasCode } from '../resources/api-error.js';
-import type { KubeObject, ObjectName, ResourceType } from '../resources/object.js';
+import { ApiError, hasCode } from '../core/objects/api-error.js';
+import type { KubeObject, ObjectName, ResourceType } from '../core/objects/object.js';
 import type { ApiRequest, Transport } from './transport.js';
 
 const PAGE_SIZE = 500;

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { KubeConfig } from '@kubernetes/client-node';
-import { messageOf } from '../resources/api-error.js';
+import { messageOf } from '../core/objects/api-error.js';
 import { KubeClient } from './client.js';
 import { KubeconfigFiles, serverOf } from './kubeconfig.js';
 import { Transport } from './transport.js';

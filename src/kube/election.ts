@@ -1,4 +1,4 @@
-import type { ObjectName } from '../resources/object.js';
+import type { ObjectName } from '../core/objects/object.js';
 import type { KubeClient } from './client.js';
 import { LeaseLock } from './lease-lock.js';
 import { pause } from './pause.js';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { KubeConfig } from '@kubernetes/client-node';
-import { messageOf } from '../resources/api-error.js';
+import { messageOf } from '../core/objects/api-error.js';
 
 const POLL_MS = 1000;
 

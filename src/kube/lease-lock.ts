@@ -1,5 +1,5 @@
-import { hasCode } from '../resources/api-error.js';
-import type { KubeObject, ObjectName, ResourceType } from '../resources/object.js';
+import { hasCode } from '../core/objects/api-error.js';
+import type { KubeObject, ObjectName, ResourceType } from '../core/objects/object.js';
 import type { KubeClient } from './client.js';
 
 interface LeaseSpec {

@@ -1,4 +1,4 @@
-import type { KubeObject, ObjectName } from '../resources/object.js';
+import type { KubeObject, ObjectName } from '../core/objects/object.js';
 import type { ObjectList, WatchEvent } from './client.js';
 import { IndexedMap } from './indexed-map.js';
 

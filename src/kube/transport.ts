@@ -4,7 +4,7 @@ import https from 'node:https';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { KubeConfig } from '@kubernetes/client-node';
-import { ApiError } from '../resources/api-error.js';
+import { ApiError } from '../core/objects/api-error.js';
 import { serverOf } from './kubeconfig.js';
 
 const REQUEST_TIMEOUT_MS = 30_000;

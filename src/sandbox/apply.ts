@@ -1,5 +1,5 @@
+import type { KubeObject } from '../core/objects/object.js';
 import type { KubeClient } from '../kube/client.js';
-import type { KubeObject } from '../resources/object.js';
 import { until } from './until.js';
 
 export interface ApplyOptions {

@@ -1,5 +1,5 @@
 import { isIPv4 } from 'node:net';
-import type { EndpointSlice, Service } from '../resources/kinds.js';
+import type { EndpointSlice, Service } from '../core/objects/kinds.js';
 import { loopbackOf, type PodNetwork } from './pod-network.js';
 
 /** Rewrites an object of the given resource so that it leads the proxy nowhere but to loopback. */

@@ -1,4 +1,4 @@
-import type { KubeObject, ResourceType } from '../resources/object.js';
+import type { KubeObject, ResourceType } from '../core/objects/object.js';
 
 const GROUP = 'gateway.networking.k8s.io';
 const NAME = 'sandbox';

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
+import { messageOf } from '../core/objects/api-error.js';
+import { PODS, type Pod } from '../core/objects/kinds.js';
+import type { KubeObject, ResourceType } from '../core/objects/object.js';
 import type { KubeClient } from '../kube/client.js';
 import { Informer } from '../kube/informer.js';
 import { WorkQueue } from '../kube/work-queue.js';
-import { messageOf } from '../resources/api-error.js';
-import { PODS, type Pod } from '../resources/kinds.js';
-import type { KubeObject, ResourceType } from '../resources/object.js';
 import { GrpcPodServer } from './grpc-pod-server.js';
 import type { PodApplication } from './pod-application.js';
 import { behaviourOf } from './pod-behaviour.js';

@@ -1,6 +1,6 @@
 import { Agent, request, type IncomingMessage, type RequestOptions } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { messageOf } from '../resources/api-error.js';
+import { messageOf } from '../core/objects/api-error.js';
 
 const REQUEST_TIMEOUT_MS = 5000;
 const LONGEST_RUN_MS = 15 * 60_000;

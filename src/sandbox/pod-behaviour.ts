@@ -1,4 +1,4 @@
-import type { Container, Pod } from '../resources/kinds.js';
+import type { Container, Pod } from '../core/objects/kinds.js';
 
 const DEFAULT_PORT = 8080;
 

@@ -1,4 +1,4 @@
-import type { Pod } from '../resources/kinds.js';
+import type { Pod } from '../core/objects/kinds.js';
 
 export type PodState = { kind: 'waiting'; reason: string; message: string } | { kind: 'running'; ready: boolean };
 

@@ -1,13 +1,13 @@
 import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { messageOf } from '../core/objects/api-error.js';
+import { ENDPOINT_SLICES, type Pod } from '../core/objects/kinds.js';
+import type { KubeObject } from '../core/objects/object.js';
 import type { KubeClient } from '../kube/client.js';
 import { connect } from '../kube/connect.js';
 import { KubeconfigFiles } from '../kube/kubeconfig.js';
 import { Transport } from '../kube/transport.js';
-import { messageOf } from '../resources/api-error.js';
-import { ENDPOINT_SLICES, type Pod } from '../resources/kinds.js';
-import type { KubeObject } from '../resources/object.js';
 import { applyObjects, type ApplyOptions } from './apply.js';
 import { readAuditLog, type AuditEntry } from './audit.js';
 import { CONTROLLER_USER, ControlPlane } from './control-plane.js';

@@ -1,4 +1,4 @@
-import type { Pod, PodSpec } from '../resources/kinds.js';
+import type { Pod, PodSpec } from '../core/objects/kinds.js';
 
 export const NODE_NAMES = ['node-1', 'node-2', 'node-3', 'node-4'];
 

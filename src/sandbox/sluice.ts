@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { parseAllDocuments } from 'yaml';
-import { isRecord, parseJson } from '../resources/json.js';
-import type { KubeObject } from '../resources/object.js';
+import { isRecord, parseJson } from '../core/objects/json.js';
+import type { KubeObject } from '../core/objects/object.js';
 import { freePort } from './ports.js';
 import type { Sandbox, SandboxProcess } from './sandbox.js';
 import { until } from './until.js';

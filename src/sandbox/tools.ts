@@ -2,13 +2,13 @@ import { accessSync, constants, statSync } from 'node:fs';
 import { mkdir, mkdtemp, rename } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
-import { messageOf } from '../resources/api-error.js';
+import { messageOf } from '../core/objects/api-error.js';
 import { Supervisor } from './processes.js';
 
 const INSTALLERS = ['micromamba', 'mamba', 'conda'];
 
 /** Programs, and the conda-forge packages that bring them. */
-export interface Kit<Program extends string> {
+export interface ToolSet<Program extends string> {
   programs: readonly Program[];
   packages: string[];
   /** For programs of which no other version will do. */
@@ -20,9 +20,9 @@ const CLUSTER = {
   packages: ['kubernetes-server=1.34.3', 'kubernetes-client=1.34.3', 'etcd=3.4.16', 'traefik=3.7.1'],
 };
 
-export const HELM: Kit<'helm'> = { programs: ['helm'], packages: ['kubernetes-helm=4.2.0'] };
+export const HELM: ToolSet<'helm'> = { programs: ['helm'], packages: ['kubernetes-helm=4.2.0'] };
 
-export const PROMETHEUS: Kit<'prometheus'> = { programs: ['prometheus'], packages: ['prometheus=2.34.0'] };
+export const PROMETHEUS: ToolSet<'prometheus'> = { programs: ['prometheus'], packages: ['prometheus=2.34.0'] };
 
 /** The absolute path of each program. */
 export type Tools = Record<(typeof CLUSTER.programs)[number], string>;
@@ -30,14 +30,14 @@ export type Tools = Record<(typeof CLUSTER.programs)[number], string>;
 export class ToolsUnavailable extends Error {}
 
 export async function findTools(progress: (line: string) => void): Promise<Tools> {
-  const tools = await findKit(CLUSTER, progress);
+  const tools = await findToolSet(CLUSTER, progress);
   // The kubectl on PATH may be of another version, or a cloud SDK's wrapper.
   return { ...tools, kubectl: locate('kubectl', [dirname(tools['kube-apiserver'])]) ?? tools.kubectl };
 }
 
 /** Looks in SLUICE_TOOLS, on PATH and in the cache, in that order, and fills the cache if a program is missing. */
-export async function findKit<Program extends string>(
-  { programs, packages, ignorePath }: Kit<Program>,
+export async function findToolSet<Program extends string>(
+  { programs, packages, ignorePath }: ToolSet<Program>,
   progress: (line: string) => void,
 ): Promise<Record<Program, string>> {
   const { SLUICE_TOOLS, PATH = '', XDG_CACHE_HOME } = process.env;

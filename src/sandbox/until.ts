@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../resources/api-error.js';
+import { messageOf } from '../core/objects/api-error.js';
 import type { SandboxProcess } from './processes.js';
 
 const TIMEOUT_MS = 60_000;

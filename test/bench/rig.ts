@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { parseAllDocuments } from 'yaml';
-import { ROLLOUTS } from '../../src/api/rollout.js';
+import { ROLLOUTS } from '../../src/core/api/rollout.js';
+import { DEPLOYMENTS, HTTP_ROUTES, NAMESPACES, SERVICES } from '../../src/core/objects/kinds.js';
 import { Informer } from '../../src/kube/informer.js';
-import { DEPLOYMENTS, HTTP_ROUTES, NAMESPACES, SERVICES } from '../../src/resources/kinds.js';
 import { freePort } from '../../src/sandbox/ports.js';
 import { startSandbox } from '../../src/sandbox/sandbox.js';
 import { findTools } from '../../src/sandbox/tools.js';

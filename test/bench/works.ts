@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ROLLOUTS } from '../../src/api/rollout.js';
+import { ROLLOUTS } from '../../src/core/api/rollout.js';
+import { DEPLOYMENTS, HTTP_ROUTES } from '../../src/core/objects/kinds.js';
 import { KubeconfigFiles } from '../../src/kube/kubeconfig.js';
 import { Transport } from '../../src/kube/transport.js';
-import { DEPLOYMENTS, HTTP_ROUTES } from '../../src/resources/kinds.js';
 import { quantile, repeat, report } from './figures.js';
 import { HeapScale } from './heap.js';
 import { inLanes } from './rig.js';

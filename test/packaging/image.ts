@@ -2,9 +2,9 @@ import { chmodSync, copyFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync }
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect } from 'chai';
-import { ROOT } from '../../src/generate/files.js';
+import { ROOT } from '../../config/generate/files.js';
 import { freePort } from '../../src/sandbox/ports.js';
-import { findKit } from '../../src/sandbox/tools.js';
+import { findToolSet } from '../../src/sandbox/tools.js';
 import { until } from '../../src/sandbox/until.js';
 import { succeed, TestCluster } from '../support/cluster.js';
 import { requireTools } from '../support/sandbox.js';
@@ -39,7 +39,7 @@ describe('the image', function () {
     await cluster.startEmpty(await requireTools(this));
     storage = mkdtempSync(join(tmpdir(), 'sluice-image-'));
     flags = [`--root=${storage}/root`, `--runroot=${storage}/run`, '--storage-driver=vfs'];
-    const prefix = dirname(dirname((await findKit(NODE_24, console.error)).node));
+    const prefix = dirname(dirname((await findToolSet(NODE_24, console.error)).node));
     const node = { '/nodejs/bin/node': `${prefix}/bin/node` };
     await (await makeBase('runtime', node)).commit();
 

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { DEPLOYMENTS, INGRESSES, PODS, REPLICA_SETS, SERVICES } from '../../src/resources/kinds.js';
-import { isReady } from '../../src/resources/pods.js';
+import { DEPLOYMENTS, INGRESSES, PODS, REPLICA_SETS, SERVICES } from '../../src/core/objects/kinds.js';
+import { isReady } from '../../src/core/objects/pods.js';
 import { startLoad } from '../../src/sandbox/load.js';
 import { CLI } from '../../src/sandbox/sluice.js';
 import { until } from '../../src/sandbox/until.js';

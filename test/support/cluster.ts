@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { parse, stringify } from 'yaml';
-import { NAMESPACES } from '../../src/resources/kinds.js';
+import { NAMESPACES } from '../../src/core/objects/kinds.js';
 import { startSandbox } from '../../src/sandbox/sandbox.js';
 import { readConfig, SandboxController } from '../../src/sandbox/sluice.js';
 import { App } from './app.js';

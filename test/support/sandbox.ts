@@ -1,4 +1,4 @@
-import { findKit, findTools, type Kit, type Tools, ToolsUnavailable } from '../../src/sandbox/tools.js';
+import { findToolSet, findTools, type ToolSet, type Tools, ToolsUnavailable } from '../../src/sandbox/tools.js';
 
 const INSTALL_TIMEOUT_MS = 15 * 60_000;
 
@@ -14,8 +14,8 @@ export function requireTools(context: HookContext): Promise<Tools> {
 }
 
 /** The same, for other programs. */
-export function requireKit<Program extends string>(context: HookContext, kit: Kit<Program>) {
-  return orSkip(context, (progress) => findKit(kit, progress));
+export function requireKit<Program extends string>(context: HookContext, toolSet: ToolSet<Program>) {
+  return orSkip(context, (progress) => findToolSet(toolSet, progress));
 }
 
 async function orSkip<T>(context: HookContext, find: (progress: (line: string) => void) => Promise<T>): Promise<T> {

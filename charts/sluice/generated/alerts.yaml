@@ -1,4 +1,4 @@
-# Generated from src/generate/alerts.ts by "npm run generate".
+# Generated from config/generate/alerts.ts by "npm run generate".
 groups:
   - name: sluice
     rules:

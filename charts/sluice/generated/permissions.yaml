@@ -1,4 +1,4 @@
-# Generated from src/generate/permissions.ts by "npm run generate".
+# Generated from config/generate/permissions.ts by "npm run generate".
 watchedNamespaces:
   - apiGroups:
       - rollouts.kruise.io

@@ -1,4 +1,4 @@
-# Generated from src/admission by "npm run generate".
+# Generated from src/controller/admission by "npm run generate".
 MutatingWebhookConfiguration:
   - name: hold.sluice.dev
     clientConfig:

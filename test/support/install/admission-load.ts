@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
-import { ROLLOUTS } from '../../../src/api/rollout.js';
+import { ROLLOUTS } from '../../../src/core/api/rollout.js';
 import { sample } from '../sample.js';
 
 /** Runs `action` while dry runs go through the validating webhook, and expects every one to be admitted. */

@@ -1,5 +1,5 @@
-import { ROLLOUTS } from '../../../src/api/rollout.js';
-import { DEPLOYMENTS, HTTP_ROUTES, REPLICA_SETS, SERVICES } from '../../../src/resources/kinds.js';
+import { ROLLOUTS } from '../../../src/core/api/rollout.js';
+import { DEPLOYMENTS, HTTP_ROUTES, REPLICA_SETS, SERVICES } from '../../../src/core/objects/kinds.js';
 
 export const FIXTURES = new URL('../../fixtures/in-flight/', import.meta.url);
 

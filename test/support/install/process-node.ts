@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { createServer as createHttpsServer } from 'node:https';
 import { connect, createServer } from 'node:net';
-import { createAuthority, issueServingCertificate } from '../../../src/admission/certificates.js';
+import { createAuthority, issueServingCertificate } from '../../../src/controller/admission/certificates.js';
+import { ENDPOINT_SLICES, PODS, SERVICES } from '../../../src/core/objects/kinds.js';
 import { Informer } from '../../../src/kube/informer.js';
-import { ENDPOINT_SLICES, PODS, SERVICES } from '../../../src/resources/kinds.js';
 import { loopbackOf } from '../../../src/sandbox/pod-network.js';
 import { ProcessPod } from './process-pod.js';
 

@@ -1,0 +1,14 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { findToolSet, HELM } from '../../src/sandbox/tools.js';
+import { filesFromChart, filesFromCode, ROOT, type Files } from './files.js';
+
+function write(files: Files): void {
+  for (const [path, contents] of Object.entries(files)) {
+    mkdirSync(dirname(join(ROOT, path)), { recursive: true });
+    writeFileSync(join(ROOT, path), contents);
+  }
+}
+
+write(filesFromCode());
+write(filesFromChart((await findToolSet(HELM, console.error)).helm));

@@ -1,0 +1,84 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { KubeCluster } from '../../controller/cache/kube-cluster.js';
+import { SYSTEM_CLOCK } from '../../controller/clock.js';
+import type { Rollout } from '../../core/api/rollout.js';
+import { Reconciler } from '../../core/reconcile/reconciler.js';
+import type { KubeClient } from '../../kube/client.js';
+import { listIfServed } from '../common/rollouts.js';
+
+import type { KubeObject } from '../../core/objects/object.js';
+import { ClusterWithInMemoryRollout } from './in-memory-rollout.js';
+import { findLeftovers, TRACED_TYPES, type Leftovers } from './leftovers.js';
+
+const LOOK_AGAIN_MS = 100;
+
+export interface CleanupOptions {
+  /** Unset for every namespace. */
+  namespace: string | undefined;
+  name: string | undefined;
+  apply: boolean;
+}
+
+async function listLeftovers(client: KubeClient, { namespace, name }: CleanupOptions): Promise<Leftovers[]> {
+  const objects: KubeObject[] = [];
+  for (const type of TRACED_TYPES) objects.push(...(await listIfServed(client, type, { namespace })));
+  return findLeftovers(objects).filter(({ ghost }) => name === undefined || ghost.metadata.name === name);
+}
+
+async function undo(
+  real: KubeCluster,
+  ghost: Rollout,
+  print: (line: string) => void,
+  failed: AbortSignal,
+): Promise<void> {
+  const cluster = new ClusterWithInMemoryRollout(real, ghost);
+  const reconciler = new Reconciler(cluster, SYSTEM_CLOCK, (_rollout, report) => {
+    if (report.kind === 'warning' || (report.kind === 'step' && report.stage !== 'started'))
+      print(`  ${report.message}`);
+  });
+  while (cluster.ghost) {
+    failed.throwIfAborted();
+    await reconciler.reconcile(ghost.metadata);
+    await sleep(LOOK_AGAIN_MS);
+  }
+}
+
+async function undoAll(client: KubeClient, all: Leftovers[], print: (line: string) => void): Promise<void> {
+  const failure = new AbortController();
+  const cluster: KubeCluster = new KubeCluster(client, {
+    onChange: () => undefined,
+    onError: (_type, error) => {
+      failure.abort(error);
+      cluster.stop();
+    },
+  });
+  try {
+    await cluster.start();
+    for (const { ghost } of all) {
+      print(`Undoing ${ghost.metadata.namespace ?? ''}/${ghost.metadata.name}`);
+      await undo(cluster, ghost, print, failure.signal);
+    }
+  } finally {
+    cluster.stop();
+  }
+}
+
+/** Lists what vanished Rollouts left and, with `apply`, undoes it as their deletion would have. */
+export async function cleanUp(
+  client: KubeClient,
+  options: CleanupOptions,
+  print: (line: string) => void,
+): Promise<void> {
+  const all = await listLeftovers(client, options);
+  for (const { ghost, descriptions } of all) {
+    print(`Rollout ${ghost.metadata.namespace ?? ''}/${ghost.metadata.name} is gone, and left:`);
+    for (const description of descriptions) print(`  ${description}`);
+  }
+  if (all.length === 0)
+    print(`Nothing is left behind in ${options.namespace ? `namespace ${options.namespace}` : 'any namespace'}.`);
+  else if (!options.apply) print('Nothing was changed. Add --apply to undo this.');
+  else {
+    await undoAll(client, all, print);
+    print('Done.');
+  }
+}

@@ -1,0 +1,51 @@
+import { ROLLOUTS, type Rollout } from '../../core/api/rollout.js';
+import type { LabelSelector } from '../../core/objects/kinds.js';
+import type { KubeObject, ObjectName, ResourceType } from '../../core/objects/object.js';
+import type { Write } from '../../core/objects/write.js';
+import type { Cluster } from '../../core/reconcile/ports.js';
+import { applyPatch } from '../../simulator/patch.js';
+
+/** A cluster plus one Rollout that exists only here. It goes when its finalizer does. */
+export class ClusterWithInMemoryRollout implements Cluster {
+  constructor(
+    private readonly cluster: Cluster,
+    public ghost: Rollout | undefined,
+  ) {}
+
+  get<T extends KubeObject>(type: ResourceType<T>, name: ObjectName): T | undefined {
+    if (type.kind !== ROLLOUTS.kind) return this.cluster.get(type, name);
+    if (this.cluster.get(ROLLOUTS, name))
+      throw new Error(`Rollout ${name.name} exists again, so the controller takes over`);
+    return this.ghost as T | undefined;
+  }
+
+  find<T extends KubeObject>(type: ResourceType<T>, key: string): T[] {
+    return this.cluster.find(type, key);
+  }
+
+  async follow(rollout: Rollout): Promise<void> {
+    await this.cluster.follow?.(rollout);
+  }
+
+  watch(kind: { apiVersion: string; kind: string }): Promise<ResourceType | undefined> {
+    return this.cluster.watch(kind);
+  }
+
+  refresh(type: ResourceType, name: ObjectName): Promise<void> {
+    return this.cluster.refresh(type, name);
+  }
+
+  list<T extends KubeObject>(
+    type: ResourceType<T>,
+    namespace: string | undefined,
+    selector: LabelSelector,
+  ): Promise<T[]> {
+    return this.cluster.list(type, namespace, selector);
+  }
+
+  async write(write: Write): Promise<void> {
+    if (write.type !== ROLLOUTS || write.verb !== 'patch' || !this.ghost) return this.cluster.write(write);
+    const patched = applyPatch(this.ghost, write.patch) as Rollout;
+    this.ghost = patched.metadata.finalizers?.length ? patched : undefined;
+  }
+}

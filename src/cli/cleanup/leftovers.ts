@@ -1,0 +1,161 @@
+import { originOf } from '../../core/api/derived.js';
+import { ABORT, ABORTED, FINALIZER } from '../../core/api/keys.js';
+import { ROLLOUTS, type Rollout } from '../../core/api/rollout.js';
+import type { RoutingSpec } from '../../core/api/spec.js';
+import { TRAFFIC_ROUTINGS } from '../../core/api/traffic-routing.js';
+import { WORKLOAD_TYPES, type WorkloadObject } from '../../core/api/workload-kinds.js';
+import { DEPLOYMENTS, GRPC_ROUTES, HTTP_ROUTES, INGRESSES, SERVICES } from '../../core/objects/kinds.js';
+import { resourceId } from '../../core/objects/names.js';
+import type { KubeObject, ResourceType } from '../../core/objects/object.js';
+import { patchOwnerName } from '../../core/traffic-routing/decide.js';
+import { BUILT_IN_KINDS } from '../../core/traffic/registry.js';
+import { undoNotes, type UndoNote } from '../../core/undo/undo-note.js';
+import { markedBy, originalsOf } from '../../core/workloads/originals.js';
+import { templateRevision } from '../../core/workloads/template.js';
+
+/** Rollouts, and the types on which one can leave a mark. Other custom resources are found through the canary Service. */
+export const TRACED_TYPES: ResourceType[] = [
+  ROLLOUTS,
+  TRAFFIC_ROUTINGS,
+  ...WORKLOAD_TYPES,
+  ...BUILT_IN_KINDS,
+  HTTP_ROUTES,
+  GRPC_ROUTES,
+  INGRESSES,
+  SERVICES,
+];
+
+/** One object's evidence of a Rollout, and of what that Rollout named. */
+interface Trace {
+  rollout: string;
+  object: KubeObject;
+  what: string;
+  workloadRef?: Rollout['spec']['workloadRef'];
+  routing?: RoutingSpec;
+  sharesService?: boolean;
+}
+
+export interface Leftovers {
+  /** Enough of the vanished Rollout, being deleted, for the reconciler to undo its work. */
+  ghost: Rollout;
+  descriptions: string[];
+}
+
+function* tracesOn(object: KubeObject): Generator<Trace> {
+  const { apiVersion, kind, metadata } = object;
+  const origin = originOf(object);
+  if (origin && kind !== DEPLOYMENTS.kind)
+    yield { rollout: origin.rollout, object, what: `canary ${kind}`, routing: origin.routing };
+  if (origin && kind === DEPLOYMENTS.kind) {
+    yield {
+      rollout: origin.rollout,
+      object,
+      what: 'canary pods',
+      workloadRef: { apiVersion, kind, name: origin.original },
+    };
+  }
+  const holder = markedBy(object) ?? originalsOf(object)?.rollout;
+  if (holder) {
+    const what =
+      metadata.annotations?.[ABORTED] === templateRevision((object as WorkloadObject).spec.template)
+        ? 'held on an aborted revision, and stays held'
+        : 'held; Kubernetes will roll its new revision out';
+    yield { rollout: holder, object, what, workloadRef: { apiVersion, kind, name: metadata.name } };
+  }
+
+  for (const note of undoNotes(object).values()) {
+    const { rollout, service, gracePeriodSeconds, canary, subsets } = note;
+    const what = kind === SERVICES.kind ? 'pinned selector' : 'changed route';
+    const routing = { service, gracePeriodSeconds, ...naming(object, note) };
+    yield { rollout, object, what, routing, sharesService: canary === service || subsets !== undefined };
+  }
+}
+
+/** How an entry of `trafficRoutings` names this object. */
+function naming({ apiVersion, kind, metadata: { name } }: KubeObject, { ingress }: UndoNote): Partial<RoutingSpec> {
+  if (kind === SERVICES.kind) return {};
+  if (kind === INGRESSES.kind) return { ingress };
+  if (kind === HTTP_ROUTES.kind) return { gateway: { httpRouteName: name } };
+  return kind === GRPC_ROUTES.kind
+    ? { gateway: { grpcRouteName: name } }
+    : { customNetworkRefs: [{ apiVersion, kind, name }] };
+}
+
+/** One entry for each route and Service that any trace names. */
+function routingsFrom(traces: Trace[]): RoutingSpec[] {
+  const entries = traces.flatMap(({ routing }) => {
+    if (!routing) return [];
+    const {
+      service,
+      gracePeriodSeconds,
+      gateway: { httpRouteName, grpcRouteName } = {},
+      ingress,
+      customNetworkRefs = [],
+    } = routing;
+    const routes: [string, Partial<RoutingSpec>][] = [
+      ['', {}],
+      [httpRouteName ? `http/${httpRouteName}` : '', { gateway: { httpRouteName } }],
+      [grpcRouteName ? `grpc/${grpcRouteName}` : '', { gateway: { grpcRouteName } }],
+      [ingress ? `ingress/${ingress.name}` : '', { ingress }],
+      ...customNetworkRefs.map((ref): [string, Partial<RoutingSpec>] => [
+        resourceId(ref, ref.name),
+        { customNetworkRefs: [ref] },
+      ]),
+    ];
+    return routes.map(([id, route]) => [`${service}/${id}`, { service, gracePeriodSeconds, ...route }] as const);
+  });
+  return [...new Map(entries).values()];
+}
+
+function ghostOf(traces: [Trace, ...Trace[]]): Rollout {
+  const [{ rollout: name, object }] = traces;
+  const workloadRef = traces.find((trace) => trace.workloadRef)?.workloadRef ?? {
+    apiVersion: 'apps/v1',
+    kind: DEPLOYMENTS.kind,
+    name: '',
+  };
+  const aborted = traces.map((trace) => trace.object.metadata.annotations?.[ABORTED]).find(Boolean);
+  const inPlace = traces.some((trace) => originalsOf(trace.object));
+  return {
+    apiVersion: ROLLOUTS.apiVersion,
+    kind: ROLLOUTS.kind,
+    metadata: {
+      name,
+      namespace: object.metadata.namespace,
+      uid: 'vanished',
+      deletionTimestamp: object.metadata.creationTimestamp,
+      finalizers: [FINALIZER],
+      annotations: aborted ? { [ABORT]: aborted } : {},
+    },
+    spec: {
+      workloadRef,
+      disabled: false,
+      strategy: {
+        canary: {
+          enableExtraWorkloadForCanary: !inPlace,
+          disableGenerateCanaryService: traces.some(({ sharesService }) => sharesService),
+          trafficRoutings: routingsFrom(traces),
+        },
+      },
+    },
+  };
+}
+
+/** What Rollouts that are not among `objects` have left on those that are. */
+export function findLeftovers(objects: KubeObject[]): Leftovers[] {
+  const key = ({ metadata }: KubeObject, name: string): string => `${metadata.namespace ?? ''}/${name}`;
+  const living = new Set(
+    objects.filter(({ kind }) => kind === ROLLOUTS.kind).map((rollout) => key(rollout, rollout.metadata.name)),
+  );
+  for (const each of objects)
+    if (each.kind === TRAFFIC_ROUTINGS.kind) living.add(key(each, patchOwnerName(each.metadata.name)));
+  const byRollout = new Map<string, [Trace, ...Trace[]]>();
+  for (const trace of objects.flatMap((object) => [...tracesOn(object)])) {
+    const owner = key(trace.object, trace.rollout);
+    if (!living.has(owner)) byRollout.set(owner, [trace, ...(byRollout.get(owner) ?? [])]);
+  }
+  return [...byRollout.values()].map((traces) => ({
+    ghost: ghostOf(traces),
+    descriptions: traces.map(({ object, what }) => `${resourceId(object, object.metadata.name)}: ${what}`).sort(),
+  }));
+}

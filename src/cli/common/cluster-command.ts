@@ -1,0 +1,77 @@
+import type { Command } from 'commander';
+import { ApiError, hasCode, messageOf } from '../../core/objects/api-error.js';
+import type { KubeClient } from '../../kube/client.js';
+import type { Invocation } from '../inspection/suggestions.js';
+import { parseName, parseRolloutName } from './arguments.js';
+import { PROGRAM_NAME } from './program-name.js';
+
+const REQUEST_TIMEOUT_MS = 15_000;
+
+export interface ClusterOptions {
+  kubeconfig?: string;
+  context?: string;
+  namespace?: string;
+  allNamespaces?: boolean;
+}
+
+interface SessionOptions extends ClusterOptions {
+  /** By default not the controller's, which gives up its fields at the end of a release. */
+  fieldManager?: string;
+  ownClusterFirst?: boolean;
+}
+
+export interface Session {
+  client: KubeClient;
+  namespace: string;
+  /** The namespace, or nothing under -A. */
+  scope: string | undefined;
+  context: string | undefined;
+  invocation: Invocation;
+}
+
+export function clusterCommand(program: Command, usage: string, description: string): Command {
+  return program
+    .command(usage)
+    .description(description)
+    .option('--kubeconfig <file>', 'default: $KUBECONFIG, else ~/.kube/config')
+    .option('--context <name>', "default: the kubeconfig's current one")
+    .option('-n, --namespace <name>', "default: the context's", parseName);
+}
+
+export function rolloutCommand(program: Command, verb: string, description: string): Command {
+  return clusterCommand(program, verb, description).argument('<name>', 'the Rollout', parseRolloutName);
+}
+
+export function fleetCommand(program: Command, usage: string, description: string): Command {
+  return clusterCommand(program, usage, description).option('-A, --all-namespaces', 'look in every namespace');
+}
+
+function explained(error: unknown, server: string, unanswered: boolean): unknown {
+  if (hasCode(error, 401)) return new Error(`the cluster at ${server} refused the credentials; log in again`);
+  if (hasCode(error, 403)) return new Error(`permission denied: ${error.message}`);
+  if (!unanswered || error instanceof ApiError) return error;
+  // A host with several addresses fails with one error for each, and no message.
+  const cause: unknown = error instanceof AggregateError ? error.errors[0] : error;
+  return new Error(`cannot reach the cluster at ${server}: ${messageOf(cause).trim()}`);
+}
+
+export async function withCluster(options: SessionOptions, action: (session: Session) => Promise<void>): Promise<void> {
+  const { connect, destinationOf } = await import('../../kube/connect.js');
+  const { kubeconfig, fieldManager = 'kubectl-sluice', ownClusterFirst } = options;
+  const { context, server, ...fallback } = destinationOf(options, !ownClusterFirst);
+  const namespace = options.namespace ?? fallback.namespace;
+  let unanswered = false;
+  // The context is fixed here, so that a `kubectl config use-context` cannot move a long wait to another cluster.
+  const client = connect({ kubeconfig, context, fieldManager }).with({
+    timeoutMs: REQUEST_TIMEOUT_MS,
+    onExchange: ({ code }) => (unanswered = code === 'none'),
+  });
+  const invocation = { program: PROGRAM_NAME, kubeconfig, context: options.context };
+  try {
+    await action({ client, namespace, scope: options.allNamespaces ? undefined : namespace, context, invocation });
+  } catch (error) {
+    throw explained(error, server, unanswered);
+  } finally {
+    client.close();
+  }
+}

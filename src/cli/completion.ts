@@ -1,0 +1,71 @@
+import { Argument, type Command } from 'commander';
+import { withCluster, type ClusterOptions } from './common/cluster-command.js';
+import { inCommanderStyle } from './common/kubectl-style.js';
+import { printLines } from './common/output.js';
+
+const LOOK_UP_MS = 2000;
+/** The last line of an answer, in the protocol that kubectl expects of a plugin. */
+const [FILES, NO_FILES] = [':0', ':4'];
+
+const SCRIPTS = {
+  bash: `_sluice() {
+  local IFS=$'\\n'
+  COMPREPLY=($(sluice __complete "\${COMP_WORDS[@]:1:COMP_CWORD}" 2>/dev/null | grep -v '^:'))
+}
+complete -o default -F _sluice sluice`,
+  zsh: `_sluice() {
+  local -a answer=("\${(@f)$(sluice __complete "\${(@)words[2,CURRENT]}" 2>/dev/null)}")
+  if [[ $answer[-1] == ${FILES} ]]; then _files; else compadd -- \${answer:#:*}; fi
+}
+compdef _sluice sluice`,
+  kubectl: '#!/bin/sh\nexec kubectl-sluice __complete "$@"',
+};
+
+async function rolloutNames(options: ClusterOptions): Promise<string[]> {
+  const { listRollouts } = await import('./common/rollouts.js');
+  let names: string[] = [];
+  // An error would land in the middle of the user's command line.
+  await withCluster(options, async ({ client, namespace }) => {
+    const rollouts = await listRollouts(client.with({ timeoutMs: LOOK_UP_MS }), namespace);
+    names = rollouts.map(({ metadata }) => metadata.name);
+  }).catch(() => undefined);
+  return names;
+}
+
+/** What may follow `typed`; undefined for a file. */
+async function candidates(program: Command, typed: string[], partial: string): Promise<string[] | undefined> {
+  const [verb, ...rest] = inCommanderStyle(typed);
+  const commands = program.createHelp().visibleCommands(program);
+  const command = commands.find((each) => each.name() === verb);
+  if (!command) return commands.map((each) => each.name());
+  const pending = command.options.find(
+    ({ required, short, long }) => required && [short, long].includes(rest.at(-1) ?? ''),
+  );
+  if (pending) return pending.flags.includes('<file') ? undefined : (pending.argChoices ?? []);
+  if (partial.startsWith('-')) return command.options.flatMap(({ long }) => long ?? []);
+  const argument = command.registeredArguments[command.parseOptions(rest).operands.length];
+  if (argument?.name() === 'name') return rolloutNames(command.opts());
+  return command.registeredArguments.some(({ variadic }) => variadic) ? undefined : (argument?.argChoices ?? []);
+}
+
+export function addCompletionCommands(program: Command): void {
+  program
+    .command('completion')
+    .description('print a completion script for a shell, or for kubectl')
+    .addArgument(new Argument('<target>').choices(Object.keys(SCRIPTS)))
+    .action((target: keyof typeof SCRIPTS) => {
+      printLines([SCRIPTS[target]]);
+    });
+
+  program
+    .command('__complete [words...]', { hidden: true })
+    .helpOption(false)
+    .allowUnknownOption()
+    .action(async () => {
+      // Taken from argv, because commander drops a word that is "--".
+      const words = process.argv.slice(3);
+      const partial = words.pop() ?? '';
+      const found = await candidates(program, words, partial);
+      printLines(found ? [...found.filter((each) => each.startsWith(partial)), NO_FILES] : [FILES]);
+    });
+}

@@ -1,0 +1,12 @@
+import type { Command } from 'commander';
+
+export function addCrdCommand(program: Command): void {
+  program
+    .command('crd')
+    .description('print the CRDs')
+    .action(async () => {
+      const { allCrds } = await import('../core/api/all-crds.js');
+      const { toYaml } = await import('./common/yaml.js');
+      process.stdout.write(`# Generated from src/api by "npm run generate".\n${allCrds().map(toYaml).join('---\n')}`);
+    });
+}

@@ -1,0 +1,32 @@
+import { span } from '../common/durations.js';
+import { html, type Html } from './html.js';
+import type { Point } from './weights.js';
+
+const [LEFT, RIGHT, TOP, BOTTOM] = [44, 556, 10, 150];
+const SHORTEST_MS = 10_000;
+
+/** The weight from `start` to `end`, as steps. Time before the first point stays blank: nobody was watching. */
+export function plot(points: Point[], start: number, end: number, now: number): Html {
+  const from = Math.min(Math.max(start, points[0]?.at ?? start), end - SHORTEST_MS);
+  const x = (at: number): string => (LEFT + ((RIGHT - LEFT) * Math.max(0, at - from)) / (end - from)).toFixed(1);
+  const y = (weight: number): number => BOTTOM - ((BOTTOM - TOP) * weight) / 100;
+  const shown = points.filter(({ at }, index) => at <= end && (points[index + 1]?.at ?? Infinity) > from);
+  const [first] = shown;
+  const steps = shown.map(({ at, weight }) => `H${x(at)}V${y(weight)}`).join('');
+  const curve = first && `M${x(first.at)} ${y(first.weight)}${steps}H${RIGHT}`;
+  const ago = (at: number): string => (now - at < 1000 ? 'now' : `${span(now - at)} ago`);
+  return html`<svg
+    viewBox="0 0 560 174"
+    role="img"
+    aria-label="Canary weight over time: ${shown.map(({ weight }) => `${weight}%`).join(', ')}"
+  >
+    ${[0, 25, 50, 75, 100].map(
+      (weight) =>
+        html`<line x1="${LEFT}" x2="${RIGHT}" y1="${y(weight)}" y2="${y(weight)}" />
+          <text x="${LEFT - 8}" y="${y(weight) + 4}" text-anchor="end">${weight}%</text>`,
+    )}
+    ${first && html`<path class="area" d="${curve}V${BOTTOM}H${x(first.at)}Z" /><path class="curve" d="${curve}" />`}
+    <text x="${LEFT}" y="170">${ago(from)}</text>
+    <text x="${RIGHT}" y="170" text-anchor="end">${ago(end)}</text>
+  </svg>`;
+}

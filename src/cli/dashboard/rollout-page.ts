@@ -1,0 +1,149 @@
+import type { WaitingFor } from '../../core/api/status.js';
+import { clockOf, since, span } from '../common/durations.js';
+import { readiness } from '../inspection/revisions.js';
+import { toneOf } from '../inspection/summary.js';
+import type { Progress } from '../inspection/timeline.js';
+import { analysisScope, checkTone, type RolloutView } from '../inspection/view.js';
+import { html, type Content, type Html } from './html.js';
+import { badge, card, caveats, grid, type Page } from './layout.js';
+import { plot } from './plot.js';
+import type { Point } from './weights.js';
+
+const PLOT_MARGIN_MS = 5000;
+const MARKS: Partial<Record<Progress, string>> = { done: '✓', stopped: '✕', skipped: '–' };
+const OUTCOME_TONES: Record<string, string> = { Promoted: 'good', Aborted: 'bad', RolledBack: 'attention' };
+
+interface Entry {
+  progress: Progress;
+  what: string;
+  detail: string;
+}
+
+function countdown({ since: start, until }: WaitingFor, now: number): Content {
+  if (!until) return undefined;
+  const [left, whole] = [Math.max(0, Date.parse(until) - now), Date.parse(until) - Date.parse(start)];
+  return html`<progress aria-label="Time left" max="${whole}" value="${left}"></progress>`;
+}
+
+function timeline(entries: Entry[], waitingFor: WaitingFor | undefined, now: number): Html {
+  const item = ({ progress, what, detail }: Entry, index: number): Html => {
+    const wait = progress === 'current' ? waitingFor : undefined;
+    return html`<li class="${progress}" aria-current="${progress === 'current' ? 'step' : 'false'}">
+      <span class="mark" role="img" aria-label="${progress}">${MARKS[progress] ?? index + 1}</span>
+      <div><span class="what">${what}</span><small>${detail}</small>${wait && countdown(wait, now)}</div>
+      <span class="clock">${wait && clockOf(wait, now)}</span>
+    </li>`;
+  };
+  return html`<ol class="timeline">
+    ${entries.map(item)}
+  </ol>`;
+}
+
+function banner({ state, message, waitingFor, next }: RolloutView, now: number): Html {
+  const commands = next.map(
+    ({ purpose, command }) =>
+      html`<li>
+        <span>${purpose}</span><code>${command}</code>
+        <button id="${command.replace(/\W/g, '-')}" data-copy="${command}" aria-label="Copy ${command}">Copy</button>
+      </li>`,
+  );
+  return html`<section class="card banner ${toneOf(state)}" aria-label="Now">
+    <p>
+      <span aria-live="polite">${message}</span><span class="clock">${waitingFor && clockOf(waitingFor, now)}</span>
+    </p>
+    <ul class="commands">
+      ${commands}
+    </ul>
+  </section>`;
+}
+
+function steps(view: RolloutView, now: number): Html {
+  const entries = view.steps.map(({ progress, pods, traffic, pause }) => ({
+    progress,
+    what: `Traffic: ${traffic}`,
+    detail: `Pods: ${pods} · Pause: ${pause}`,
+  }));
+  return card('Steps', view.revision && `revision ${view.revision}`, timeline(entries, view.waitingFor, now));
+}
+
+function finalisation({ finalisation: exit, waitingFor }: RolloutView, now: number): Content {
+  if (!exit) return undefined;
+  const entries = exit.steps.map(({ progress, title, resource, graceSeconds }) => ({
+    progress,
+    what: title,
+    detail: graceSeconds > 0 ? `${resource} · Grace period: ${span(graceSeconds * 1000)}` : resource,
+  }));
+  return card('Finalisation', exit.exit, timeline(entries, waitingFor, now));
+}
+
+/** The plot spans the running release, or else the last one. */
+function traffic(view: RolloutView, points: Point[], now: number): Html {
+  const last = view.startedAt && view.state !== 'Aborted' ? undefined : view.history[0];
+  const start = Date.parse(last?.startedAt ?? view.startedAt ?? '') || 0;
+  const ended = last && Date.parse(last.endedAt) + PLOT_MARGIN_MS;
+  const end = ended && ended > (points[0]?.at ?? now) + PLOT_MARGIN_MS ? Math.min(ended, now) : now;
+  const routed = points.length > 0;
+  return card(
+    'Traffic',
+    routed ? "the canary's weight in the route" : undefined,
+    html`<p>${view.traffic}</p>
+      ${routed && plot(points, start - PLOT_MARGIN_MS, end, now)}`,
+  );
+}
+
+function analysis(view: RolloutView): Content {
+  const items = view.analysis?.checks.map(
+    (check) =>
+      html`<li>
+        <p>${badge(check.verdict, checkTone(check))} <strong>${check.name}</strong></p>
+        <p class="muted">${check.message}</p>
+      </li>`,
+  );
+  return (
+    items &&
+    card(
+      'Analysis',
+      analysisScope(view),
+      html`<ul class="checks">
+        ${items}
+      </ul>`,
+    )
+  );
+}
+
+function pods(view: RolloutView): Html {
+  const rows = view.pods.map((group) => [
+    badge(group.role, group.role),
+    html`<code>${group.revision}</code>`,
+    readiness(group),
+    group.images.join(', '),
+  ]);
+  return card('Pods', undefined, rows.length > 0 ? grid(['Role', 'Revision', 'Pods', 'Images'], rows) : 'None');
+}
+
+function history(view: RolloutView, now: number): Content {
+  const rows = view.history.map(({ outcome, revision, startedAt, endedAt }) => [
+    badge(outcome, OUTCOME_TONES[outcome] ?? 'idle'),
+    html`<code>${revision}</code>`,
+    since(startedAt, Date.parse(endedAt)),
+    `${since(endedAt, now)} ago`,
+  ]);
+  return rows.length > 0 && card('History', undefined, grid(['Outcome', 'Revision', 'Took', 'Ended'], rows));
+}
+
+export function rolloutPage(view: RolloutView, points: Point[], now: number): Page {
+  const { namespace, name, state, workload, style } = view;
+  return {
+    title: `${name}: ${state}`,
+    body: html`<div class="title">
+        <h1><span class="muted">${namespace}/</span>${name}</h1>
+        ${badge(state)}
+        <span class="muted">${workload}, ${style} style</span>
+      </div>
+      ${caveats(view.caveats)} ${banner(view, now)}
+      <div class="columns">
+        <div>${steps(view, now)}${finalisation(view, now)}${history(view, now)}</div>
+        <div>${traffic(view, points, now)}${analysis(view)}${pods(view)}</div>
+      </div>`,
+  };
+}

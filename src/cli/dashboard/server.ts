@@ -1,0 +1,84 @@
+import { createServer, type IncomingMessage } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { listen } from '../../controller/http.js';
+import { messageOf } from '../../core/objects/api-error.js';
+import type { KubeClient } from '../../kube/client.js';
+import { RolloutFeed } from '../inspection/feed.js';
+import type { Invocation } from '../inspection/suggestions.js';
+import { summaryOf } from '../inspection/summary.js';
+import { SCRIPT } from './browser.js';
+import { caveats, documentOf, type Page } from './layout.js';
+import { listPage } from './list-page.js';
+import { rolloutPage } from './rollout-page.js';
+import { STYLE } from './style.js';
+import { WeightLog } from './weights.js';
+
+const LOOPBACK = '127.0.0.1';
+// A site that points its own name at 127.0.0.1 sends that name. The port is free, for an SSH tunnel.
+const OWN_HOST = /^(127\.0\.0\.1|localhost)(:\d+)?$/i;
+const HEADERS = {
+  'content-security-policy':
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+  'cross-origin-resource-policy': 'same-origin',
+  'x-content-type-options': 'nosniff',
+  'cache-control': 'no-store',
+  allow: 'GET, HEAD',
+};
+
+export interface DashboardOptions {
+  port: number;
+  /** Unset for every namespace. */
+  namespace: string | undefined;
+  invocation: Invocation;
+}
+
+export interface Dashboard {
+  url: string;
+  stop: () => void;
+}
+
+type Reply = [code: number, type: string, body: string];
+
+async function reply(
+  { method, headers, url = '' }: IncomingMessage,
+  feed: RolloutFeed,
+  weights: WeightLog,
+  context: string | undefined,
+): Promise<Reply> {
+  if (!OWN_HOST.test(headers.host ?? '')) return [403, 'text/plain', `Use ${LOOPBACK} or localhost as the host.\n`];
+  if (method !== 'GET' && method !== 'HEAD') return [405, 'text/plain', 'The dashboard is read-only.\n'];
+  const [path = ''] = url.split('?');
+  if (path === '/style.css') return [200, 'text/css', STYLE];
+  if (path === '/live.js') return [200, 'text/javascript', SCRIPT];
+
+  const page = (code: number, content: Page): Reply => [code, 'text/html', documentOf(content, context)];
+  if (path === '/') return page(200, listPage(feed.list().map(summaryOf), feed.outage, Date.now()));
+  const [, namespace = '', name = ''] = /^\/rollouts\/([^/]+)\/([^/]+)$/.exec(path) ?? [];
+  try {
+    const view = await feed.view({ namespace, name });
+    if (view) return page(200, rolloutPage(view, weights.of(namespace, name), Date.now()));
+    return page(404, { title: 'Not found', body: caveats(['There is no such Rollout.']) });
+  } catch (error) {
+    return page(502, { title: 'Error', body: caveats([`Cannot read the cluster: ${messageOf(error)}`]) });
+  }
+}
+
+export async function startDashboard(client: KubeClient, options: DashboardOptions): Promise<Dashboard> {
+  const { port, namespace, invocation } = options;
+  const weights = new WeightLog();
+  const feed = await RolloutFeed.start(client, { namespace }, invocation, weights.note.bind(weights));
+  const server = createServer((request, response) => {
+    void reply(request, feed, weights, invocation.context).then(([code, type, body]) =>
+      response.writeHead(code, { ...HEADERS, 'content-type': `${type}; charset=utf-8` }).end(body),
+    );
+  });
+  const stop = (): void => {
+    feed.stop();
+    server.close().closeAllConnections();
+  };
+  await listen(server, { host: LOOPBACK, port }).catch((error: unknown) => {
+    stop();
+    throw new Error(`${messageOf(error)}; choose another --port`);
+  });
+  return { url: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}/`, stop };
+}

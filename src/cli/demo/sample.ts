@@ -1,0 +1,30 @@
+import { stepsOf, strategyOf } from '../../core/api/rollout.js';
+import { copy } from '../../core/objects/json.js';
+import { DEPLOYMENTS, type Deployment } from '../../core/objects/kinds.js';
+import type { KubeObject } from '../../core/objects/object.js';
+import { isRollout } from '../../core/reconcile/relations.js';
+import { readConfig } from '../../sandbox/sluice.js';
+
+export const HOST = 'web.example';
+export const SAMPLE = { namespace: 'default', name: 'web' };
+
+export function sampleObjects(): KubeObject[] {
+  return readConfig('samples/canary.yaml');
+}
+
+export function sampleDeployment(): Deployment {
+  return sampleObjects().find(({ kind }) => kind === DEPLOYMENTS.kind) as Deployment;
+}
+
+/** Puts a check of the error rate in the place of the Rollout's pauses, and cuts it to two steps, to fit a minute. */
+export function withAnalysis(object: KubeObject): KubeObject {
+  if (!isRollout(object)) return object;
+  const rollout = copy(object);
+  Object.assign(strategyOf(rollout), {
+    analysis: { intervalSeconds: 1, checks: [{ preset: 'traefik-errors', compare: { minRequests: 40 } }] },
+    steps: stepsOf(rollout)
+      .slice(0, 2)
+      .map((step) => ({ ...step, pause: { duration: 0 } })),
+  });
+  return rollout;
+}

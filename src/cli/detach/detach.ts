@@ -1,0 +1,79 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { CHECKPOINT, DETACHED, FINALIZER } from '../../core/api/keys.js';
+import { isDetached, ROLLOUTS, type Rollout } from '../../core/api/rollout.js';
+import { hasFinalizer } from '../../core/objects/metadata.js';
+import type { ObjectName } from '../../core/objects/object.js';
+import type { KubeClient } from '../../kube/client.js';
+
+const POLL_MS = 100;
+
+export async function requireRollout(client: KubeClient, name: ObjectName): Promise<Rollout> {
+  const rollout = await client.get(ROLLOUTS, name);
+  if (!rollout) throw new Error(`there is no Rollout ${name.name} in namespace ${name.namespace ?? ''}`);
+  return rollout;
+}
+
+function setDetached(client: KubeClient, name: ObjectName, value: 'true' | null): Promise<Rollout> {
+  return client.patch(ROLLOUTS, name, { type: 'merge', body: { metadata: { annotations: { [DETACHED]: value } } } });
+}
+
+/** Resolves to undefined if the Rollout goes meanwhile. */
+async function awaitController(
+  client: KubeClient,
+  name: ObjectName,
+  timeoutSeconds: number,
+  done: (rollout: Rollout) => boolean,
+): Promise<Rollout | undefined> {
+  const deadline = performance.now() + timeoutSeconds * 1000;
+  for (;;) {
+    const rollout = await client.get(ROLLOUTS, name);
+    if (!rollout || done(rollout)) return rollout;
+    if (performance.now() > deadline) {
+      throw new Error(
+        `the annotation is changed, but the controller has not followed within ${timeoutSeconds}s. Its last word: ${rollout.status?.message ?? 'none'}`,
+      );
+    }
+    await sleep(POLL_MS);
+  }
+}
+
+function whereabouts({ status }: Rollout): string {
+  return status?.position
+    ? ` at step ${status.position.step} of revision ${status.position.revision}`
+    : ', with no release running';
+}
+
+export function isFullyDetached(rollout: Rollout): boolean {
+  return (
+    isDetached(rollout) && rollout.metadata.annotations?.[CHECKPOINT] !== undefined && !hasFinalizer(rollout, FINALIZER)
+  );
+}
+
+/** Resolves to a sentence that says what happened. */
+export async function detach(client: KubeClient, name: ObjectName, timeoutSeconds: number): Promise<string> {
+  await requireRollout(client, name);
+  await setDetached(client, name, 'true');
+  const rollout = await awaitController(
+    client,
+    name,
+    timeoutSeconds,
+    (each) => isFullyDetached(each) && each.status?.waitingFor?.reason === 'Detached',
+  );
+  if (!rollout) return `Rollout ${name.name} was being deleted and is now gone. "sluice cleanup" lists what it left.`;
+  return `Rollout ${name.name} is detached${whereabouts(rollout)}. Deleting it now tears nothing down.`;
+}
+
+export async function attach(client: KubeClient, name: ObjectName, timeoutSeconds: number): Promise<string> {
+  const before = await requireRollout(client, name);
+  if (!isDetached(before) && before.metadata.annotations?.[CHECKPOINT] === undefined)
+    return `Rollout ${name.name} is not detached.`;
+  await setDetached(client, name, null);
+  const rollout = await awaitController(
+    client,
+    name,
+    timeoutSeconds,
+    ({ metadata }) => metadata.annotations?.[CHECKPOINT] === undefined,
+  );
+  if (!rollout) throw new Error(`Rollout ${name.name} was deleted`);
+  return `Rollout ${name.name} is attached${whereabouts(rollout)}.`;
+}

@@ -1,0 +1,51 @@
+import { ownerLabel } from '../../core/api/derived.js';
+import { routingsOf } from '../../core/api/rollout.js';
+import { workloadTypeOf } from '../../core/api/workload-kinds.js';
+import { copy, omit } from '../../core/objects/json.js';
+import { DEPLOYMENTS, INGRESSES, SERVICES, type Service } from '../../core/objects/kinds.js';
+import { resourceId } from '../../core/objects/names.js';
+import type { KubeObject, ObjectName } from '../../core/objects/object.js';
+import { selectorQuery } from '../../core/objects/selector.js';
+import { routeRefs, type RouteRef } from '../../core/traffic/registry.js';
+import type { KubeClient } from '../../kube/client.js';
+import { isFullyDetached, requireRollout } from './detach.js';
+
+function portableService({ spec }: Service): object {
+  const allocated = ['clusterIPs', 'healthCheckNodePort', ...(spec.clusterIP === 'None' ? [] : ['clusterIP'])];
+  return omit<unknown>(spec, ...allocated);
+}
+
+/** The object without what belongs to one cluster: status, UIDs, owners and addresses. */
+export function portable(object: KubeObject & { spec?: object }): KubeObject {
+  const { apiVersion, kind, metadata } = object;
+  const { name, namespace, labels, annotations } = metadata;
+  const spec = kind === SERVICES.kind ? portableService(object as Service) : object.spec;
+  const result = { apiVersion, kind, metadata: { name, namespace, labels, annotations }, spec };
+  return copy(result);
+}
+
+/** What another cluster needs to carry on with a detached Rollout's release. */
+export async function exportRollout(client: KubeClient, name: ObjectName): Promise<KubeObject[]> {
+  const rollout = await requireRollout(client, name);
+  if (!isFullyDetached(rollout))
+    throw new Error(`Rollout ${name.name} is not detached; run "sluice detach ${name.name}" first`);
+  const { namespace } = name;
+  const services = new Set(routingsOf(rollout).map(({ service }) => service));
+  const refs = routeRefs(rollout);
+  const route = async (ref: RouteRef): Promise<KubeObject | undefined> => {
+    const served = await client.discover(ref.apiVersion, ref.kind);
+    return served && client.get(served, { namespace, name: ref.name });
+  };
+  const type = workloadTypeOf(rollout.spec.workloadRef);
+  const ours = { namespace, labelSelector: selectorQuery({ matchLabels: ownerLabel(name.name) }) };
+  const objects = [
+    rollout,
+    type && (await client.get(type, { namespace, name: rollout.spec.workloadRef.name })),
+    ...(await client.list(DEPLOYMENTS, ours)).items,
+    ...(await client.list(SERVICES, ours)).items,
+    ...(refs.some(({ via }) => via === 'ingress') ? (await client.list(INGRESSES, ours)).items : []),
+    ...(await Promise.all([...services].map((service) => client.get(SERVICES, { namespace, name: service })))),
+    ...(await Promise.all([...new Map(refs.map((ref) => [resourceId(ref, ref.name), ref])).values()].map(route))),
+  ];
+  return objects.flatMap((object) => (object ? portable(object) : []));
+}

@@ -1,0 +1,139 @@
+import { ORIGIN } from '../../core/api/keys.js';
+import { ROLLOUTS, type Rollout } from '../../core/api/rollout.js';
+import type { RoutingSpec } from '../../core/api/spec.js';
+import { conflictErrors, specErrors } from '../../core/api/validate.js';
+import { groupOf, WORKLOAD_TYPES, type WorkloadObject, type WorkloadType } from '../../core/api/workload-kinds.js';
+import { hasCode } from '../../core/objects/api-error.js';
+import { omit } from '../../core/objects/json.js';
+import { DEPLOYMENTS, SERVICES, type Service } from '../../core/objects/kinds.js';
+import { resourceId } from '../../core/objects/names.js';
+import type { KubeObject, ResourceType } from '../../core/objects/object.js';
+import { selects } from '../../core/objects/selector.js';
+import type { KubeClient } from '../../kube/client.js';
+import { listIfServed } from '../common/rollouts.js';
+import { risksOf } from '../plan/risks.js';
+import { ROUTE_FINDERS, type RouteReference } from './route-finders.js';
+
+const SHORT_NAMES: Record<string, string> = { deploy: 'deployment', sts: 'statefulset', ds: 'daemonset' };
+const GRACE_PERIOD_SECONDS = 3;
+
+export interface Draft {
+  rollout: object;
+  notes: string[];
+}
+
+interface Route {
+  resource: string;
+  service: string;
+  reference: RouteReference | string;
+}
+
+type Lister = <T extends KubeObject>(type: ResourceType<T>) => Promise<T[]>;
+
+function parseWorkload(text: string): { type: WorkloadType; name: string } {
+  const [, kind = '', group, name] = /^([a-z]+?)(?:\.([a-z.]+))?\/([^/]+)$/i.exec(text) ?? [];
+  const word = SHORT_NAMES[kind] ?? kind.toLowerCase();
+  const type = WORKLOAD_TYPES.find(
+    (each) => [each.kind.toLowerCase(), each.plural].includes(word) && (group ?? groupOf(each)) === groupOf(each),
+  );
+  if (type && name) return { type, name };
+  const kinds = WORKLOAD_TYPES.map((each) => `${each.kind.toLowerCase()}.${groupOf(each)}`).join(', ');
+  throw new Error(`"${text}" is not KIND/NAME, such as deployment/web; the kinds are ${kinds}`);
+}
+
+function servicesOf({ spec }: WorkloadObject, services: Service[]): string[] {
+  return services
+    .filter((service) => {
+      // A release in flight has pinned the Service to one revision.
+      const selector = omit(service.spec.selector, 'pod-template-hash', 'controller-revision-hash');
+      return Object.keys(selector).length > 0 && selects(selector, spec.template.metadata?.labels);
+    })
+    .map(({ metadata }) => metadata.name);
+}
+
+async function routesTo(services: string[], list: Lister): Promise<Route[]> {
+  const routes: Route[] = [];
+  for (const finder of ROUTE_FINDERS) {
+    for (const route of await list(finder.type)) {
+      const { namespace: own, name } = route.metadata;
+      const backends = finder
+        .backends(route)
+        .filter(({ kind = 'Service', group, namespace = own }) => kind === 'Service' && !group && namespace === own);
+      for (const service of services.filter((each) => backends.some((backend) => backend.name === each)))
+        routes.push({ resource: resourceId(route, name), service, reference: finder.reference(route) });
+    }
+  }
+  return routes;
+}
+
+function rolloutFor(
+  { apiVersion, kind, metadata: { name, namespace } }: WorkloadObject,
+  routings: RoutingSpec[],
+): Rollout {
+  const routed = routings.length > 0;
+  const step = (share: string, pause: object): object => ({
+    replicas: share,
+    ...(routed && { traffic: share }),
+    pause,
+  });
+  const canary = {
+    ...(kind === DEPLOYMENTS.kind && { enableExtraWorkloadForCanary: true }),
+    ...(routed && { trafficRoutings: routings }),
+    steps: [step('20%', {}), step('50%', { duration: 60 })],
+  };
+  return {
+    apiVersion: ROLLOUTS.apiVersion,
+    kind: ROLLOUTS.kind,
+    metadata: { name, namespace },
+    spec: { workloadRef: { apiVersion, kind, name }, disabled: false, strategy: { canary } },
+  };
+}
+
+/** A Rollout that admission accepts, and what its author should know. */
+export async function draftRollout(client: KubeClient, namespace: string, reference: string): Promise<Draft> {
+  const { type, name } = parseWorkload(reference);
+  const workload = await client.get(type, { namespace, name });
+  if (!workload) throw new Error(`there is no ${type.kind} ${name} in namespace ${namespace}`);
+  const notes: string[] = [];
+  const list: Lister = async (listed) => {
+    const objects = await listIfServed(client, listed, { namespace }).catch((error: unknown) => {
+      if (!hasCode(error, 403)) throw error;
+      notes.push(`You may not list ${listed.plural}, so none was looked at.`);
+      return [];
+    });
+    return objects.filter(({ metadata }) => !metadata.annotations?.[ORIGIN]);
+  };
+
+  const services = servicesOf(workload, await list(SERVICES));
+  const routings: RoutingSpec[] = [];
+  for (const { resource, service, reference: named } of await routesTo(services, list)) {
+    const routing = typeof named === 'string' ? [] : [{ service, gracePeriodSeconds: GRACE_PERIOD_SECONDS, ...named }];
+    // The number of entries is limited.
+    const [error] = specErrors(rolloutFor(workload, [...routings, ...routing]));
+    const obstacle = typeof named === 'string' ? named : error && `${error.field} ${error.cause}`;
+    if (!obstacle) routings.push(...routing);
+    notes.push(`${resource} leads to Service/${service}${obstacle ? `, but is left out: ${obstacle}` : ''}.`);
+  }
+  if (routings.length === 0) {
+    const cause =
+      services.length > 0 ? `No usable route leads to Service/${services.join(' or ')}` : 'No Service selects its pods';
+    notes.push(`${cause}, so traffic will follow the pod count.`);
+  }
+
+  const rollout = rolloutFor(workload, routings);
+  const rivals = (await list(ROLLOUTS)).flatMap((other) => conflictErrors(rollout, other).slice(0, 1));
+  const { spec: pod = { containers: [] } } = workload.spec.template;
+  const planned = { ...workload, spec: { ...workload.spec, template: { spec: pod } } };
+  const warnings = [
+    ...rivals.map(({ field, cause }) => `${field} ${cause}`),
+    ...risksOf({ rollout, workload: planned, routing: [] }),
+  ];
+  return {
+    rollout: { ...rollout, spec: omit<unknown>(rollout.spec, 'disabled') },
+    notes: [
+      ...notes,
+      ...warnings.map((warning) => `Warning: ${warning}.`),
+      'The first step waits for "sluice approve".',
+    ],
+  };
+}

@@ -1,0 +1,62 @@
+import type { RoutingSpec } from '../../core/api/spec.js';
+import {
+  GRPC_ROUTES,
+  HTTP_ROUTES,
+  INGRESSES,
+  type BackendRef,
+  type HttpRoute,
+  type Ingress,
+} from '../../core/objects/kinds.js';
+import type { KubeObject, ResourceType } from '../../core/objects/object.js';
+
+interface TraefikService extends KubeObject {
+  spec?: { weighted?: { services?: BackendRef[] } };
+}
+
+export type RouteReference = Pick<RoutingSpec, 'gateway' | 'ingress' | 'customNetworkRefs'>;
+
+/** How to recognise one kind of route, and how a Rollout names it. */
+export interface RouteFinder {
+  type: ResourceType;
+  backends(route: KubeObject): Omit<BackendRef, 'port'>[];
+  /** A text says why it cannot be named without a guess. */
+  reference(route: KubeObject): RouteReference | string;
+}
+
+const INGRESS_CLASS_TYPES = ['nginx', 'higress', 'mse'];
+
+function gatewayBackends({ spec }: HttpRoute): BackendRef[] {
+  return (spec.rules ?? []).flatMap(({ backendRefs = [] }) => backendRefs);
+}
+
+function ingressReference({ metadata, spec }: Ingress): RouteReference | string {
+  const className = spec.ingressClassName ?? metadata.annotations?.['kubernetes.io/ingress.class'] ?? '';
+  const classType = INGRESS_CLASS_TYPES.find((each) => className.split(/\W/).includes(each));
+  // A proxy that ignores the canary annotations would send the canary whatever share it liked.
+  if (!classType) return `its class ${JSON.stringify(className)} does not tell which ingress.classType it needs`;
+  return { ingress: { name: metadata.name, classType } };
+}
+
+export const ROUTE_FINDERS: RouteFinder[] = [
+  {
+    type: HTTP_ROUTES,
+    backends: gatewayBackends,
+    reference: ({ metadata }) => ({ gateway: { httpRouteName: metadata.name } }),
+  },
+  {
+    type: GRPC_ROUTES,
+    backends: gatewayBackends,
+    reference: ({ metadata }) => ({ gateway: { grpcRouteName: metadata.name } }),
+  },
+  {
+    type: INGRESSES,
+    backends: ({ spec }: Ingress) =>
+      (spec.rules ?? []).flatMap(({ http }) => http?.paths ?? []).flatMap(({ backend }) => backend.service ?? []),
+    reference: ingressReference,
+  },
+  {
+    type: { apiVersion: 'traefik.io/v1alpha1', kind: 'TraefikService', plural: 'traefikservices' },
+    backends: ({ spec }: TraefikService) => spec?.weighted?.services ?? [],
+    reference: ({ apiVersion, kind, metadata }) => ({ customNetworkRefs: [{ apiVersion, kind, name: metadata.name }] }),
+  },
+];

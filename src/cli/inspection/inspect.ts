@@ -1,0 +1,111 @@
+import { SYSTEM_CLOCK } from '../../controller/clock.js';
+import { assumedPresets } from '../../core/analysis/assumed-presets.js';
+import { ownerLabel } from '../../core/api/derived.js';
+import type { Rollout } from '../../core/api/rollout.js';
+import { workloadTypeOf } from '../../core/api/workload-kinds.js';
+import { hasCode } from '../../core/objects/api-error.js';
+import { CONTROLLER_REVISIONS, PODS, REPLICA_SETS, type LabelSelector } from '../../core/objects/kinds.js';
+import { typeKey, type KubeObject, type ObjectName, type ResourceType } from '../../core/objects/object.js';
+import { selectorQuery } from '../../core/objects/selector.js';
+import type { Cluster } from '../../core/reconcile/ports.js';
+import { indexKeys, labelKey } from '../../core/reconcile/relations.js';
+import { readObjects } from '../../core/reconcile/snapshot.js';
+import { Context } from '../../core/release/context.js';
+import type { KubeClient } from '../../kube/client.js';
+import { listIfServed } from '../common/rollouts.js';
+
+const CHILD_TYPES: ResourceType[] = [REPLICA_SETS, CONTROLLER_REVISIONS, PODS];
+
+/** A Rollout as the controller sees it, so that the tools need no second copy of its rules. */
+export interface Inspection {
+  context: Context;
+  /** The resources that the user may not read. They look absent in `context`. */
+  forbidden: string[];
+}
+
+/** A cache that starts empty and notes what it is asked for. Informers would need the right to watch every type. */
+class OnDemand implements Cluster {
+  readonly forbidden = new Set<string>();
+  private readonly answers = new Map<string, KubeObject[]>();
+  private readonly types = new Map<string, Promise<ResourceType | undefined>>();
+  private readonly wanted = new Map<string, () => Promise<void>>();
+
+  constructor(
+    private readonly client: KubeClient,
+    private readonly rollout: Rollout,
+  ) {}
+
+  /** Reads what was asked for in vain, and resolves to whether there was any. */
+  async fill(): Promise<boolean> {
+    const reads = [...this.wanted.values()];
+    this.wanted.clear();
+    await Promise.all(reads.map((read) => read()));
+    return reads.length > 0;
+  }
+
+  get<T extends KubeObject>(type: ResourceType<T>, name: ObjectName): T | undefined {
+    if (!name.name) return undefined;
+    return this.ask(type, name.name, async () => [await this.client.get(type, name)].filter((each) => !!each))[0];
+  }
+
+  find<T extends KubeObject>(type: ResourceType<T>, key: string): T[] {
+    const { metadata, spec } = this.rollout;
+    const workloadType = workloadTypeOf(spec.workloadRef);
+    const selector =
+      CHILD_TYPES.includes(type) && key !== labelKey(metadata)
+        ? workloadType && this.get(workloadType, { ...metadata, name: spec.workloadRef.name })?.spec.selector
+        : { matchLabels: ownerLabel(metadata.name) };
+    if (!selector) return [];
+    const listed = this.ask(type, JSON.stringify(selector), () => this.list(type, metadata.namespace, selector));
+    return listed.filter((object) => indexKeys(object).includes(key));
+  }
+
+  list<T extends KubeObject>(
+    type: ResourceType<T>,
+    namespace: string | undefined,
+    selector: LabelSelector,
+  ): Promise<T[]> {
+    return listIfServed(this.client, type, { namespace, labelSelector: selectorQuery(selector) });
+  }
+
+  watch({ apiVersion, kind }: { apiVersion: string; kind: string }): Promise<ResourceType | undefined> {
+    const key = typeKey({ apiVersion, kind });
+    const type = this.types.get(key) ?? this.client.discover(apiVersion, kind);
+    this.types.set(key, type);
+    return type;
+  }
+
+  refresh(): Promise<void> {
+    return Promise.resolve();
+  }
+
+  write(): Promise<void> {
+    return Promise.reject(new Error('an inspection only reads'));
+  }
+
+  private ask<T extends KubeObject>(type: ResourceType<T>, what: string, read: () => Promise<T[]>): T[] {
+    const key = `${type.apiVersion} ${type.kind} ${what}`;
+    const known = this.answers.get(key) as T[] | undefined;
+    if (known) return known;
+    this.wanted.set(key, async () => {
+      const objects = await read().catch((error: unknown) => {
+        if (!hasCode(error, 403)) throw error;
+        this.forbidden.add(type.plural);
+        return [];
+      });
+      this.answers.set(key, objects);
+    });
+    return [];
+  }
+}
+
+export async function inspect(client: KubeClient, rollout: Rollout): Promise<Inspection> {
+  const cluster = new OnDemand(client, rollout);
+  for (;;) {
+    const objects = await readObjects(cluster, rollout, new Set());
+    const memory = { timers: new Map(), failure: undefined, answers: new Map(), presets: assumedPresets(rollout) };
+    const context = new Context({ ...objects, ...memory }, SYSTEM_CLOCK.now());
+    // Opening the context reads too: the routing asks for its objects only then.
+    if (!(await cluster.fill())) return { context, forbidden: [...cluster.forbidden].sort() };
+  }
+}

@@ -1,0 +1,100 @@
+import { CANARY, POD_TEMPLATE_HASH } from '../../core/api/keys.js';
+import type { HistoryEntry } from '../../core/api/status.js';
+import { omit } from '../../core/objects/json.js';
+import type { ControllerRevision, Pod, PodSpec, PodTemplate, ReplicaSet } from '../../core/objects/kinds.js';
+import { isLive, isReady } from '../../core/objects/pods.js';
+import type { Context } from '../../core/release/context.js';
+import { recordedTemplate } from '../../core/workloads/pod-set.js';
+import { templateRevision } from '../../core/workloads/template.js';
+
+/** A pod template that Kubernetes still keeps. */
+export interface KeptRevision {
+  revision: string;
+  /** Whether `name` is one that status or a pod's label gives it. */
+  isCalled: (name: string) => boolean;
+  template: PodTemplate;
+  number: number;
+}
+
+export interface PodGroup {
+  revision: string;
+  role: 'stable' | 'new' | 'old';
+  images: string[];
+  ready: number;
+  unready: number;
+  terminating: number;
+}
+
+export type Release = HistoryEntry & { images: string[] };
+
+function ofReplicaSet({ metadata, spec }: ReplicaSet): KeptRevision {
+  const revision = templateRevision(spec.template);
+  const labels = omit(spec.template.metadata?.labels, POD_TEMPLATE_HASH);
+  return {
+    revision,
+    isCalled: (name) => name === revision || name === metadata.labels?.[POD_TEMPLATE_HASH],
+    template: { ...spec.template, metadata: { ...spec.template.metadata, labels } },
+    number: Number(metadata.annotations?.['deployment.kubernetes.io/revision'] ?? 0),
+  };
+}
+
+function ofControllerRevision(recorded: ControllerRevision & { revision?: number }): KeptRevision {
+  const revision = recordedTemplate(recorded);
+  return {
+    revision,
+    isCalled: (name) => name === revision || `-${recorded.metadata.name}`.endsWith(`-${name}`),
+    template: omit(recorded.data?.spec?.template, '$patch'),
+    number: recorded.revision ?? 0,
+  };
+}
+
+/** Newest first. */
+export function keptRevisions({ snapshot: { workload } }: Context): KeptRevision[] {
+  const kept = [...workload.replicaSets.map(ofReplicaSet), ...workload.revisions.map(ofControllerRevision)];
+  return kept.sort((a, b) => b.number - a.number);
+}
+
+export function readiness({ ready, unready, terminating }: PodGroup): string {
+  const live = ready + unready > 0 ? [`${ready}/${ready + unready} ready`] : [];
+  return [...live, ...(terminating > 0 ? [`${terminating} terminating`] : [])].join(', ');
+}
+
+export function imagesOf(spec: PodSpec | undefined): string[] {
+  return spec?.containers.flatMap(({ image }) => image ?? []) ?? [];
+}
+
+export function historyOf(context: Context): Release[] {
+  const { history, workload } = context;
+  const templates = new Map(keptRevisions(context).map(({ revision, template }) => [revision, template]));
+  if (workload.object) templates.set(workload.revision, workload.object.spec.template);
+  return history.map((entry) => ({ ...entry, images: imagesOf(templates.get(entry.revision)?.spec) }));
+}
+
+export function podGroups(context: Context): PodGroup[] {
+  const { workload, position } = context;
+  const kept = keptRevisions(context);
+  const identify = ({ metadata: { labels = {} } }: Pod): Pick<PodGroup, 'revision' | 'role'> => {
+    const podHash = labels[workload.style.hashLabel] ?? '';
+    const known = labels[CANARY] ? undefined : kept.find(({ isCalled }) => isCalled(podHash))?.revision;
+    const revision = position && labels[CANARY] === position.id ? position.revision : (known ?? podHash);
+    const stable = position?.stableRevision ? podHash === position.stableRevision : revision === workload.revision;
+    const role = stable ? 'stable' : revision === position?.revision ? 'new' : 'old';
+    return { revision: workload.publicRevision({ revision, podHash }), role };
+  };
+  const groups = new Map<string, PodGroup>();
+  for (const pod of workload.pods) {
+    const { revision, role } = identify(pod);
+    const group = groups.get(revision) ?? {
+      revision,
+      role,
+      images: imagesOf(pod.spec),
+      ready: 0,
+      unready: 0,
+      terminating: 0,
+    };
+    groups.set(revision, group);
+    group[isReady(pod) ? 'ready' : isLive(pod) ? 'unready' : 'terminating']++;
+  }
+  const order = ['new', 'stable', 'old'];
+  return [...groups.values()].sort((a, b) => order.indexOf(a.role) - order.indexOf(b.role));
+}

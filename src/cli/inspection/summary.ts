@@ -1,0 +1,79 @@
+import { isDetached, stepsOf, type Rollout } from '../../core/api/rollout.js';
+import type { ExitReason, WaitingFor } from '../../core/api/status.js';
+import { subStatusOf } from '../../core/api/sub-status.js';
+import { styleOf, type Style } from '../../core/api/workload-kinds.js';
+import { resourceId } from '../../core/objects/names.js';
+import type { Tone } from '../common/terminal.js';
+
+/** What the Rollout alone says. */
+export interface Summary {
+  namespace: string;
+  name: string;
+  workload: string;
+  style: Style;
+  state: string;
+  message: string;
+  /** The revision in release, by the name that commands take. */
+  revision?: string;
+  step?: number;
+  stepCount: number;
+  canaryWeight?: number;
+  waitingFor?: WaitingFor;
+}
+
+const TONES: Record<string, Tone> = {
+  Healthy: 'good',
+  AwaitingApproval: 'attention',
+  Paused: 'attention',
+  Aborting: 'bad',
+  Aborted: 'bad',
+  Stalled: 'bad',
+  Detached: 'idle',
+  Disabled: 'idle',
+  Unseen: 'idle',
+};
+const EXIT_STATES: Partial<Record<ExitReason, string>> = {
+  Success: 'Promoting',
+  Rollback: 'RollingBack',
+  Abort: 'Aborting',
+  Restart: 'Restarting',
+};
+
+export function toneOf(state: string): Tone {
+  return TONES[state] ?? 'busy';
+}
+
+function stateOf(rollout: Rollout): string {
+  const { phase = 'Unseen', position, conditions = [], waitingFor } = rollout.status ?? {};
+  if (isDetached(rollout)) return 'Detached';
+  if (phase === 'Degraded') return 'Aborted';
+  if (conditions.some(({ type, status }) => type === 'Stalled' && status === 'True')) return 'Stalled';
+  if (waitingFor?.reason === 'Paused' || (phase === 'Healthy' && rollout.spec.strategy.paused)) return 'Paused';
+  if (phase !== 'Progressing') return phase;
+  if (position?.exit) return EXIT_STATES[position.exit] ?? 'Finalising';
+  return waitingFor?.reason === 'Approval' ? 'AwaitingApproval' : phase;
+}
+
+export function revisionInRelease(rollout: Rollout): string | undefined {
+  const position = rollout.status?.position;
+  // In a rollback the sub-status names the revision returned to.
+  return position && (position.revertedTo ? position.revision : subStatusOf(rollout)?.canaryRevision);
+}
+
+export function summaryOf(rollout: Rollout): Summary {
+  const { metadata, spec, status } = rollout;
+  return {
+    namespace: metadata.namespace ?? '',
+    name: metadata.name,
+    workload: resourceId(spec.workloadRef, spec.workloadRef.name),
+    style: styleOf(rollout),
+    state: stateOf(rollout),
+    // The controller's message names the annotation, for those who have only kubectl.
+    message: status?.message?.replace(/(?<=approval): annotate \S+$/, '') ?? 'No controller has seen it yet',
+    revision: revisionInRelease(rollout),
+    step: status?.position?.step,
+    stepCount: stepsOf(rollout).length,
+    canaryWeight: status?.canaryWeight,
+    waitingFor: status?.waitingFor,
+  };
+}

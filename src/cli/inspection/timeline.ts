@@ -1,0 +1,125 @@
+import { stepsOf, type Rollout } from '../../core/api/rollout.js';
+import type { Match, Step } from '../../core/api/spec.js';
+import type { ExitReason } from '../../core/api/status.js';
+import { subStatusOf } from '../../core/api/sub-status.js';
+import type { Context } from '../../core/release/context.js';
+import { exitSteps } from '../../core/release/exits.js';
+import { hooksAt } from '../../core/release/hooks.js';
+import { span } from '../common/durations.js';
+
+export type Progress = 'done' | 'current' | 'pending' | 'skipped' | 'stopped';
+
+export interface StepView {
+  step: number;
+  progress: Progress;
+  pods: string;
+  traffic: string;
+  pause: string;
+}
+
+export interface FinalisationStep {
+  name: string;
+  title: string;
+  resource: string;
+  progress: Progress;
+  graceSeconds: number;
+}
+
+export interface Finalisation {
+  exit: ExitReason;
+  steps: FinalisationStep[];
+}
+
+const TITLES: Record<string, string> = {
+  RestoreStableService: 'Unpin the stable Service',
+  PinStableService: 'Pin the stable Service',
+  FinalisingStepRouteTrafficToStable: 'Restore the route',
+  FinalisingStepRouteTrafficToNew: 'Send all traffic to the new pods',
+  RouteTrafficToCanary: 'Hand traffic back as stable regrows',
+  RegrowStable: 'Regrow the stable pods',
+  AwaitStablePods: 'Await a stable pod',
+  ScaleCanary: 'Scale the new revision up',
+  CreateCanaryService: 'Create the canary Service',
+  RemoveCanaryService: 'Remove the canary Service',
+  ResumeWorkload: 'Resume the workload',
+  ReleaseWorkloadControl: 'Remove the canary pods',
+};
+
+function describeMatch({ path, headers = [], queryParams = [] }: Match): string {
+  const sign = (type: string): string => (type === 'RegularExpression' ? '~' : '=');
+  return [
+    ...(path ? [`path ${sign(path.type)} ${path.value}${path.type === 'PathPrefix' ? '*' : ''}`] : []),
+    ...headers.map(({ name, type, value }) => `header ${name} ${sign(type)} ${value}`),
+    ...queryParams.map(({ name, type, value }) => `query ${name} ${sign(type)} ${value}`),
+  ].join(' and ');
+}
+
+export function describeTraffic({ traffic, matches = [] }: Pick<Step, 'traffic' | 'matches'>): string {
+  return matches.length > 0 ? matches.map(describeMatch).join(', or ') : (traffic ?? 'by pod count');
+}
+
+function describePause(rollout: Rollout, { replicas, pause }: Step, step: number): string {
+  if (step === stepsOf(rollout).length && replicas === '100%' && !rollout.spec.strategy.blueGreen) return 'none';
+  return pause?.duration === undefined ? 'approval' : span(pause.duration * 1000);
+}
+
+function progressOf({ status }: Rollout, step: number): Progress {
+  const { position } = status ?? {};
+  if (!position || position.exit === 'Restart' || position.exit === 'Leftovers') return 'pending';
+  if (step < position.step) return 'done';
+  if (!position.exit) return step === position.step ? 'current' : 'pending';
+  if (step > position.step) return 'skipped';
+  return position.exit === 'Success' ? 'done' : 'stopped';
+}
+
+export function stepViews(rollout: Rollout): StepView[] {
+  return stepsOf(rollout).map((step, index) => ({
+    step: index + 1,
+    progress: progressOf(rollout, index + 1),
+    pods: String(step.replicas),
+    traffic: describeTraffic(step),
+    pause: describePause(rollout, step, index + 1),
+  }));
+}
+
+/** The controller's own order for this exit, and how far status says that it has come. */
+export function finalisationOf(context: Context): Finalisation | undefined {
+  const { position, grace, rollout } = context;
+  if (!position?.exit) return undefined;
+  const gated = exitSteps(context, position, position.exit).map(({ name, resource, action, period, alongside }) => {
+    const entry = grace.entry(resource);
+    const open = entry?.action !== action || !entry.completed;
+    return { name, title: TITLES[name] ?? name, resource, graceSeconds: period.as('seconds'), open, alongside };
+  });
+  const hooks = hooksAt(context, 'Cleanup').map(({ name }) => ({
+    name: 'CleanupHook',
+    title: 'Call a Cleanup hook',
+    resource: `Hook/${name}`,
+    graceSeconds: 0,
+    open: true,
+    alongside: false,
+  }));
+  const steps = [...gated, ...hooks];
+  const named = gated.filter(({ name }) => name === subStatusOf(rollout)?.finalisingStep);
+  const current =
+    hooks.find(({ resource }) => resource === rollout.status?.waitingFor?.resource) ??
+    named.find(({ open }) => open) ??
+    named[0] ??
+    steps.find(({ open }) => open);
+  const at = current && !position.ended ? steps.indexOf(current) : steps.length;
+  const progressAt = (index: number, open: boolean): Progress => {
+    if (index <= at) return index < at ? 'done' : 'current';
+    if (!steps.slice(at + 1, index + 1).every(({ alongside }) => alongside)) return 'pending';
+    return open ? 'current' : 'done';
+  };
+  return {
+    exit: position.exit,
+    steps: steps.map(({ name, title, resource, graceSeconds, open }, index) => ({
+      name,
+      title,
+      resource,
+      progress: progressAt(index, open),
+      graceSeconds,
+    })),
+  };
+}

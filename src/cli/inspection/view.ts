@@ -1,0 +1,79 @@
+import type { CheckStatus } from '../../core/api/analysis.js';
+import type { Context } from '../../core/release/context.js';
+import type { Tone } from '../common/terminal.js';
+import type { Inspection } from './inspect.js';
+import { historyOf, podGroups, type PodGroup, type Release } from './revisions.js';
+import { suggestionsFor, type Invocation, type Suggestion } from './suggestions.js';
+import { summaryOf, type Summary } from './summary.js';
+import { describeTraffic, finalisationOf, stepViews, type Finalisation, type StepView } from './timeline.js';
+
+export type CheckView = Pick<CheckStatus, 'name' | 'verdict' | 'measurement' | 'message' | 'value'>;
+
+/** All that `status` and the page show, and what `status -o json` prints. */
+export interface RolloutView extends Summary {
+  startedAt?: string;
+  steps: StepView[];
+  finalisation?: Finalisation;
+  pods: PodGroup[];
+  traffic: string;
+  /** Of the running release, or else of the last. */
+  analysis?: { step: number; checks: CheckView[] };
+  history: Release[];
+  next: Suggestion[];
+  /** Why part of this may be missing or old. */
+  caveats: string[];
+}
+
+/** A check that has passed goes on being measured, so its latest measurement can matter more than its verdict. */
+export function checkTone({ verdict, measurement = 'Pass' }: CheckView): Tone {
+  if (verdict === 'Failed') return 'bad';
+  if (verdict === 'Skipped') return 'idle';
+  if (measurement !== 'Pass') return 'attention';
+  return verdict === 'Passed' ? 'good' : 'busy';
+}
+
+function analysisOf({ analysis }: Context): RolloutView['analysis'] {
+  const shown = ({ name, verdict, measurement, message, value }: CheckStatus): CheckView => ({
+    name,
+    verdict,
+    measurement,
+    message,
+    value,
+  });
+  return analysis && { step: analysis.step, checks: analysis.checks.map(shown) };
+}
+
+export function analysisScope({ analysis, revision }: RolloutView): string {
+  return `step ${analysis?.step ?? 0}${revision ? '' : ' of the last release'}`;
+}
+
+function trafficOf({ rollout, routing, position }: Context): string {
+  const weight = rollout.status?.canaryWeight ?? 0;
+  if (!routing) return 'No route is managed, so requests follow the pod count';
+  if (weight > 0) return `${weight}% to the canary, ${100 - weight}% to the stable Service`;
+  const matches = position?.traffic?.matches;
+  return matches && routing.feedsCanary
+    ? `To the canary: ${describeTraffic({ matches })}`
+    : 'All to the stable Service';
+}
+
+export function viewOf({ context, forbidden }: Inspection, invocation: Invocation): RolloutView {
+  const { rollout, position } = context;
+  const summary = summaryOf(rollout);
+  const behind = rollout.status && rollout.status.observedGeneration !== rollout.metadata.generation;
+  return {
+    ...summary,
+    startedAt: position?.startedAt,
+    steps: stepViews(rollout),
+    finalisation: finalisationOf(context),
+    pods: podGroups(context),
+    traffic: trafficOf(context),
+    analysis: analysisOf(context),
+    history: historyOf(context),
+    next: suggestionsFor(rollout, summary, invocation),
+    caveats: [
+      ...(behind ? ['The controller has not seen the last change to this Rollout.'] : []),
+      ...(forbidden.length > 0 ? [`You may not read ${forbidden.join(', ')}, so this is incomplete.`] : []),
+    ],
+  };
+}

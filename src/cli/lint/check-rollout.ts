@@ -1,0 +1,67 @@
+import * as z from 'zod';
+import { assumedPresets } from '../../core/analysis/assumed-presets.js';
+import { BUILT_IN_PRESETS } from '../../core/analysis/presets.js';
+import { analysisErrors } from '../../core/analysis/validate.js';
+import { GROUP, ROLLOUTS, type Rollout } from '../../core/api/rollout.js';
+import { specSchema } from '../../core/api/spec.js';
+import { ALPHA, convert } from '../../core/api/v1alpha1/convert.js';
+import { alphaSchema } from '../../core/api/v1alpha1/schema.js';
+import { specErrors, specWarnings } from '../../core/api/validate.js';
+import { providerErrors } from '../../core/traffic/registry.js';
+import type { Manifest } from '../manifests/manifests.js';
+import { errorFinding, findingAt, parseManifest, warningFinding, type Finding } from './findings.js';
+import { closest } from './spelling.js';
+import { unknownFields } from './unknown-fields.js';
+
+const labels = z.record(z.string(), z.string()).optional();
+const name = z
+  .string()
+  .regex(/^[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?$/, 'may have only lower-case letters, digits, and inner "-" and "."');
+
+/** Leaves out status and what the server adds to metadata, so that `kubectl get` output can be read too. */
+export function objectSchema<S>(spec: z.ZodType<S>): z.ZodType<Omit<Rollout, 'spec' | 'status'> & { spec: S }> {
+  const metadata = z.object({ name, namespace: name.optional(), labels, annotations: labels });
+  return z.object({ apiVersion: z.string(), kind: z.string(), metadata, spec });
+}
+
+/** Includes one whose kind or group is misspelt, and leaves out another project's kind of the same name. */
+export function isMeantAsRollout({ value: { apiVersion, kind } }: Manifest): boolean {
+  const [group = '', version] = typeof apiVersion === 'string' ? apiVersion.split('/') : [];
+  const ours = version === undefined || group.includes('kruise') || closest(group, [GROUP]) !== undefined;
+  return ours && closest(String(kind), [ROLLOUTS.kind]) !== undefined;
+}
+
+/** Findings name v1beta1's fields, as admission's do. */
+function checkAlpha(manifest: Manifest): ReturnType<typeof checkRollout> {
+  const { data, findings } = parseManifest(manifest, objectSchema(alphaSchema.shape.spec));
+  return data
+    ? checkRollout({ ...manifest, value: { ...convert({ ...data, ...manifest.value }, ROLLOUTS.apiVersion) } })
+    : { findings };
+}
+
+/** What the schema and admission would say. The Rollout is given if it has no error. */
+export function checkRollout(manifest: Manifest): { rollout?: Rollout; findings: Finding[] } {
+  if (manifest.value.apiVersion === ALPHA) return checkAlpha(manifest);
+  const mistyped = (['apiVersion', 'kind'] as const)
+    .filter((key) => manifest.value[key] !== ROLLOUTS[key])
+    .map((key) => findingAt(manifest, [key], `must be ${ROLLOUTS[key]}`));
+  if (mistyped.length > 0) return { findings: mistyped };
+
+  const { data: rollout, findings: malformed } = parseManifest(manifest, objectSchema(specSchema));
+  const unknown = [...unknownFields(manifest.value)].map(({ path, cause }) => findingAt(manifest, path, cause));
+  // The rules would only repeat, less clearly, that a misspelt field is missing.
+  if (!rollout || unknown.length > 0) return { findings: [...unknown, ...malformed] };
+  // An administrator can add presets and scripts, and no file here would show them.
+  const errors = [
+    ...specErrors(rollout),
+    ...providerErrors(rollout, {}),
+    ...analysisErrors(rollout, assumedPresets(rollout)),
+  ].map((error) => errorFinding(manifest, error));
+  if (errors.length > 0) return { findings: errors };
+  const presets = [...analysisErrors(rollout, BUILT_IN_PRESETS)];
+  const warnings = [
+    ...specWarnings(rollout),
+    ...presets.map(({ field, cause }) => `${field}: ${cause}, so the controller must have been given it`),
+  ];
+  return { rollout, findings: warnings.map((warning) => warningFinding(manifest, warning)) };
+}

@@ -1,0 +1,56 @@
+import * as z from 'zod';
+import type { FieldError } from '../../core/api/field-error.js';
+import type { Manifest, Path } from '../manifests/manifests.js';
+
+export interface Finding {
+  file: string;
+  line: number;
+  severity: 'error' | 'warning';
+  message: string;
+}
+
+/** The path at the start of a text such as `spec.steps[0].labels["a.b"] is …`. */
+function leadingPath(text: string): Path {
+  const parts = text.matchAll(/\.?([\w/-]+)|\[(\d+)\]|\["([^"]*)"\]/gy);
+  return [...parts].map(([, name, index, quoted]) => name ?? quoted ?? Number(index));
+}
+
+export function findingAt({ file, lineOf }: Manifest, path: Path, cause: string): Finding {
+  return { file, line: lineOf(path), severity: 'error', message: `${z.core.toDotPath(path)}: ${cause}` };
+}
+
+export function errorFinding({ file, lineOf }: Manifest, { field, cause }: FieldError): Finding {
+  return { file, line: lineOf(leadingPath(field)), severity: 'error', message: `${field}: ${cause}` };
+}
+
+export function warningFinding({ file, lineOf }: Manifest, message: string): Finding {
+  return { file, line: lineOf(leadingPath(message)), severity: 'warning', message };
+}
+
+function causeOf(issue: z.core.$ZodRawIssue): string | undefined {
+  const { code, input } = issue;
+  if (code !== 'invalid_type' && code !== 'invalid_union') return undefined;
+  if (input === undefined) return 'is required';
+  const kinds: Record<string, string> = {
+    array: 'a list',
+    object: 'a mapping',
+    record: 'a mapping',
+    string: 'text',
+    boolean: 'true or false',
+  };
+  const expected =
+    code === 'invalid_union' ? 'a whole number or a percentage' : (kinds[issue.expected] ?? 'a whole number');
+  if (typeof input === 'object') return `must be ${expected}, not ${Array.isArray(input) ? 'a list' : 'a mapping'}`;
+  const cause = `must be ${expected}, not ${JSON.stringify(input).slice(0, 60)}`;
+  if (expected !== 'text') return cause;
+  return `${cause}; ${issue.path?.at(-1) === 'traffic' ? 'write a percentage such as 20%' : 'put it in quotes'}`;
+}
+
+export function parseManifest<T>(manifest: Manifest, schema: z.ZodType<T>): { data?: T; findings: Finding[] } {
+  const { data, error } = schema.safeParse(manifest.value, { error: causeOf });
+  return { data, findings: error?.issues.map(({ path, message }) => findingAt(manifest, path, message)) ?? [] };
+}
+
+export function describeFinding({ file, line, severity, message }: Finding): string {
+  return `${file}:${line}: ${severity === 'warning' ? 'warning: ' : ''}${message}`;
+}

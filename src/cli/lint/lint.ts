@@ -1,0 +1,52 @@
+import type { Rollout } from '../../core/api/rollout.js';
+import { conflictErrors } from '../../core/api/validate.js';
+import { paint } from '../common/terminal.js';
+import { filesIn } from '../manifests/files.js';
+import { ManifestError, readManifestFile } from '../manifests/manifests.js';
+import { checkRollout, isMeantAsRollout } from './check-rollout.js';
+import { describeFinding, errorFinding, type Finding } from './findings.js';
+
+export interface Report {
+  rollouts: number;
+  findings: Finding[];
+}
+
+function isRival({ metadata: a }: Rollout, { metadata: b }: Rollout): boolean {
+  return a.namespace === b.namespace && a.name !== b.name;
+}
+
+export async function lint(paths: string[]): Promise<Report> {
+  const report: Report = { rollouts: 0, findings: [] };
+  const sound: Rollout[] = [];
+  for (const path of filesIn(paths)) {
+    const manifests = await readManifestFile(path).catch((error: unknown) => {
+      if (!(error instanceof ManifestError)) throw error;
+      report.findings.push({ file: error.file, line: error.line, severity: 'error', message: error.reason });
+      return [];
+    });
+    for (const manifest of manifests.filter(isMeantAsRollout)) {
+      report.rollouts++;
+      const { rollout, findings } = checkRollout(manifest);
+      if (rollout) {
+        const [rival] = sound
+          .filter((other) => isRival(rollout, other))
+          .flatMap((other) => conflictErrors(rollout, other));
+        if (rival) findings.push(errorFinding(manifest, rival));
+        else sound.push(rollout);
+      }
+      for (const finding of findings.sort((a, b) => a.line - b.line)) report.findings.push(finding);
+    }
+  }
+  // In `helm template | sluice lint -`, a failed render must not pass.
+  if (report.rollouts + report.findings.length === 0) throw new Error('there is no Rollout in the files');
+  return report;
+}
+
+export function reportText({ rollouts, findings }: Report): string[] {
+  const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+  const errors = findings.filter(({ severity }) => severity === 'error').length;
+  return [
+    ...findings.map((finding) => paint(describeFinding(finding), finding.severity === 'error' ? 'bad' : 'attention')),
+    `${counted(rollouts, 'Rollout')} checked: ${counted(errors, 'error')}, ${counted(findings.length - errors, 'warning')}.`,
+  ];
+}

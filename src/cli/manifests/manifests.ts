@@ -1,0 +1,130 @@
+import {
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseAllDocuments,
+  type Document,
+  type Tags,
+} from 'yaml';
+import { messageOf } from '../../core/objects/api-error.js';
+import { isRecord } from '../../core/objects/json.js';
+import { filesIn, readText } from './files.js';
+import { structureFault } from './yaml-structure.js';
+
+export type Path = PropertyKey[];
+
+export interface Manifest {
+  file: string;
+  value: Record<string, unknown>;
+  /** The line of a field, or of the nearest parent that is there. */
+  lineOf: (path: Path) => number;
+}
+
+export class ManifestError extends Error {
+  constructor(
+    readonly file: string,
+    readonly line: number,
+    readonly reason: string,
+  ) {
+    super(`${file}:${line}: ${reason}`);
+  }
+}
+
+/** For a line that does not parse. */
+const ADVICE: [RegExp, string][] = [
+  [/\{\{/, 'render the template first'],
+  [/^```/, 'remove the Markdown fence'],
+  [/\u00a0/, 'the line has a no-break space; type a plain one'],
+];
+
+/** Kubernetes reads YAML 1.1, where `yes` is true, but leaves dates and `12:30` as text. */
+function kubernetesTags(tags: Tags): Tags {
+  return tags.filter((tag) => typeof tag === 'string' || !(tag.tag.endsWith(':timestamp') || tag.format === 'TIME'));
+}
+
+/** Kubernetes takes a null member for an absent one, and `helm template` leaves many. */
+function withoutNulls(_key: unknown, value: unknown): unknown {
+  return value ?? undefined;
+}
+
+function itemsOf(value: unknown, path: Path): [unknown, Path][] {
+  if (Array.isArray(value)) return value.flatMap((item, index) => itemsOf(item, [...path, index]));
+  if (!isRecord(value)) return value === undefined ? [] : [[value, path]];
+  if (String(value.kind).endsWith('List') && !value.spec) return itemsOf(value.items, [...path, 'items']);
+  // Helm prints this above a chart that it pulls from a registry.
+  return 'Pulled' in value && !value.kind ? [] : [[value, path]];
+}
+
+function offsetOf(document: Document, path: Path): number {
+  let node: unknown = document.contents;
+  let offset = document.contents?.range?.[0] ?? 0;
+  for (const key of path) {
+    if (isAlias(node)) node = node.resolve(document);
+    const pair = isMap(node)
+      ? node.items.find((each) => isScalar(each.key) && String(each.key.value) === key)
+      : undefined;
+    node = isSeq(node) ? node.items[Number(key)] : pair?.value;
+    const marker = pair?.key ?? node;
+    if (!isNode(marker)) break;
+    offset = marker.range?.[0] ?? offset;
+  }
+  return offset;
+}
+
+export function parseManifests(text: string, file: string): Manifest[] {
+  const lineCounter = new LineCounter();
+  const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
+  // JSON objects that follow one another, as jq prints them, become documents on the same lines.
+  const separated = /^\s*\{/.test(text) ? text.replace(/^\{(?<=\}\s*\{)/gm, '--- {') : text;
+  const documents = parseAllDocuments(separated, {
+    lineCounter,
+    version: '1.1',
+    customTags: kubernetesTags,
+    prettyErrors: false,
+    logLevel: 'error',
+    uniqueKeys: false,
+  });
+  return documents.flatMap((document) => {
+    const [error] = document.errors;
+    const fault = error
+      ? {
+          offset: error.pos[0],
+          reason: error.code === 'RESOURCE_EXHAUSTION' ? 'it is nested too deeply' : error.message,
+        }
+      : structureFault(document);
+    if (fault) {
+      const line = text.split('\n')[lineAt(fault.offset) - 1] ?? '';
+      const advice = ADVICE.find(([sign]) => sign.test(line))?.[1];
+      throw new ManifestError(file, lineAt(fault.offset), advice ? `${fault.reason}; ${advice}` : fault.reason);
+    }
+    let content: unknown;
+    try {
+      content = document.toJS({ reviver: withoutNulls, maxAliasCount: -1 });
+    } catch (failure) {
+      throw new ManifestError(file, lineAt(offsetOf(document, [])), messageOf(failure));
+    }
+    return itemsOf(content, []).map(([value, root]) => {
+      const lineOf = (path: Path): number => lineAt(offsetOf(document, [...root, ...path]));
+      if (isRecord(value) && typeof value.kind === 'string') return { file, value, lineOf };
+      throw new ManifestError(file, lineOf([]), 'this is not a Kubernetes object: it has no kind');
+    });
+  });
+}
+
+export async function readManifestFile(file: string): Promise<Manifest[]> {
+  const name = file === '-' ? 'stdin' : file;
+  const text = await readText(file).catch((error: unknown) => {
+    throw new Error(`cannot read ${name}: ${messageOf(error)}`);
+  });
+  return parseManifests(text, name);
+}
+
+/** The objects in YAML or JSON files and directories, where `-` is standard input. */
+export async function readManifests(paths: string[]): Promise<Manifest[]> {
+  const manifests: Manifest[][] = [];
+  for (const file of filesIn(paths)) manifests.push(await readManifestFile(file));
+  return manifests.flat();
+}

@@ -1,0 +1,129 @@
+import { applyWebhooks, registerWebhooks } from '../../controller/admission/registration.js';
+import { KRUISE_CONFIGURATION, MUTATING, VALIDATING } from '../../controller/admission/webhooks.js';
+import { allCrds } from '../../core/api/all-crds.js';
+import { CRDS, type Crd } from '../../core/api/crd.js';
+import { STABLE_REVISION } from '../../core/api/keys.js';
+import { ROLLOUTS, type Rollout } from '../../core/api/rollout.js';
+import { workloadTypeOf } from '../../core/api/workload-kinds.js';
+import { NAMESPACES } from '../../core/objects/kinds.js';
+import type { Labels, ObjectName, ResourceType } from '../../core/objects/object.js';
+import { readPath } from '../../core/objects/paths.js';
+import { CONFIG_MAPS, SCRIPTS_CONFIG_MAP } from '../../core/traffic/scripts.js';
+import type { KubeClient } from '../../kube/client.js';
+import { label, type Survey } from './survey.js';
+
+/** The Service and port of the chart's defaults. */
+const WEBHOOK_SERVICE = { name: 'sluice-webhook', port: 9443 };
+/** Writing as Helm, with its marks, lets `helm install` adopt these objects with no conflict. */
+const HELM = 'helm';
+
+export interface Destination {
+  namespace: string;
+  release: string;
+  webhookUrl?: URL;
+}
+
+export interface Change {
+  description: string;
+  make: () => Promise<unknown>;
+}
+
+function helmMarks({ namespace, release }: Destination): { labels: Labels; annotations: Labels } {
+  return {
+    labels: { 'app.kubernetes.io/managed-by': 'Helm' },
+    annotations: { 'meta.helm.sh/release-name': release, 'meta.helm.sh/release-namespace': namespace },
+  };
+}
+
+async function replaceCrd(client: KubeClient, crd: Crd, to: Destination): Promise<void> {
+  const body = { ...crd, metadata: { ...crd.metadata, ...helmMarks(to) } };
+  await client.patch(CRDS, crd.metadata, { type: 'apply', force: true, fieldManager: HELM, body });
+  await client.patch(CRDS, crd.metadata, {
+    type: 'merge',
+    body: { spec: { conversion: { strategy: 'None', webhook: null } } },
+  });
+}
+
+async function crdChanges(client: KubeClient, to: Destination): Promise<Change[]> {
+  const changes: Change[] = [];
+  for (const crd of allCrds()) {
+    const live = await client.get(CRDS, crd.metadata);
+    const ours = live?.spec.versions.every((version) =>
+      readPath(version, 'schema.openAPIV3Schema.properties.status.properties.graceExpectations'),
+    );
+    const convertedByKruise = JSON.stringify(live?.spec.conversion ?? {}).includes('kruise');
+    if (!ours || convertedByKruise)
+      changes.push({
+        description: `${live ? 'replace' : 'create'} the CRD ${crd.metadata.name}`,
+        make: () => replaceCrd(client, crd, to),
+      });
+  }
+  return changes;
+}
+
+/** Ours come first and fail closed, so that no revision can go out unheld before Sluice runs. */
+async function webhookChanges(client: KubeClient, to: Destination): Promise<Change[]> {
+  const theirs: [ResourceType, ObjectName][] = [
+    [VALIDATING, { name: KRUISE_CONFIGURATION.name.replace('mutating', 'validating') }],
+    [MUTATING, KRUISE_CONFIGURATION],
+  ];
+  const deletions: Change[] = [];
+  for (const [type, name] of theirs) {
+    if (await client.get(type, name))
+      deletions.push({ description: `delete the ${type.kind} ${name.name}`, make: () => client.delete(type, name) });
+  }
+  const service = { ...WEBHOOK_SERVICE, namespace: to.namespace };
+  const make = (): Promise<void> =>
+    to.webhookUrl
+      ? registerWebhooks(client, to.webhookUrl, to)
+      : applyWebhooks(client, to, (path) => ({ service: { ...service, path } }), {
+          ...helmMarks(to),
+          fieldManager: HELM,
+        });
+  return deletions.length > 0
+    ? [{ description: "register Sluice's webhooks, which refuse new revisions until it runs", make }, ...deletions]
+    : [];
+}
+
+async function scriptChanges(
+  client: KubeClient,
+  { scripts: data }: Survey,
+  { namespace }: Destination,
+): Promise<Change[]> {
+  const metadata = { namespace, name: SCRIPTS_CONFIG_MAP };
+  if (!data || (await client.get(CONFIG_MAPS, metadata))) return [];
+  const make = async (): Promise<void> => {
+    if (!(await client.get(NAMESPACES, { name: namespace })))
+      await client.create(NAMESPACES, { apiVersion: 'v1', kind: NAMESPACES.kind, metadata: { name: namespace } });
+    await client.create(CONFIG_MAPS, { apiVersion: 'v1', kind: CONFIG_MAPS.kind, metadata, data });
+  };
+  return [{ description: `copy the ConfigMap ${SCRIPTS_CONFIG_MAP} to namespace ${namespace}`, make }];
+}
+
+/** Kruise names revisions in its own way, and leaves a label that names an old one. Either would mislead Sluice. */
+async function forgetKruise(client: KubeClient, { metadata, spec }: Rollout): Promise<void> {
+  const type = workloadTypeOf(spec.workloadRef);
+  const workload = type && (await client.get(type, { namespace: metadata.namespace, name: spec.workloadRef.name }));
+  if (type && workload?.metadata.labels?.[STABLE_REVISION])
+    await client.patch(type, workload.metadata, {
+      type: 'merge',
+      body: { metadata: { labels: { [STABLE_REVISION]: null } } },
+    });
+  await client.patch(ROLLOUTS, metadata, { type: 'merge', subresource: 'status', body: { status: null } });
+}
+
+/** What is still to be done once Kruise's controller has stopped, in order. Each is found from the cluster's state. */
+export async function changesFor(client: KubeClient, found: Survey, to: Destination): Promise<Change[]> {
+  const rollouts = found.rollouts
+    .filter(({ status }) => status)
+    .map((rollout) => ({
+      description: `clear the status of ${label(rollout)}, for Sluice to adopt it`,
+      make: () => forgetKruise(client, rollout),
+    }));
+  return [
+    ...(await scriptChanges(client, found, to)),
+    ...(await crdChanges(client, to)),
+    ...(await webhookChanges(client, to)),
+    ...rollouts,
+  ];
+}

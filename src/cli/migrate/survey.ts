@@ -1,0 +1,82 @@
+import { KRUISE_CONFIGURATION, MUTATING } from '../../controller/admission/webhooks.js';
+import { CRDS, ROLLOUT_CRD } from '../../core/api/crd.js';
+import { describeErrors } from '../../core/api/field-error.js';
+import { GROUP, ROLLOUTS, VERSION, type Rollout } from '../../core/api/rollout.js';
+import { membersOf, TRAFFIC_ROUTINGS } from '../../core/api/traffic-routing.js';
+import { specErrors } from '../../core/api/validate.js';
+import { DEPLOYMENTS, SERVICES, type Deployment } from '../../core/objects/kinds.js';
+import type { KubeObject, ResourceType } from '../../core/objects/object.js';
+import { selects } from '../../core/objects/selector.js';
+import { providerErrors } from '../../core/traffic/registry.js';
+import { CONFIG_MAPS, SCRIPTS_CONFIG_MAP, type ScriptSources } from '../../core/traffic/scripts.js';
+import type { KubeClient } from '../../kube/client.js';
+import { listIfServed } from '../common/rollouts.js';
+
+const BATCH_RELEASES: ResourceType = { apiVersion: `${GROUP}/v1beta1`, kind: 'BatchRelease', plural: 'batchreleases' };
+const HISTORIES: ResourceType = { apiVersion: `${GROUP}/v1alpha1`, kind: 'RolloutHistory', plural: 'rollouthistories' };
+const BUSY_PHASES = ['Progressing', 'Terminating', 'Disabling'];
+
+export interface Survey {
+  /** Kruise's own, for as long as its webhook configuration leads to them. */
+  controllers: Deployment[];
+  scripts: ScriptSources | undefined;
+  /** The Rollouts that Sluice has yet to adopt. */
+  rollouts: Rollout[];
+  /** What cannot be carried over. */
+  obstacles: string[];
+}
+
+export function label({ kind, metadata }: KubeObject): string {
+  return `${kind} ${metadata.namespace ?? ''}/${metadata.name}`;
+}
+
+async function findKruise(client: KubeClient): Promise<Pick<Survey, 'controllers' | 'scripts'>> {
+  const service = (await client.get(MUTATING, KRUISE_CONFIGURATION))?.webhooks?.[0]?.clientConfig.service;
+  if (!service) return { controllers: [], scripts: undefined };
+  const { namespace } = service;
+  const selector = (await client.get(SERVICES, service))?.spec.selector;
+  const { items } = await client.list(DEPLOYMENTS, { namespace });
+  return {
+    controllers: items.filter(({ spec }) => selector && selects(selector, spec.template.metadata?.labels)),
+    scripts: (await client.get(CONFIG_MAPS, { namespace, name: SCRIPTS_CONFIG_MAP }))?.data,
+  };
+}
+
+function rolloutObstacle(rollout: Rollout, scripts: ScriptSources): string[] {
+  const phase = rollout.status?.phase ?? '';
+  if (BUSY_PHASES.includes(phase)) return [`${label(rollout)}: a release is in flight (${phase}); let it end`];
+  // The limit on partition steps is a flag, and Kruise has applied its own.
+  const errors = [...specErrors(rollout, 100), ...providerErrors(rollout, scripts)];
+  return errors.length > 0 ? [`${label(rollout)}: ${describeErrors(errors)}`] : [];
+}
+
+export async function survey(client: KubeClient): Promise<Survey> {
+  const crd = await client.get(CRDS, ROLLOUT_CRD);
+  if (!crd) throw new Error(`the cluster has no CRD ${ROLLOUT_CRD.name}, so there is nothing to take over`);
+  if (!crd.spec.versions.some(({ name, storage }) => name === VERSION && storage))
+    throw new Error(`Rollouts are not stored as ${VERSION}; upgrade Kruise Rollouts first`);
+  const kruise = await findKruise(client);
+  const all = (await client.list(ROLLOUTS)).items;
+  const rollouts = all.filter(({ status }) => !status?.conditions?.some(({ type }) => type === 'Ready'));
+  const standalone = (await listIfServed(client, BATCH_RELEASES, {})).filter(
+    ({ metadata }) => !metadata.ownerReferences?.some(({ kind }) => kind === ROLLOUTS.kind),
+  );
+  const shared = (await listIfServed(client, TRAFFIC_ROUTINGS, {})).filter(
+    (each) => !each.status?.applied && (membersOf(each).length > 0 || each.status?.phase === 'Finalizing'),
+  );
+  const blind = kruise.controllers.length === 0 && (await client.get(MUTATING, KRUISE_CONFIGURATION));
+  const obstacles = [
+    ...(blind
+      ? [
+          `no Deployment serves ${KRUISE_CONFIGURATION.name}; stop Kruise Rollouts yourself, then delete that ${MUTATING.kind}`,
+        ]
+      : []),
+    ...rollouts.flatMap((rollout) => rolloutObstacle(rollout, kruise.scripts ?? {})),
+    ...shared.map((each) => `${label(each)}: its route change is in force; let its releases end`),
+    ...standalone.map((each) => `${label(each)}: Sluice runs no BatchRelease; finish it and delete it`),
+    ...(await listIfServed(client, HISTORIES, {})).map(
+      (each) => `${label(each)}: Sluice keeps no RolloutHistory; save it and delete it`,
+    ),
+  ];
+  return { ...kruise, rollouts, obstacles };
+}

@@ -1,0 +1,35 @@
+import { percent, podCount, routingOf, stepsOf } from '../../core/api/rollout.js';
+import { specWarnings } from '../../core/api/validate.js';
+import { preStopSeconds } from '../../core/objects/pods.js';
+import type { Subject } from './subjects.js';
+
+/** How many times its usual load a new pod may get before it is worth a warning. */
+const OVERLOAD = 2;
+
+function* podRisks({ rollout, workload }: Subject): Generator<string> {
+  const pod = workload.spec.template.spec;
+  const grace = routingOf(rollout)?.gracePeriodSeconds;
+  const preStop = preStopSeconds(pod);
+  if (grace === 0)
+    yield 'gracePeriodSeconds is 0: Sluice goes on as soon as the gateway reports a change, which can be before it applies it';
+  if (grace && preStop !== undefined && preStop < grace) {
+    yield `gracePeriodSeconds allows for a proxy that is ${grace}s late, but a deleted pod stops serving after ${preStop}s: give it a preStop sleep of at least ${grace}s, and a terminationGracePeriodSeconds above that`;
+  }
+  if (!pod.containers.some((container) => 'readinessProbe' in container))
+    yield 'no container has a readinessProbe, so a pod gets traffic as soon as it starts';
+}
+
+function* stepRisks({ rollout, workload }: Subject): Generator<string> {
+  const total = workload.spec.replicas ?? 1;
+  if (!routingOf(rollout)) return;
+  for (const [index, { traffic, replicas, matches }] of stepsOf(rollout).entries()) {
+    const pods = podCount(replicas, total);
+    const load = ((percent(traffic) ?? 0) / 100) * (total / pods);
+    if (load > OVERLOAD && !matches?.length)
+      yield `step ${index + 1} sends ${traffic ?? ''} of the traffic to ${pods} of ${total} pods: ${load.toFixed(1)} times their usual load`;
+  }
+}
+
+export function risksOf(subject: Subject): string[] {
+  return [...specWarnings(subject.rollout), ...podRisks(subject), ...stepRisks(subject)];
+}

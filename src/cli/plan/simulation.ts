@@ -1,0 +1,187 @@
+import { APPROVE } from '../../core/api/keys.js';
+import { ROLLOUTS, stepsOf, type Rollout } from '../../core/api/rollout.js';
+import type { WaitingFor } from '../../core/api/status.js';
+import { messageOf } from '../../core/objects/api-error.js';
+import { copy } from '../../core/objects/json.js';
+import type { PodTemplate } from '../../core/objects/kinds.js';
+import type { KubeObject, ResourceType } from '../../core/objects/object.js';
+import type { Write } from '../../core/objects/write.js';
+import type { Cluster } from '../../core/reconcile/ports.js';
+import { passingExternal } from '../../simulator/external.js';
+import { Simulator } from '../../simulator/simulator.js';
+
+export interface SimulationInput {
+  rollout: Rollout;
+  /** Its workload, Service and route. */
+  objects: KubeObject[];
+  /** Reverts the template once the last step is in place. */
+  rollback: boolean;
+  podStartMs: number;
+  proxyLagMs: number;
+}
+
+export type TimelineEntry = { at: number } & (
+  | { kind: 'write'; write: Write }
+  | { kind: 'wait'; waitingFor: WaitingFor; ms: number }
+  | { kind: 'user' | 'note'; text: string }
+);
+
+export interface Timeline {
+  entries: TimelineEntry[];
+  durationMs: number;
+  statusWrites: number;
+  /** The first reason for which the proxy could not deliver a request. */
+  loss: string | undefined;
+  /** Status' message, if the release did not end. */
+  stuck: string | undefined;
+}
+
+type Workload = KubeObject & { spec: { template: PodTemplate } };
+
+/** One release in the model, with a user who approves at once. */
+class Simulation {
+  private readonly simulator: Simulator;
+  private readonly timeline: Timeline = {
+    entries: [],
+    durationMs: 0,
+    statusWrites: 0,
+    loss: undefined,
+    stuck: undefined,
+  };
+  private beganAt: number | undefined;
+  private openWait: (TimelineEntry & { kind: 'wait' }) | undefined;
+
+  constructor(private readonly input: SimulationInput) {
+    this.simulator = new Simulator({
+      cacheLags: () => 0,
+      proxyLags: () => input.proxyLagMs,
+      podStart: () => input.podStartMs,
+      external: passingExternal(input.rollout),
+      wrap: (cluster) => this.recording(cluster),
+      report: (_rollout, report) => {
+        if (
+          report.kind === 'release' ||
+          (report.kind !== 'step' && !['StepPaused', 'Approved'].includes(report.reason))
+        )
+          this.add({ at: this.now, kind: 'note', text: report.message });
+      },
+      onReconciled: (_name, error) => {
+        if (error) throw new Error(messageOf(error));
+        this.noteWait();
+      },
+      onRound: () => {
+        if (this.beganAt !== undefined) this.timeline.loss ??= this.lossNow();
+      },
+    });
+  }
+
+  async run(): Promise<Timeline> {
+    const { simulator, input, timeline } = this;
+    for (const object of [...input.objects, input.rollout]) simulator.store.create(object);
+    await simulator.run(Infinity);
+    this.beganAt = simulator.clock.elapsed;
+    await this.changeTemplate('changes the pod template', 'next');
+    if (input.rollback) await this.rollBack();
+    else await this.approveUntil(() => this.ended);
+    await simulator.run(Infinity, () => this.ended);
+    return { ...timeline, durationMs: this.now, stuck: this.ended ? undefined : this.rollout.status?.message };
+  }
+
+  private get now(): number {
+    return this.simulator.clock.elapsed - (this.beganAt ?? 0);
+  }
+
+  private get rollout(): Rollout {
+    return this.simulator.store.get(ROLLOUTS, this.input.rollout.metadata) ?? this.input.rollout;
+  }
+
+  private get ended(): boolean {
+    const { history, position } = this.rollout.status ?? {};
+    return history !== undefined && !position;
+  }
+
+  private async rollBack(): Promise<void> {
+    const steps = stepsOf(this.rollout).length;
+    await this.approveUntil(() => {
+      const { position, waitingFor, graceExpectations = [] } = this.rollout.status ?? {};
+      // The last step may not pause, so its final grace period is the last moment before promotion.
+      const inPlace =
+        position?.state === 'StepPaused' ||
+        position?.state === 'StepMetricsAnalysis' ||
+        (position?.state === 'StepTrafficRouting' &&
+          graceExpectations.some(({ action, completed }) => action === 'route' && !completed) &&
+          waitingFor?.reason === 'GracePeriod');
+      return position?.exit !== undefined || (position?.step === steps && inPlace);
+    });
+    await this.changeTemplate('reverts the pod template', undefined);
+    await this.approveUntil(() => this.ended);
+  }
+
+  private async approveUntil(goal: () => boolean): Promise<void> {
+    const awaited = (): string | undefined => {
+      const { position, waitingFor } = this.rollout.status ?? {};
+      const approval =
+        position && waitingFor?.reason === 'Approval' ? `${position.revision}/${position.step}` : undefined;
+      return approval === this.rollout.metadata.annotations?.[APPROVE] ? undefined : approval;
+    };
+    while ((await this.simulator.run(Infinity, () => goal() || awaited() !== undefined)) && !goal()) {
+      const approval = awaited() ?? '';
+      this.add({ at: this.now, kind: 'user', text: 'approves' });
+      await this.simulator.edit(ROLLOUTS, this.rollout.metadata, ({ metadata }) => {
+        metadata.annotations = { ...metadata.annotations, [APPROVE]: approval };
+      });
+    }
+  }
+
+  private async changeTemplate(text: string, mark: string | undefined): Promise<void> {
+    const { workloadRef } = this.rollout.spec;
+    const original = this.input.objects.find(({ kind }) => kind === workloadRef.kind) as Workload;
+    const type: ResourceType<Workload> = { ...workloadRef, plural: '' };
+    this.add({ at: this.now, kind: 'user', text });
+    await this.simulator.edit(type, original.metadata, ({ spec }) => {
+      const template = (spec.template = copy(original.spec.template));
+      if (mark)
+        template.metadata = {
+          ...template.metadata,
+          annotations: { ...template.metadata?.annotations, 'sluice.dev/plan': mark },
+        };
+    });
+  }
+
+  private recording(cluster: Cluster): Cluster {
+    const write = (request: Write): Promise<void> => {
+      const status = request.verb === 'patch' && request.patch.type === 'merge' && request.patch.subresource;
+      if (!status) this.add({ at: this.now, kind: 'write', write: request });
+      else if (this.beganAt !== undefined) this.timeline.statusWrites++;
+      return cluster.write(request);
+    };
+    return Object.assign(Object.create(cluster) as Cluster, { write });
+  }
+
+  private add(entry: TimelineEntry): void {
+    if (this.beganAt !== undefined) this.timeline.entries.push(entry);
+  }
+
+  private noteWait(): void {
+    const { waitingFor } = this.rollout.status ?? {};
+    const open = this.openWait;
+    if (open) open.ms = this.now - open.at;
+    if (open?.waitingFor.since === waitingFor?.since && open?.waitingFor.reason === waitingFor?.reason) return;
+    this.openWait = waitingFor && { at: this.now, kind: 'wait', waitingFor, ms: 0 };
+    if (this.openWait) this.add(this.openWait);
+  }
+
+  private lossNow(): string | undefined {
+    const ours = new Set(
+      this.simulator.store.changes
+        .filter(({ object }) => object.kind === 'Service')
+        .map(({ object }) => object.metadata.name),
+    );
+    const lost = this.simulator.proxy.deliveries().find(({ cause, service }) => cause && ours.has(service));
+    return lost && `${(this.now / 1000).toFixed(1)}s: ${lost.cause ?? ''}`;
+  }
+}
+
+export function simulate(input: SimulationInput): Promise<Timeline> {
+  return new Simulation(input).run();
+}

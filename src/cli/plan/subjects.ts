@@ -1,0 +1,134 @@
+import * as z from 'zod';
+import { routingsOf, type Rollout } from '../../core/api/rollout.js';
+import { intOrString } from '../../core/api/spec.js';
+import { workloadTypeOf } from '../../core/api/workload-kinds.js';
+import { SERVICES, type PodSpec } from '../../core/objects/kinds.js';
+import { resourceId } from '../../core/objects/names.js';
+import type { KubeObject } from '../../core/objects/object.js';
+import { builtInKind, providerFor, routeRefs } from '../../core/traffic/registry.js';
+import { sharedRouteName } from '../../core/traffic/shared-route.js';
+import { checkRollout, isMeantAsRollout, objectSchema } from '../lint/check-rollout.js';
+import { describeFinding, parseManifest, type Finding } from '../lint/findings.js';
+import { ManifestError, type Manifest } from '../manifests/manifests.js';
+
+const MAX_REPLICAS = 500;
+
+const labels = z.record(z.string(), z.string()).optional();
+const identity = z.object({ name: z.string(), namespace: z.string().optional() });
+const preStop = z.object({
+  sleep: z.object({ seconds: z.int() }).optional(),
+  exec: z.object({ command: z.array(z.string()) }).optional(),
+});
+const container = z.looseObject({ name: z.string(), lifecycle: z.object({ preStop: preStop.optional() }).optional() });
+const conditions = z.array(z.looseObject({ name: z.string(), value: z.string() })).optional();
+
+const workloadSpec = z.looseObject({
+  replicas: z.int().min(1).max(MAX_REPLICAS, `a plan models at most ${MAX_REPLICAS} pods`).optional(),
+  selector: z.looseObject({ matchLabels: labels }),
+  strategy: z
+    .looseObject({
+      rollingUpdate: z.object({ maxSurge: intOrString, maxUnavailable: intOrString }).partial().optional(),
+    })
+    .optional(),
+  template: z.object({
+    metadata: z.object({ labels, annotations: labels }),
+    spec: z.looseObject({ containers: z.array(container).min(1), terminationGracePeriodSeconds: z.int().optional() }),
+  }),
+});
+const serviceSpec = z.looseObject({ selector: labels, ports: z.array(z.looseObject({ port: z.int() })).optional() });
+const routeRule = z.looseObject({
+  matches: z
+    .array(
+      z.looseObject({
+        path: z.object({ type: z.string(), value: z.string() }).partial().optional(),
+        headers: conditions,
+        queryParams: conditions,
+      }),
+    )
+    .optional(),
+  backendRefs: z.array(z.looseObject({ name: z.string(), weight: z.int().min(0).optional() })).optional(),
+});
+const routeSpec = z.looseObject({
+  parentRefs: z.array(z.looseObject({ name: z.string() })).optional(),
+  rules: z.array(routeRule).optional(),
+});
+
+export type PlannedWorkload = KubeObject & { spec: { replicas?: number; template: { spec: PodSpec } } };
+
+/** A Rollout and the objects that it names. */
+export interface Subject {
+  rollout: Rollout;
+  workload: PlannedWorkload;
+  routing: KubeObject[];
+}
+
+function refusal(findings: Finding[]): Error {
+  return new Error(findings.map(describeFinding).join('\n'));
+}
+
+function absence({ file, lineOf }: Manifest, what: string, ofKind: Manifest[]): Error {
+  const others = ofKind.slice(0, 3).map((other) => {
+    const { name, namespace } = identity.safeParse(other.value.metadata).data ?? {};
+    const called = name ? `is called ${JSON.stringify(name)}` : 'has no metadata.name';
+    return `; the one at ${other.file}:${other.lineOf(['metadata', 'name'])} ${called}${namespace ? ` in namespace ${namespace}` : ''}`;
+  });
+  return new ManifestError(
+    file,
+    lineOf([]),
+    `the Rollout names ${what}, which is in none of the files${others.join('')}`,
+  );
+}
+
+function subjectOf(manifest: Manifest, all: Manifest[]): Subject {
+  const { rollout, findings } = checkRollout(manifest);
+  if (!rollout) throw refusal(findings);
+  const own = rollout.metadata.namespace;
+  const placed = <T extends KubeObject>(object: T): T => ({
+    ...object,
+    metadata: { ...object.metadata, namespace: own ?? 'default' },
+  });
+  const find = <S>(
+    { apiVersion, kind }: { apiVersion: string; kind: string },
+    name: string | undefined,
+    spec: z.ZodType<S>,
+  ): KubeObject & { spec: S } => {
+    const ofKind = all.filter(({ value }) => value.kind === kind);
+    const found = ofKind.findLast(({ value }) => {
+      const named = identity.safeParse(value.metadata).data;
+      // What names no namespace goes wherever the files are applied.
+      return named?.name === name && (!own || (named?.namespace ?? own) === own);
+    });
+    if (!found) throw absence(manifest, `${kind}/${name ?? ''}${own ? ` in namespace ${own}` : ''}`, ofKind);
+    const parsed = parseManifest(found, objectSchema(spec));
+    if (!parsed.data) throw refusal(parsed.findings);
+    return placed({ ...parsed.data, apiVersion });
+  };
+  const { workloadRef } = rollout.spec;
+  const refs = routeRefs(rollout);
+  const scripted = refs.find((ref) => providerFor(ref, {})?.scripted);
+  if (scripted || sharedRouteName(rollout)) {
+    const cause = scripted
+      ? `${scripted.kind}/${scripted.name} needs a Lua script`
+      : 'the Rollout takes part in a TrafficRouting';
+    throw new ManifestError(manifest.file, manifest.lineOf([]), `${cause}, which a plan cannot model`);
+  }
+  for (const ref of routingsOf(rollout).flatMap(({ customNetworkRefs = [] }) => customNetworkRefs))
+    ref.apiVersion = builtInKind(ref)?.apiVersion ?? ref.apiVersion;
+  const routing = [
+    ...routingsOf(rollout).map(({ service }) => find(SERVICES, service, serviceSpec)),
+    ...routeRefs(rollout).map((ref) => find(ref, ref.name, ref.via === 'gateway' ? routeSpec : z.looseObject({}))),
+  ];
+  // The model serves each kind in the one version that Sluice watches.
+  const { apiVersion } = workloadTypeOf(workloadRef) ?? workloadRef;
+  return {
+    rollout: placed({ ...rollout, spec: { ...rollout.spec, workloadRef: { ...workloadRef, apiVersion } } }),
+    workload: find({ ...workloadRef, apiVersion }, workloadRef.name, workloadSpec),
+    routing: [...new Map(routing.map((object) => [resourceId(object, object.metadata.name), object])).values()],
+  };
+}
+
+export function subjectsOf(manifests: Manifest[]): Subject[] {
+  const rollouts = manifests.filter(isMeantAsRollout);
+  if (rollouts.length === 0) throw new Error('there is no Rollout in the files');
+  return rollouts.map((manifest) => subjectOf(manifest, manifests));
+}

@@ -1,0 +1,27 @@
+import { CHECKPOINT, FINALIZER, IN_PROGRESS } from '../../core/api/keys.js';
+import { isDetached, type Rollout } from '../../core/api/rollout.js';
+import { hasCode } from '../../core/objects/api-error.js';
+import { hasFinalizer } from '../../core/objects/metadata.js';
+import type { KubeClient } from '../../kube/client.js';
+
+async function isHeld(client: KubeClient, { metadata, spec: { workloadRef } }: Rollout): Promise<boolean> {
+  const type = await client.discover(workloadRef.apiVersion, workloadRef.kind);
+  try {
+    const workload = type && (await client.get(type, { namespace: metadata.namespace, name: workloadRef.name }));
+    return workload?.metadata.annotations?.[IN_PROGRESS] !== undefined;
+  } catch (error) {
+    // Under the controller's own account, a kind that may not be read is one that it never holds.
+    if (hasCode(error, 403)) return false;
+    throw error;
+  }
+}
+
+/** Why the Rollout still needs a controller, if it does. */
+export async function unfinishedBusiness(client: KubeClient, rollout: Rollout): Promise<string | undefined> {
+  const { status, spec, metadata } = rollout;
+  if (isDetached(rollout)) return hasFinalizer(rollout, FINALIZER) ? 'it is still detaching' : undefined;
+  if (metadata.annotations?.[CHECKPOINT] !== undefined) return 'it is attaching';
+  if (status?.position) return status.message ?? 'a release is running';
+  if (await isHeld(client, rollout)) return `${spec.workloadRef.kind}/${spec.workloadRef.name} is held`;
+  return undefined;
+}

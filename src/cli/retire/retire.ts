@@ -1,0 +1,93 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { AUTHORITY_SECRET, SECRETS } from '../../controller/admission/authority.js';
+import { withdrawConversion } from '../../controller/admission/conversion.js';
+import { CONFIGURATION_TYPES, configurationOf, RETIRED, type Install } from '../../controller/admission/webhooks.js';
+import { LEASE_NAME } from '../../controller/options.js';
+import { FINALIZER } from '../../core/api/keys.js';
+import { ROLLOUTS } from '../../core/api/rollout.js';
+import { SHARED_FINALIZER, TRAFFIC_ROUTINGS } from '../../core/api/traffic-routing.js';
+import { hasCode } from '../../core/objects/api-error.js';
+import { DEPLOYMENTS } from '../../core/objects/kinds.js';
+import { removeFinalizer } from '../../core/objects/metadata.js';
+import type { KubeObject, ResourceType } from '../../core/objects/object.js';
+import type { KubeClient } from '../../kube/client.js';
+import { LEASES } from '../../kube/lease-lock.js';
+import { listIfServed } from '../common/rollouts.js';
+import { unfinishedBusiness } from './in-flight.js';
+import { stopDeployment } from './stop-deployment.js';
+
+export const CONTROLLER_DEPLOYMENT = 'sluice';
+
+/** For every API server to stop calling the webhooks, and for the updates already admitted to be stored. */
+const SETTLE_MS = 2000;
+const FINALIZERS: [ResourceType, string][] = [
+  [ROLLOUTS, FINALIZER],
+  [TRAFFIC_ROUTINGS, SHARED_FINALIZER],
+];
+
+async function listAll<T extends KubeObject>(
+  client: KubeClient,
+  type: ResourceType<T>,
+  { watchNamespaces }: Install,
+): Promise<T[]> {
+  const lists = await Promise.all(
+    (watchNamespaces ?? [undefined]).map((namespace) => listIfServed(client, type, { namespace })),
+  );
+  return lists.flat();
+}
+
+function ignoreAbsence(error: unknown): undefined {
+  if (!hasCode(error, 404)) throw error;
+}
+
+async function refuseIfBusy(client: KubeClient, options: Install): Promise<void> {
+  const lines: string[] = [];
+  for (const rollout of await listAll(client, ROLLOUTS, options)) {
+    const reason = await unfinishedBusiness(client, rollout);
+    if (reason) lines.push(`  ${rollout.metadata.namespace ?? ''}/${rollout.metadata.name}: ${reason}`);
+  }
+  if (lines.length > 0)
+    throw new Error(`releases are in flight; finish, revert or detach them first:\n${lines.join('\n')}`);
+}
+
+async function switchWebhooks(client: KubeClient, install: Install, state: 'on' | 'off'): Promise<void> {
+  for (const type of CONFIGURATION_TYPES) {
+    const { webhooks = [] } = (await client.get(type, configurationOf(install))) ?? {};
+    const body = webhooks.map(({ matchConditions = [] }, index) => ({
+      op: 'add',
+      path: `/webhooks/${index}/matchConditions`,
+      value: [...matchConditions.filter(({ name }) => name !== RETIRED.name), ...(state === 'off' ? [RETIRED] : [])],
+    }));
+    if (body.length > 0) await client.patch(type, configurationOf(install), { type: 'json', body });
+  }
+}
+
+/** Leaves nothing that needs the controller. If it refuses, it leaves the controller working. It can be run again. */
+export async function retire(client: KubeClient, options: Install, progress: (line: string) => void): Promise<void> {
+  const { namespace } = options;
+  if (!(await client.get(DEPLOYMENTS, { namespace, name: CONTROLLER_DEPLOYMENT })))
+    throw new Error(`--namespace: ${namespace} has no Deployment ${CONTROLLER_DEPLOYMENT}`);
+  await refuseIfBusy(client, options);
+  try {
+    await switchWebhooks(client, options, 'off');
+    await sleep(SETTLE_MS);
+    // A revision may have been held since the first look.
+    await refuseIfBusy(client, options);
+  } catch (error) {
+    await switchWebhooks(client, options, 'on');
+    throw error;
+  }
+  progress('Switched the webhooks off');
+  // First, or it would give a finalizer to a Rollout made meanwhile.
+  await stopDeployment(client, { namespace, name: CONTROLLER_DEPLOYMENT });
+  progress('Stopped the controller');
+  await withdrawConversion(client);
+  for (const [type, finalizer] of FINALIZERS)
+    for (const object of await listAll(client, type, options)) {
+      const write = removeFinalizer(type, object, finalizer);
+      if (write?.verb === 'patch') await client.patch(type, write.name, write.patch);
+    }
+  progress('Removed its finalizers');
+  await client.delete(LEASES, { namespace, name: LEASE_NAME }).catch(ignoreAbsence);
+  await client.delete(SECRETS, { namespace, name: AUTHORITY_SECRET }).catch(ignoreAbsence);
+}

@@ -1,0 +1,22 @@
+import { Option, type Command } from 'commander';
+import { parseSeconds } from '../common/arguments.js';
+import { rolloutCommand, withCluster, type ClusterOptions } from '../common/cluster-command.js';
+import { EXIT } from '../common/exit-codes.js';
+import { say } from '../common/output.js';
+import { printable } from '../common/terminal.js';
+
+export function addWaitCommand(program: Command): void {
+  rolloutCommand(program, 'wait', "wait for the release of the workload's present template")
+    .addOption(new Option('--timeout <duration>', '0 looks once').argParser(parseSeconds).default(1800, '30m'))
+    .action((name: string, options: ClusterOptions & { timeout: number }) =>
+      withCluster(options, async ({ client, namespace }) => {
+        const { waitForRelease } = await import('./wait.js');
+        const { kind, message } = await waitForRelease(client, { namespace, name }, options.timeout, say);
+        if (kind === 'done') say(message);
+        else {
+          console.error(`error: ${printable(message)}`);
+          process.exitCode = kind === 'failed' ? EXIT.no : EXIT.timeout;
+        }
+      }),
+    );
+}

@@ -1,0 +1,130 @@
+import { messageOf } from '../../core/objects/api-error.js';
+import type { Cluster } from '../../core/reconcile/ports.js';
+import type { KubeClient } from '../../kube/client.js';
+import { Informer } from '../../kube/informer.js';
+import { aborted } from '../../kube/pause.js';
+import { WorkQueue } from '../../kube/work-queue.js';
+import { listen, type Address } from '../http.js';
+import type { ControllerOptions } from '../options.js';
+import type { Logger } from '../telemetry/logger.js';
+import type { Metrics } from '../telemetry/metrics.js';
+import { mountedCertificate, SelfManagedCertificate, type CertificateSource } from './certificate-sources.js';
+import { expiryOf, type KeyPair } from './certificates.js';
+import { answerConversion, CONVERSION_PATH, serveConversion } from './conversion.js';
+import { registerWebhooks } from './registration.js';
+import { admissionHandlers } from './review.js';
+import { WebhookServer } from './server.js';
+
+const SERVICE_PORT = 9443;
+
+/** The name that the API server calls us by, and where that is unless a flag says otherwise. */
+function endpointOf({ webhookUrl, webhookService = '', namespace }: ControllerOptions): {
+  name: string;
+  address: Address;
+} {
+  if (!webhookUrl)
+    return { name: `${webhookService}.${namespace}.svc`, address: { host: undefined, port: SERVICE_PORT } };
+  const host = webhookUrl.hostname.replace(/^\[|\]$/g, '');
+  return { name: host, address: { host, port: Number(webhookUrl.port || 443) } };
+}
+
+/** The part that every replica runs: the webhook server, and keeping its certificate current. */
+export class Admission {
+  readonly server: WebhookServer;
+  #certificate: KeyPair | undefined;
+  #registeredOn: AbortSignal | undefined;
+
+  constructor(
+    private readonly options: ControllerOptions,
+    private readonly client: KubeClient,
+    cluster: Cluster,
+    leading: () => boolean,
+    metrics: Metrics,
+    private readonly log: Logger,
+  ) {
+    this.server = new WebhookServer(
+      admissionHandlers(cluster, options, leading),
+      new Map([[CONVERSION_PATH, answerConversion]]),
+      {
+        onReview: metrics.reviewed.bind(metrics),
+        onError: (error) => log.error('An admission review failed', { error: messageOf(error) }),
+      },
+    );
+  }
+
+  /** In seconds since the epoch. */
+  get certificateExpiry(): number | undefined {
+    return this.#certificate && expiryOf(this.#certificate.cert).toSeconds();
+  }
+
+  /** Resolves when it serves with a certificate, which it renews until `signal` aborts. */
+  async start(signal: AbortSignal): Promise<void> {
+    const { client, options } = this;
+    const { name, address } = endpointOf(options);
+    await listen(this.server.https, options.webhookBindAddress ?? address);
+    await this.#register();
+    const source = options.webhookCertDir
+      ? mountedCertificate(options.webhookCertDir)
+      : new SelfManagedCertificate(client, options, name);
+    await new Promise<void>((resolve) => void this.#follow(source, signal, resolve));
+    const converting = serveConversion(client, signal, (error) =>
+      this.log.warn('Could not set up the conversion of v1alpha1; trying again', { error: messageOf(error) }),
+    );
+    // With cert-manager the CA may come later, and a replica that is not ready would hold that up for nothing.
+    if (!options.webhookCertDir) await converting;
+  }
+
+  async #follow(source: CertificateSource, signal: AbortSignal, onServing: () => void): Promise<void> {
+    const onError = (error: unknown): void => {
+      this.log.warn('Could not check the certificate; trying again', { error: messageOf(error) });
+    };
+    const queue = new WorkQueue({
+      workers: 1,
+      process: async () => {
+        await this.#register();
+        const { certificate, askInMs } = await source.current();
+        if (certificate && certificate.cert !== this.#certificate?.cert) {
+          this.#serve(certificate);
+          onServing();
+        }
+        return askInMs;
+      },
+      onError: (_, error) => {
+        // The configurations may have been deleted.
+        this.#registeredOn = undefined;
+        onError(error);
+      },
+    });
+    const ask = (): void => {
+      queue.add('certificate');
+    };
+    const informers = source.dependsOn.map(
+      ([type, { namespace, name }]) =>
+        new Informer(this.client, type, {
+          scope: { namespace, fieldSelector: `metadata.name=${name}` },
+          onChange: ask,
+          onError,
+        }),
+    );
+    for (const informer of informers) void informer.start();
+    ask();
+    await aborted(signal);
+    for (const informer of informers) informer.stop();
+    await queue.stop();
+  }
+
+  /** Once for each cluster that the kubeconfig leads to. */
+  async #register(): Promise<void> {
+    const { client, options } = this;
+    const connection = client.connectionEnded;
+    if (!options.webhookUrl || this.#registeredOn === connection) return;
+    await registerWebhooks(client, options.webhookUrl, options);
+    this.#registeredOn = connection;
+  }
+
+  #serve(certificate: KeyPair): void {
+    this.server.useCertificate(certificate);
+    this.#certificate = certificate;
+    this.log.info('Serving a new certificate', { expires: expiryOf(certificate.cert).toUTC().toISO() });
+  }
+}

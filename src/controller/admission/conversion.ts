@@ -1,0 +1,109 @@
+import * as z from 'zod';
+import { CRDS, ROLLOUT_CRD, type Conversion, type Crd } from '../../core/api/crd.js';
+import { convert } from '../../core/api/v1alpha1/convert.js';
+import { isRecord } from '../../core/objects/json.js';
+import { byName } from '../../core/objects/names.js';
+import type { KubeObject } from '../../core/objects/object.js';
+import { edit } from '../../core/objects/write.js';
+import { handedBack, otherOwners } from '../../core/undo/field-owners.js';
+import type { KubeClient } from '../../kube/client.js';
+import { Informer } from '../../kube/informer.js';
+import { aborted } from '../../kube/pause.js';
+import { WorkQueue } from '../../kube/work-queue.js';
+import { isActive, OUR_CONFIGURATIONS, VALIDATING, type WebhookConfiguration } from './webhooks.js';
+
+export const CONVERSION_PATH = '/convert';
+
+const reviewSchema = z.object({
+  request: z.object({
+    uid: z.string(),
+    desiredAPIVersion: z.string(),
+    objects: z.array(z.custom<KubeObject>((value) => isRecord(value) && isRecord(value.metadata))),
+  }),
+});
+
+/** Undefined if the body is no ConversionReview. */
+export function answerConversion(body: unknown): object | undefined {
+  const { request } = reviewSchema.safeParse(body).data ?? {};
+  if (!request) return undefined;
+  const convertedObjects = request.objects.map((object) => convert(object, request.desiredAPIVersion));
+  return {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'ConversionReview',
+    response: { uid: request.uid, result: { status: 'Success' }, convertedObjects },
+  };
+}
+
+async function change(client: KubeClient, crd: Crd, mutate: (draft: Crd) => void): Promise<Crd> {
+  const write = edit(CRDS, crd, mutate);
+  return write?.verb === 'patch' ? client.patch(CRDS, crd.metadata, write.patch) : crd;
+}
+
+/** Every install picks the same one, so that they do not fight over the CRD. */
+function conversionBy(configurations: WebhookConfiguration[]): Conversion | undefined {
+  const { url, service, caBundle } = byName(configurations).find(isActive)?.webhooks?.[0]?.clientConfig ?? {};
+  if (!caBundle) return undefined;
+  const clientConfig = {
+    caBundle,
+    url: url?.replace(/\/[^/]*$/, CONVERSION_PATH),
+    service: service && { ...service, path: CONVERSION_PATH },
+  };
+  return { strategy: 'Webhook', webhook: { conversionReviewVersions: ['v1'], clientConfig } };
+}
+
+/** `versions` is one field, so it goes back to whoever installed the CRD: their next apply would conflict. */
+async function configure(client: KubeClient, crd: Crd, conversion: Conversion | undefined): Promise<void> {
+  const path = ['spec', 'versions'];
+  const changed = await change(client, crd, ({ spec }) => {
+    spec.conversion = conversion ?? { strategy: 'None' };
+    for (const version of spec.versions) version.served = version.storage || conversion !== undefined;
+  });
+  const claims = otherOwners(crd, path).map((owner) => ({ ...owner, path }));
+  if (claims.length > 0 && otherOwners(changed, path).length === 0)
+    await change(client, changed, ({ metadata }) => (metadata.managedFields = handedBack(changed, claims)));
+}
+
+/** Keeps the CRD's conversion at the address, and with the CA, of our validating webhook. Resolves once it first is. */
+export function serveConversion(
+  client: KubeClient,
+  signal: AbortSignal,
+  onError: (error: unknown) => void,
+): Promise<void> {
+  return new Promise((resolve) => {
+    const queue = new WorkQueue({
+      workers: 1,
+      process: async () => {
+        const [crd] = crds.list();
+        const conversion = conversionBy(configurations.list());
+        if (!crd || !conversion) return undefined;
+        if (crd.spec.versions.length > 1) await configure(client, crd, conversion);
+        resolve();
+        return undefined;
+      },
+      onError: (_, error) => {
+        onError(error);
+      },
+    });
+    const onChange = (): void => {
+      queue.add('conversion');
+    };
+    const crds = new Informer(client, CRDS, {
+      scope: { fieldSelector: `metadata.name=${ROLLOUT_CRD.name}` },
+      onChange,
+      onError,
+    });
+    const configurations = new Informer(client, VALIDATING, { scope: OUR_CONFIGURATIONS, onChange, onError });
+    void Promise.all([crds.start(), configurations.start()]);
+    void aborted(signal).then(() => {
+      crds.stop();
+      configurations.stop();
+      return queue.stop();
+    });
+  });
+}
+
+/** For an uninstall: a CRD that named a webhook which is gone could no longer be applied to. Another install takes over. */
+export async function withdrawConversion(client: KubeClient): Promise<void> {
+  const crd = await client.get(CRDS, ROLLOUT_CRD);
+  if (crd) await configure(client, crd, conversionBy((await client.list(VALIDATING, OUR_CONFIGURATIONS)).items));
+}

@@ -1,0 +1,102 @@
+import jsonPatch from 'fast-json-patch';
+import * as z from 'zod';
+import { describeErrors, type FieldError } from '../../core/api/field-error.js';
+import { GROUP, ROLLOUTS, type Rollout } from '../../core/api/rollout.js';
+import { isRecord } from '../../core/objects/json.js';
+import type { Deployment } from '../../core/objects/kinds.js';
+import type { KubeObject } from '../../core/objects/object.js';
+import { admitRollout, admitWorkload, handBackWarnings, type Provisions } from '../../core/reconcile/admit.js';
+import type { Cluster } from '../../core/reconcile/ports.js';
+
+/** A Rollout with this label is a readiness probe: one webhook marks it, and the other refuses it with `PROBE_ANSWER`. */
+export const PROBE = 'sluice.dev/probe';
+export const PROBE_ANSWER = 'both webhooks answer';
+
+export const PATHS = {
+  hold: '/hold-workload',
+  probe: '/probe',
+  validate: '/validate-rollout',
+  warn: '/warn-of-deletion',
+};
+
+// The API server has checked these against their schemas before it asks us.
+const object = z.custom<KubeObject>((value) => isRecord(value) && isRecord(value.metadata)).nullish();
+export const reviewSchema = z.object({ request: z.object({ uid: z.string(), object, oldObject: object }) });
+
+export type AdmissionRequest = z.output<typeof reviewSchema>['request'];
+
+export interface AdmissionResponse {
+  allowed: boolean;
+  warnings?: string[];
+  status?: { code: number; reason: string; message: string; details: object };
+  patchType?: 'JSONPatch';
+  patch?: string;
+}
+
+export type Handler = (request: AdmissionRequest) => Promise<AdmissionResponse> | AdmissionResponse;
+
+function patched(operations: object[]): AdmissionResponse {
+  return { allowed: true, patchType: 'JSONPatch', patch: Buffer.from(JSON.stringify(operations)).toString('base64') };
+}
+
+function refused({ kind, metadata: { name } }: Rollout, errors: FieldError[]): AdmissionResponse {
+  // kubectl prints the causes of a 422; other clients print its message.
+  const details = {
+    group: GROUP,
+    kind,
+    name,
+    causes: errors.map(({ field, cause }) => ({ reason: 'FieldValueInvalid', field, message: cause })),
+  };
+  return { allowed: false, status: { code: 422, reason: 'Invalid', message: describeErrors(errors), details } };
+}
+
+async function holdWorkload(
+  cluster: Cluster,
+  leading: boolean,
+  { object, oldObject }: AdmissionRequest,
+): Promise<AdmissionResponse> {
+  const held = await admitWorkload(cluster, oldObject as Deployment, object as Deployment, leading);
+  return held && object ? patched(jsonPatch.compare(object, held)) : { allowed: true };
+}
+
+async function validateRollout(
+  cluster: Cluster,
+  provisions: Provisions,
+  { object, oldObject }: AdmissionRequest,
+): Promise<AdmissionResponse> {
+  const rollout = object as Rollout;
+  if (rollout.metadata.labels?.[PROBE] === 'marked') return refused(rollout, [{ field: PROBE, cause: PROBE_ANSWER }]);
+  const { errors, warnings } = await admitRollout(
+    cluster,
+    (oldObject ?? undefined) as Rollout | undefined,
+    rollout,
+    provisions,
+  );
+  return errors.length > 0 ? refused(rollout, errors) : { allowed: true, warnings };
+}
+
+export function admissionHandlers(
+  cluster: Cluster,
+  provisions: Provisions,
+  leading: () => boolean,
+): Map<string, Handler> {
+  return new Map<string, Handler>([
+    [PATHS.hold, (request) => holdWorkload(cluster, leading(), request)],
+    [PATHS.validate, (request) => validateRollout(cluster, provisions, request)],
+    [PATHS.warn, ({ oldObject }) => ({ allowed: true, warnings: handBackWarnings(oldObject as Rollout, provisions) })],
+    [PATHS.probe, () => patched([{ op: 'add', path: '/metadata/labels', value: { [PROBE]: 'marked' } }])],
+  ]);
+}
+
+export function probeIn(namespace: string): Rollout {
+  return {
+    apiVersion: ROLLOUTS.apiVersion,
+    kind: ROLLOUTS.kind,
+    metadata: { namespace, name: 'sluice-probe', labels: { [PROBE]: 'sent' } },
+    spec: {
+      disabled: true,
+      workloadRef: { apiVersion: 'apps/v1', kind: 'Deployment', name: 'sluice-probe' },
+      strategy: {},
+    },
+  };
+}

@@ -1,0 +1,95 @@
+import { WORKLOAD_TYPE } from '../../core/api/keys.js';
+import { GROUP, ROLLOUTS, VERSION } from '../../core/api/rollout.js';
+import type { LabelSelector } from '../../core/objects/kinds.js';
+import type { KubeObject, ObjectName, ResourceType } from '../../core/objects/object.js';
+import { selectorQuery } from '../../core/objects/selector.js';
+import { HOLD_CONDITIONS, HOLD_RULES } from './hold-rules.js';
+import { PATHS, PROBE } from './review.js';
+
+export interface WebhookConfiguration extends KubeObject {
+  webhooks?: {
+    name: string;
+    clientConfig: { caBundle?: string; url?: string; service?: ObjectName };
+    namespaceSelector?: LabelSelector;
+    matchConditions?: { name: string; expression: string }[];
+  }[];
+}
+
+function configurationType(kind: string): ResourceType<WebhookConfiguration> {
+  return { apiVersion: 'admissionregistration.k8s.io/v1', kind, plural: `${kind.toLowerCase()}s` };
+}
+
+export const MUTATING = configurationType('MutatingWebhookConfiguration');
+export const VALIDATING = configurationType('ValidatingWebhookConfiguration');
+export const CONFIGURATION_TYPES = [MUTATING, VALIDATING];
+
+/** The name of both of ours, in an install with no instance name. */
+export const CONFIGURATION = { name: 'sluice' };
+export const OUR_LABELS = { 'app.kubernetes.io/name': 'sluice' };
+export const OUR_CONFIGURATIONS = { labelSelector: selectorQuery({ matchLabels: OUR_LABELS }) };
+/** A condition that never holds switches a webhook off, and can be taken back without touching a field of the chart's. */
+export const RETIRED = { name: 'retired', expression: 'false' };
+export const KRUISE_CONFIGURATION = { name: 'kruise-rollout-mutating-webhook-configuration' };
+
+// Finalizers and commands can then be changed while the controller is down.
+const VALIDATE_CONDITIONS = [
+  { name: 'changes-spec', expression: 'oldObject == null || object.spec != oldObject.spec' },
+];
+
+function hasLabel(key: string): object {
+  return { matchExpressions: [{ key, operator: 'Exists' }] };
+}
+
+function onRollouts(...operations: string[]): object[] {
+  return [{ apiGroups: [GROUP], apiVersions: [VERSION], resources: [ROLLOUTS.plural], operations }];
+}
+
+/** The webhooks of each kind of configuration. `clientConfig` says where the API server finds a path. */
+export function webhooksByKind(clientConfig: (path: string) => object): Record<string, object[]> {
+  const webhook = (name: keyof typeof PATHS, rest: object): object => ({
+    name: `${name}.sluice.dev`,
+    clientConfig: clientConfig(PATHS[name]),
+    admissionReviewVersions: ['v1'],
+    sideEffects: 'None',
+    failurePolicy: 'Fail',
+    ...rest,
+  });
+  return {
+    MutatingWebhookConfiguration: [
+      webhook('hold', {
+        rules: HOLD_RULES,
+        objectSelector: hasLabel(WORKLOAD_TYPE),
+        matchConditions: HOLD_CONDITIONS,
+        // A later webhook may be the one that changes the template.
+        reinvocationPolicy: 'IfNeeded',
+      }),
+      webhook('probe', { rules: onRollouts('CREATE'), objectSelector: hasLabel(PROBE) }),
+    ],
+    ValidatingWebhookConfiguration: [
+      webhook('validate', { rules: onRollouts('CREATE', 'UPDATE'), matchConditions: VALIDATE_CONDITIONS }),
+      webhook('warn', { rules: onRollouts('DELETE'), failurePolicy: 'Ignore', timeoutSeconds: 2 }),
+    ],
+  };
+}
+
+/** One of the installs in a cluster. */
+export interface Install {
+  namespace: string;
+  /** Unset for all namespaces. */
+  watchNamespaces?: string[];
+  /** Tells its cluster-wide objects from those of other installs. */
+  instance?: string;
+}
+
+export function configurationOf({ instance }: Install): ObjectName {
+  return instance ? { name: `${CONFIGURATION.name}-${instance}` } : CONFIGURATION;
+}
+
+/** The namespaces that its webhooks cover: its own too, where it tests them. */
+export function scopeOf({ namespace, watchNamespaces }: Install): string[] | undefined {
+  return watchNamespaces && [...new Set([...watchNamespaces, namespace])];
+}
+
+export function isActive({ webhooks }: WebhookConfiguration): boolean {
+  return !webhooks?.[0]?.matchConditions?.some(({ name }) => name === RETIRED.name);
+}

@@ -1,0 +1,192 @@
+import { ROLLOUTS, type Rollout } from '../../core/api/rollout.js';
+import { ENDPOINT_SLICES, PODS, REPLICA_SETS, type LabelSelector } from '../../core/objects/kinds.js';
+import { typeKey, type KubeObject, type ObjectName, type ResourceType } from '../../core/objects/object.js';
+import { selectorQuery } from '../../core/objects/selector.js';
+import type { Write } from '../../core/objects/write.js';
+import type { Scripts } from '../../core/reconcile/ports.js';
+import { indexKeys, isRollout, WATCHED_TYPES } from '../../core/reconcile/relations.js';
+import type { KubeClient } from '../../kube/client.js';
+import { Informer } from '../../kube/informer.js';
+import { FILTERED_TYPES, Relevance, type FilteredCache } from './relevance.js';
+import { trim } from './trim.js';
+
+/** By namespace, or under `undefined` for all. */
+type Informers = Map<string | undefined, Informer<KubeObject>>;
+
+export interface Watchers {
+  /** Unset for all namespaces. */
+  namespaces?: string[];
+  onChange: (object: KubeObject) => void;
+  onError: (type: ResourceType, error: unknown) => void;
+}
+
+/** The reconciler's view of a real cluster: informers, with every write and live read put through them. */
+export class KubeCluster implements FilteredCache {
+  private readonly relevance = new Relevance(this);
+  private readonly informers = new Map<string, Informers>();
+  private readonly opening = new Map<string, Promise<ResourceType | undefined>>();
+  private stopped = false;
+
+  constructor(
+    private readonly client: KubeClient,
+    private readonly watchers: Watchers,
+    private readonly writer: KubeClient = client,
+    readonly scripts?: Scripts,
+  ) {
+    for (const type of WATCHED_TYPES) {
+      this.informers.set(typeKey(type), this.informersFor(type));
+      this.opening.set(typeKey(type), Promise.resolve(type));
+    }
+  }
+
+  watch(kind: { apiVersion: string; kind: string }): Promise<ResourceType | undefined> {
+    const key = typeKey(kind);
+    const opening =
+      this.opening.get(key) ?? this.open(kind).finally(() => this.informers.has(key) || this.opening.delete(key));
+    this.opening.set(key, opening);
+    return opening;
+  }
+
+  start(): Promise<void> {
+    return this.sync((informer) => informer.start());
+  }
+
+  /** Resolves when the cache holds every write made before this call, by anyone. */
+  resync(): Promise<void> {
+    return this.sync((informer) => informer.resync());
+  }
+
+  has(type: ResourceType): boolean {
+    return this.informers.has(typeKey(type));
+  }
+
+  follow(rollout: Rollout): Promise<void> {
+    return this.relevance.follow(rollout);
+  }
+
+  async backfill(type: ResourceType, namespace: string | undefined, selector: LabelSelector): Promise<void> {
+    await this.informer(type, { namespace, name: '' })?.backfill({ namespace, labelSelector: selectorQuery(selector) });
+  }
+
+  sweep(type: ResourceType, key: string): void {
+    for (const informer of this.informersOf(type).values()) informer.sweep(key);
+  }
+
+  stop(): void {
+    this.stopped = true;
+    for (const informer of this.everyInformer()) informer.stop();
+  }
+
+  all<T extends KubeObject>(type: ResourceType<T>): T[] {
+    return [...this.informersOf(type).values()].flatMap((informer) => informer.list());
+  }
+
+  get<T extends KubeObject>(type: ResourceType<T>, name: ObjectName): T | undefined {
+    return this.informer(type, name)?.get(name);
+  }
+
+  find<T extends KubeObject>(type: ResourceType<T>, key: string): T[] {
+    return [...this.informersOf(type).values()].flatMap((informer) => informer.byIndex(key));
+  }
+
+  async refresh(type: ResourceType, name: ObjectName): Promise<void> {
+    const known = this.get(type, name);
+    const object = await this.client.get(type, name);
+    if (object) this.informer(type, name)?.record(object);
+    else if (known) this.informer(type, name)?.recordGone(name, known.metadata.uid);
+  }
+
+  async list<T extends KubeObject>(
+    type: ResourceType<T>,
+    namespace: string | undefined,
+    selector: LabelSelector,
+  ): Promise<T[]> {
+    return (await this.client.list(type, { namespace, labelSelector: selectorQuery(selector) })).items;
+  }
+
+  async write(write: Write): Promise<void> {
+    const informer = this.informer(write.type, write.name);
+    if (!informer) throw new Error(`the namespace ${write.name.namespace ?? ''} is not watched`);
+    if (write.verb === 'delete') {
+      const lingering = await this.writer.delete(write.type, write.name, { uid: write.uid });
+      if (lingering) informer.record(lingering);
+      else informer.recordGone(write.name, write.uid);
+      return;
+    }
+    const object = await (write.verb === 'create'
+      ? this.writer.create(write.type, write.object)
+      : this.writer.patch(write.type, write.name, write.patch));
+    const { deletionTimestamp, deletionGracePeriodSeconds, finalizers = [], uid } = object.metadata;
+    // The patch that takes off the last finalizer is answered with the object, which is gone by then.
+    if (deletionTimestamp && !deletionGracePeriodSeconds && finalizers.length === 0)
+      informer.recordGone(write.name, uid);
+    else informer.record(object);
+  }
+
+  /** The Rollouts say which ReplicaSets matter, and those say which pods do. */
+  private async sync(list: (informer: Informer<KubeObject>) => Promise<void>): Promise<void> {
+    const of = (...types: ResourceType[]): Informer<KubeObject>[] =>
+      types.flatMap((type) => [...this.informersOf(type).values()]);
+    const ordered = of(ROLLOUTS, ...FILTERED_TYPES);
+    const others = Promise.all(
+      this.everyInformer()
+        .filter((informer) => !ordered.includes(informer))
+        .map(list),
+    );
+    await Promise.all(of(ROLLOUTS).map(list));
+    this.relevance.assume(this.all(ROLLOUTS));
+    await Promise.all(of(REPLICA_SETS, ENDPOINT_SLICES).map(list));
+    await Promise.all([...of(PODS).map(list), others]);
+  }
+
+  private async open({ apiVersion, kind }: { apiVersion: string; kind: string }): Promise<ResourceType | undefined> {
+    const type = await this.client.discover(apiVersion, kind);
+    if (!type?.namespaced) return undefined;
+    const informers = this.informersFor(type);
+    try {
+      await Promise.all([...informers.values()].map((informer) => informer.startOrFail()));
+      if (this.stopped) throw new Error('the controller is stopping');
+    } catch (error) {
+      for (const informer of informers.values()) informer.stop();
+      throw error;
+    }
+    this.informers.set(typeKey(type), informers);
+    return type;
+  }
+
+  private informersFor(type: ResourceType): Informers {
+    const { namespaces, onChange, onError } = this.watchers;
+    const watch = (namespace: string | undefined): Informer<KubeObject> =>
+      new Informer(this.client, type, {
+        scope: { namespace },
+        indexKeys,
+        trim,
+        keep: FILTERED_TYPES.includes(type) ? (object) => this.relevance.matters(object) : undefined,
+        onChange: (object, previous) => {
+          if (previous && isRollout(previous)) this.relevance.release(previous);
+          onChange(object);
+          if (previous) onChange(previous);
+        },
+        onError: (error) => {
+          // Until then, `watch` passes the error on.
+          if (this.informers.has(typeKey(type))) onError(type, error);
+        },
+      });
+    return new Map((namespaces ?? [undefined]).map((namespace) => [namespace, watch(namespace)]));
+  }
+
+  private everyInformer(): Informer<KubeObject>[] {
+    return [...this.informers.values()].flatMap((byNamespace) => [...byNamespace.values()]);
+  }
+
+  private informersOf<T extends KubeObject>(type: ResourceType<T>): Map<string | undefined, Informer<T>> {
+    const informers = this.informers.get(typeKey(type));
+    if (!informers) throw new Error(`${type.kind} is not watched`);
+    return informers as unknown as Map<string | undefined, Informer<T>>;
+  }
+
+  private informer<T extends KubeObject>(type: ResourceType<T>, { namespace }: ObjectName): Informer<T> | undefined {
+    const informers = this.informersOf(type);
+    return informers.get(undefined) ?? informers.get(namespace);
+  }
+}

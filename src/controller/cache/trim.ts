@@ -1,0 +1,61 @@
+import { ORIGINAL, UNDO_PREFIX } from '../../core/api/keys.js';
+import { ROLLOUTS } from '../../core/api/rollout.js';
+import { workloadTypeOf } from '../../core/api/workload-kinds.js';
+import {
+  CONTROLLER_REVISIONS,
+  ENDPOINT_SLICES,
+  PODS,
+  REPLICA_SETS,
+  type ContainerStatus,
+  type EndpointSlice,
+  type Pod,
+} from '../../core/objects/kinds.js';
+import type { KubeObject, ManagedFieldsEntry } from '../../core/objects/object.js';
+import { DELETION_COST } from '../../core/workloads/daemon-set.js';
+
+const NEVER_BORROWED = [ROLLOUTS, PODS, REPLICA_SETS, CONTROLLER_REVISIONS, ENDPOINT_SLICES].map(({ kind }) => kind);
+
+/** Handing fields back rewrites the whole list. Until something is borrowed, only who owns the spec is read. */
+function neededManagers(object: KubeObject): ManagedFieldsEntry[] | undefined {
+  const { managedFields, annotations = {} } = object.metadata;
+  if (NEVER_BORROWED.includes(object.kind)) return undefined;
+  if (Object.keys(annotations).some((key) => key === ORIGINAL || key.startsWith(UNDO_PREFIX))) return managedFields;
+  return workloadTypeOf(object) ? undefined : managedFields?.filter(({ subresource }) => !subresource);
+}
+
+function waiting(containers: ContainerStatus[] | undefined): ContainerStatus[] | undefined {
+  return containers?.filter(({ state }) => state?.waiting).map(({ name, state }) => ({ name, state }));
+}
+
+function trimPod({ apiVersion, kind, metadata, status = {} }: Pod): Pod {
+  const cost = metadata.annotations?.[DELETION_COST];
+  const conditions = status.conditions?.filter((each) => each.type === 'Ready' || each.status === 'False');
+  return {
+    apiVersion,
+    kind,
+    metadata: { ...metadata, annotations: cost === undefined ? undefined : { [DELETION_COST]: cost } },
+    spec: { containers: [] },
+    status: {
+      phase: status.phase,
+      conditions: conditions?.map(({ type, status: value, reason }) => ({ type, status: value, reason })),
+      containerStatuses: waiting(status.containerStatuses),
+      initContainerStatuses: waiting(status.initContainerStatuses),
+    },
+  };
+}
+
+function trimSlice({ apiVersion, kind, metadata, endpoints }: EndpointSlice): EndpointSlice {
+  const kept = endpoints?.map(({ conditions, targetRef }) => ({
+    addresses: [],
+    conditions,
+    targetRef: { uid: targetRef?.uid },
+  }));
+  return { apiVersion, kind, metadata: { ...metadata, annotations: undefined }, endpoints: kept };
+}
+
+/** The object with only what the controller reads. That is safe because every write is a patch of what differs. */
+export function trim(object: KubeObject): KubeObject {
+  const light = { ...object, metadata: { ...object.metadata, managedFields: neededManagers(object) } };
+  if (object.kind === PODS.kind) return trimPod(light as KubeObject as Pod);
+  return object.kind === ENDPOINT_SLICES.kind ? trimSlice(light) : light;
+}

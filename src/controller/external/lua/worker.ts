@@ -1,0 +1,83 @@
+import { parentPort } from 'node:worker_threads';
+import wasmoon, { type LuaApi } from 'wasmoon-lua5.1';
+import { messageOf } from '../../../core/objects/api-error.js';
+import type { ScriptCall, ScriptResult } from '../../../core/traffic/scripts.js';
+import { Values } from './values.js';
+
+const MAX_MEMORY_BYTES = 16 * 1024 * 1024;
+const MAX_RESULT_BYTES = 1024 * 1024;
+/** What the base library brings that reads files, loads bytecode or writes to our log. */
+const REMOVED = ['dofile', 'loadfile', 'load', 'loadstring', 'module', 'require', 'newproxy', 'print'];
+
+const { Lua, LuaLibraries } = wasmoon;
+const engine: LuaApi = await wasmoon.LuaApi.initialize();
+let values = new Values(engine);
+
+/** Like gopher-lua's `json`, these return nil and a message when they fail. */
+function luaFunction(convert: (argument: unknown) => unknown): number {
+  const call = (state: number): number => {
+    engine.lua_settop(state, 1);
+    try {
+      values.push(state, convert(values.read(state)));
+      return 1;
+    } catch (error) {
+      engine.lua_settop(state, 0);
+      for (const each of [undefined, messageOf(error)]) values.push(state, each);
+      return 2;
+    }
+  };
+  return (engine.module as { addFunction: (callback: typeof call, signature: string) => number }).addFunction(
+    call,
+    'ii',
+  );
+}
+
+const JSON_LIBRARY = {
+  encode: luaFunction((value) => JSON.stringify(value ?? null)),
+  decode: luaFunction((text) => JSON.parse(String(text))),
+};
+
+function prepare(state: number, input: object): void {
+  for (const name of REMOVED) {
+    engine.lua_pushnil(state);
+    engine.lua_setglobal(state, name);
+  }
+  engine.lua_createtable(state, 0, 0);
+  for (const [name, pointer] of Object.entries(JSON_LIBRARY)) {
+    engine.lua_pushcclosure(state, pointer, 0);
+    engine.lua_setfield(state, -2, name);
+  }
+  engine.lua_setglobal(state, 'json');
+  values.push(state, input);
+  engine.lua_setglobal(state, 'obj');
+}
+
+/** Each call gets a new state, so that no script can leave anything for the next. */
+function run({ source, input }: ScriptCall): ScriptResult {
+  const { global } = new Lua(engine, { openStandardLibs: false, traceAllocations: true });
+  const state = global.address as number;
+  values = new Values(engine);
+  try {
+    if (source.startsWith('\x1b')) return { error: 'it is bytecode, not source' };
+    for (const library of [LuaLibraries.Base, LuaLibraries.Table, LuaLibraries.String, LuaLibraries.Math])
+      global.loadLibrary(library);
+    prepare(state, input);
+    global.setMemoryMax(MAX_MEMORY_BYTES);
+    global.loadString(source, '=script');
+    if (engine.lua_pcall(state, 0, 1, 0) !== 0)
+      return { error: engine.lua_tolstring(state, -1, null) || 'it raised an error with no message' };
+    const text = JSON.stringify({ value: values.read(state) });
+    return text.length > MAX_RESULT_BYTES
+      ? { error: 'its result is larger than 1 MiB' }
+      : (JSON.parse(text) as ScriptResult);
+  } catch (error) {
+    return { error: messageOf(error) };
+  } finally {
+    global.close();
+  }
+}
+
+parentPort?.on('message', (call: ScriptCall) => {
+  parentPort?.postMessage(run(call));
+});
+parentPort?.postMessage('ready');

@@ -1,0 +1,69 @@
+import { readFile } from 'node:fs/promises';
+import type { OutgoingHttpHeaders } from 'node:http';
+import * as z from 'zod';
+import { parseJson } from '../../core/objects/json.js';
+import { post } from './http.js';
+
+const TIMEOUT_SECONDS = 10;
+const MAX_REPLY_BYTES = 8 * 1024 * 1024;
+const MAX_ERROR_LENGTH = 200;
+
+export interface PrometheusOptions {
+  prometheusUrl?: URL;
+  prometheusTokenFile?: string;
+  prometheusBasicAuthFile?: string;
+  prometheusCaFile?: string;
+  prometheusTenant?: string;
+}
+
+const sample = z.tuple([z.number(), z.string().transform((text) => Number(text.replace('Inf', 'Infinity')))]);
+const result = z.discriminatedUnion('resultType', [
+  z.object({ resultType: z.literal('scalar'), result: sample }),
+  z.object({ resultType: z.literal('vector'), result: z.array(z.object({ value: sample })) }),
+  z.object({ resultType: z.literal('matrix'), result: z.array(z.object({ values: z.array(sample) })) }),
+]);
+const success = z.object({ status: z.literal('success'), data: result });
+const refusal = z.object({ status: z.literal('error'), error: z.string() });
+
+export type QueryResult = z.output<typeof result>;
+
+/** Files are read for each query, so that a rotated one needs no restart. */
+async function headersFor(options: PrometheusOptions): Promise<OutgoingHttpHeaders> {
+  const { prometheusTokenFile: token, prometheusBasicAuthFile: basic, prometheusTenant: tenant } = options;
+  const line = async (path: string): Promise<string> => (await readFile(path, 'utf8')).trim();
+  return {
+    'content-type': 'application/x-www-form-urlencoded',
+    ...(token && { authorization: `Bearer ${await line(token)}` }),
+    ...(basic && { authorization: `Basic ${Buffer.from(await line(basic)).toString('base64')}` }),
+    ...(tenant && { 'x-scope-orgid': tenant }),
+  };
+}
+
+/** An instant query at `time`, in seconds since the epoch. */
+export async function queryPrometheus(
+  options: PrometheusOptions,
+  query: string,
+  time: number,
+  signal: AbortSignal,
+): Promise<QueryResult> {
+  const { prometheusUrl: base, prometheusCaFile } = options;
+  if (!base) throw new Error('the controller has no --prometheus-url');
+  const url = new URL(base);
+  url.pathname = `${base.pathname.replace(/\/$/, '')}/api/v1/query`;
+  const { code, body } = await post(
+    {
+      url,
+      headers: await headersFor(options),
+      body: new URLSearchParams({ query, time: time.toFixed(3) }).toString(),
+      ca: prometheusCaFile && (await readFile(prometheusCaFile, 'utf8')),
+      timeoutSeconds: TIMEOUT_SECONDS,
+      maxReplyBytes: MAX_REPLY_BYTES,
+    },
+    signal,
+  );
+  const reply = parseJson(body);
+  const data = code === 200 ? success.safeParse(reply).data?.data : undefined;
+  if (data) return data;
+  const cause = refusal.safeParse(reply).data?.error.slice(0, MAX_ERROR_LENGTH);
+  throw new Error(`Prometheus answered ${code}${cause ? `: ${cause}` : code === 200 ? ', but not with numbers' : ''}`);
+}

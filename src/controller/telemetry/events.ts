@@ -1,0 +1,63 @@
+import { randomBytes } from 'node:crypto';
+import { ownerReference } from '../../core/objects/metadata.js';
+import type { KubeObject, ResourceType } from '../../core/objects/object.js';
+import type { KubeClient } from '../../kube/client.js';
+
+interface Event extends KubeObject {
+  involvedObject: object;
+  type: 'Normal' | 'Warning';
+  reason: string;
+  message: string;
+  count: number;
+  firstTimestamp: string;
+  lastTimestamp: string;
+  source: { component: string };
+}
+
+const EVENTS: ResourceType<Event> = { apiVersion: 'v1', kind: 'Event', plural: 'events' };
+const MAX_BACKLOG = 1000;
+const MAX_MESSAGE_LENGTH = 1024;
+
+/** Sends Events in order and in the background. They are best effort: no release waits for one. */
+export class EventRecorder {
+  private backlog = 0;
+  private sent: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly client: KubeClient,
+    private readonly onDropped: (error: unknown) => void,
+  ) {}
+
+  record(object: KubeObject, type: Event['type'], reason: string, message: string): void {
+    if (this.backlog >= MAX_BACKLOG) {
+      this.onDropped(new Error(`more than ${MAX_BACKLOG} Events are waiting`));
+      return;
+    }
+    const { namespace, name } = object.metadata;
+    const now = new Date();
+    const suffix = now.getTime().toString(16) + randomBytes(3).toString('hex');
+    const event: Event = {
+      apiVersion: EVENTS.apiVersion,
+      kind: EVENTS.kind,
+      metadata: { namespace, name: `${name.slice(0, 200).replace(/[.-]+$/, '')}.${suffix}` },
+      involvedObject: { ...ownerReference(object), namespace },
+      type,
+      reason,
+      message: message.slice(0, MAX_MESSAGE_LENGTH),
+      count: 1,
+      firstTimestamp: now.toISOString(),
+      lastTimestamp: now.toISOString(),
+      source: { component: 'sluice' },
+    };
+    this.backlog++;
+    this.sent = this.sent
+      .then(() => this.client.create(EVENTS, event))
+      .catch(this.onDropped)
+      .finally(() => this.backlog--);
+  }
+
+  /** Resolves when every Event recorded so far is sent or dropped. */
+  async flush(): Promise<void> {
+    await this.sent;
+  }
+}

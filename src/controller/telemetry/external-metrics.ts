@@ -1,0 +1,27 @@
+import type { Counter } from 'prom-client';
+import type { Answer } from '../../core/release/external-calls.js';
+import type { Instruments } from './instruments.js';
+
+const RESULTS = { value: 'data', counts: 'data', noData: 'no_data', sourceError: 'error' };
+
+/** Counts what the leader asks of Prometheus, of hooks and of the receivers of notifications. */
+export class ExternalMetrics {
+  readonly #readings: Counter;
+  readonly #calls: Counter;
+  readonly #notifications: Counter;
+
+  constructor(make: Instruments) {
+    this.#readings = make.counter('check_readings_total', 'Readings of a check from Prometheus.', ['result']);
+    this.#calls = make.counter('hook_calls_total', 'Attempts to call a hook.', ['when', 'result']);
+    this.#notifications = make.counter('notifications_total', 'Notifications, delivered or dropped.', ['result']);
+  }
+
+  answered(answer: Answer): void {
+    if (answer.kind === 'call') this.#calls.inc({ when: answer.hook.when, result: answer.error ? 'error' : 'success' });
+    else for (const { kind } of answer.readings) this.#readings.inc({ result: RESULTS[kind] });
+  }
+
+  notified(result: 'delivered' | 'dropped'): void {
+    this.#notifications.inc({ result });
+  }
+}

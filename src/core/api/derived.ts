@@ -1,0 +1,99 @@
+import * as z from 'zod';
+import { omit, parseJson } from '../objects/json.js';
+import { memoized } from '../objects/memo.js';
+import { ownerReference } from '../objects/metadata.js';
+import { fitName } from '../objects/names.js';
+import type { KubeObject, Labels, ObjectMeta, OwnerReference } from '../objects/object.js';
+import { ORIGIN, OWNER } from './keys.js';
+import type { Rollout } from './rollout.js';
+import { routingSchema, type RoutingSpec } from './spec.js';
+
+// With these, a copy would claim the original's DNS name or certificate, or be pruned by the tool that tracks it.
+const NOT_COPIED = [
+  /^([^/]+\.)?(sluice\.dev|rollouts\.kruise\.io|argoproj\.io|fluxcd\.io|helm\.sh|k14s\.io|cert-manager\.io|config\.k8s\.io)\//,
+  /^(external-dns\.alpha|kubectl|deployment|applyset)\.kubernetes\.io\//,
+  /^service\.(alpha|beta)\.openshift\.io\/serving-cert/,
+  /^app\.kubernetes\.io\/(instance|managed-by)$/,
+  /^cloud\.google\.com\/neg-status$/,
+];
+
+function copyable(record: Labels = {}): Labels {
+  return omit(record, ...Object.keys(record).filter((key) => NOT_COPIED.some((pattern) => pattern.test(key))));
+}
+
+export function ownerLabel(rolloutName: string): Labels {
+  return { [OWNER]: fitName(rolloutName) };
+}
+
+/** With a second owner, a foreground delete of the Rollout cannot make the garbage collector take a canary that has traffic. */
+export function ownersFor(rollout: Rollout, original: KubeObject): OwnerReference[] {
+  return [ownerReference(rollout.standsFor ?? rollout), ownerReference(original)];
+}
+
+const keys = z.array(z.string()).default([]);
+
+const originSchema = z.object({
+  version: z.literal(1),
+  rollout: z.string(),
+  original: z.string(),
+  routing: routingSchema.optional(),
+  /** For an Ingress whose annotations come from a script. */
+  weight: z.number().optional(),
+  /** What we have set, so that it can be taken off again and others' keys can stay. */
+  labels: keys,
+  annotations: keys,
+});
+
+export type Origin = z.output<typeof originSchema>;
+
+const originIn = memoized((annotations: Labels) => originSchema.safeParse(parseJson(annotations[ORIGIN])).data);
+
+export function originOf({ metadata: { annotations } }: { metadata: ObjectMeta }): Origin | undefined {
+  return annotations && originIn(annotations);
+}
+
+export function copiedAnnotations({ metadata }: KubeObject, routing?: RoutingSpec): Labels {
+  return { ...copyable(metadata.annotations), ...routing?.canaryMetadata?.annotations };
+}
+
+/** Metadata for an object that Sluice derives from one of the user's. */
+export function derivedMetadata(
+  rollout: Rollout,
+  original: KubeObject,
+  name: string,
+  {
+    routing,
+    weight,
+    annotations = copiedAnnotations(original, routing),
+  }: Pick<Origin, 'routing' | 'weight'> & { annotations?: Labels } = {},
+): ObjectMeta {
+  const labels = {
+    ...copyable(original.metadata.labels),
+    ...routing?.canaryMetadata?.labels,
+    ...ownerLabel(rollout.metadata.name),
+  };
+  const origin: Origin = {
+    version: 1,
+    rollout: rollout.metadata.name,
+    original: original.metadata.name,
+    routing: routing && { ...routing, canaryMetadata: undefined },
+    weight,
+    labels: Object.keys(labels).sort(),
+    annotations: Object.keys(annotations).sort(),
+  };
+  return {
+    name,
+    namespace: rollout.metadata.namespace,
+    labels,
+    annotations: { ...annotations, [ORIGIN]: JSON.stringify(origin) },
+    ownerReferences: ownersFor(rollout, original),
+  };
+}
+
+/** Brings a draft of a derived object up to date with its original. */
+export function followMetadata({ metadata }: KubeObject, wanted: ObjectMeta): void {
+  const { labels = [], annotations = [] } = originOf({ metadata }) ?? {};
+  metadata.labels = { ...omit(metadata.labels, ...labels), ...wanted.labels };
+  metadata.annotations = { ...omit(metadata.annotations, ...annotations), ...wanted.annotations };
+  metadata.ownerReferences = wanted.ownerReferences;
+}

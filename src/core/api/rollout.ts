@@ -1,0 +1,76 @@
+import { Duration } from 'luxon';
+import { digest } from '../objects/json.js';
+import { memoized } from '../objects/memo.js';
+import type { KubeObject, ResourceType } from '../objects/object.js';
+import { DETACHED } from './keys.js';
+import type { Replicas, RolloutSpec, RoutingSpec, Step, Strategy } from './spec.js';
+import type { RolloutStatus } from './status.js';
+
+export interface Rollout extends KubeObject {
+  spec: RolloutSpec;
+  status?: RolloutStatus;
+  /** Set on a Rollout that exists only in memory, to change routes on behalf of this object. */
+  standsFor?: KubeObject;
+}
+
+export const GROUP = 'rollouts.kruise.io';
+export const VERSION = 'v1beta1';
+export const ROLLOUTS: ResourceType<Rollout> = {
+  apiVersion: `${GROUP}/${VERSION}`,
+  kind: 'Rollout',
+  plural: 'rollouts',
+};
+
+export function strategyOf({ spec }: Rollout): Strategy {
+  return spec.strategy.canary ?? spec.strategy.blueGreen ?? {};
+}
+
+/** Where `strategyOf` is in the spec, for messages. */
+export function strategyPath({ spec }: Rollout): string {
+  return `spec.strategy.${spec.strategy.blueGreen ? 'blueGreen' : 'canary'}`;
+}
+
+export function stepsOf(rollout: Rollout): Step[] {
+  return strategyOf(rollout).steps ?? [];
+}
+
+export function routingsOf(rollout: Rollout): RoutingSpec[] {
+  return strategyOf(rollout).trafficRoutings ?? [];
+}
+
+/** The first entry, for what needs only one. */
+export function routingOf(rollout: Rollout): RoutingSpec | undefined {
+  return routingsOf(rollout)[0];
+}
+
+export function progressDeadline(rollout: Rollout): Duration {
+  return Duration.fromObject({ seconds: strategyOf(rollout).progressDeadlineSeconds ?? 600 });
+}
+
+export function isDetached(rollout: Rollout): boolean {
+  return rollout.metadata.annotations?.[DETACHED] !== undefined;
+}
+
+/** Of several Rollouts that name one workload, the one that manages it. */
+export function eldest(rollouts: Rollout[]): Rollout | undefined {
+  const age = ({ metadata }: Rollout): string => `${metadata.creationTimestamp ?? ''} ${metadata.name}`;
+  return rollouts.toSorted((a, b) => (age(a) < age(b) ? -1 : 1))[0];
+}
+
+/** Pauses are left out, so that editing one does not run its step again. */
+export const stepsHash = memoized((rollout: Rollout): string =>
+  digest(
+    stepsOf(rollout).map((step) => ({ ...step, pause: undefined })),
+    64,
+  ),
+);
+
+/** The number in a whole percentage such as "20%". */
+export function percent(text: string | undefined): number | undefined {
+  return text !== undefined && /^\d{1,3}%$/.test(text) ? Number.parseInt(text, 10) : undefined;
+}
+
+export function podCount(replicas: Replicas | undefined, total: number): number {
+  const count = typeof replicas === 'number' ? replicas : Math.ceil(((percent(replicas) ?? 0) * total) / 100);
+  return Math.min(count, total);
+}

@@ -1,0 +1,157 @@
+import * as z from 'zod';
+import { analysisStatusSchema } from './analysis.js';
+import { hookStatusSchema } from './hooks.js';
+import { headerModifier, intOrString, matches } from './spec.js';
+
+export const HISTORY_LENGTH = 10;
+
+const time = z.string().meta({ format: 'date-time' });
+const generation = z.number().meta({ type: 'integer', format: 'int64' });
+
+/** The API server then records one owner for the object, not one for each field, and every write is smaller. */
+const OURS_ALONE = { 'x-kubernetes-map-type': 'atomic' };
+
+const graceEntry = z.object({
+  resource: z.string(),
+  action: z.string(),
+  lastModified: time,
+  completed: z.boolean().optional(),
+});
+
+const exitReason = z.enum([
+  'Success',
+  'Rollback',
+  'Abort',
+  'Restart',
+  'Deleted',
+  'Disabled',
+  'Bypassed',
+  'ScaledToZero',
+  'WorkloadDeleted',
+  'Unheld',
+  'Leftovers',
+]);
+
+const desiredTraffic = z.object({
+  replicas: intOrString,
+  weight: z.int32().optional(),
+  matches: matches.optional(),
+  requestHeaderModifier: headerModifier.optional(),
+});
+
+const position = z.object({
+  id: z.string(),
+  revision: z.string(),
+  startedAt: time,
+  podHash: z.string().optional().describe('The hash label of the new pods.'),
+  stableRevision: z.string().optional(),
+  step: z.int32(),
+  state: z.enum([
+    'Initializing',
+    'BeforeStepUpgrade',
+    'StepUpgrade',
+    'StepTrafficRouting',
+    'StepMetricsAnalysis',
+    'StepPaused',
+    'StepReady',
+    'Completed',
+  ]),
+  stateSince: time,
+  stepsHash: z.string(),
+  isolated: z.boolean().optional().describe('Whether the stable Service is to be kept off the new pods.'),
+  replicas: intOrString.optional().describe('The pods last ordered.'),
+  peak: intOrString.optional().describe('The most pods ordered before a jump back.'),
+  spared: z.int32().optional().describe('In a rollback in batches, the pods that never left the revision.'),
+  traffic: desiredTraffic.optional().describe('The traffic last ordered.'),
+  sharedRoute: z.string().optional().describe('The TrafficRouting that the release takes part in.'),
+  exit: exitReason.optional(),
+  replaces: z.string().optional().describe('The template revision of the stable pods.'),
+  revertedTo: z.string().optional(),
+  stableMayBeShort: z.boolean().optional().describe('Whether a native update was under way when this exit began.'),
+  superseded: z
+    .object({ id: z.string(), revision: z.string(), outcome: z.string() })
+    .optional()
+    .describe('An earlier release whose Cleanup hooks are still to be called.'),
+  abortCause: z.string().optional(),
+  ended: z.boolean().optional().describe('Whether an abort has finished.'),
+});
+
+const condition = z.object({
+  type: z.string(),
+  status: z.string(),
+  reason: z.string(),
+  message: z.string(),
+  lastUpdateTime: time.optional(),
+  lastTransitionTime: time.optional(),
+});
+
+const stepStatus = z.object({
+  observedWorkloadGeneration: generation.optional(),
+  observedRolloutID: z.string().optional(),
+  rolloutHash: z.string().optional(),
+  stableRevision: z.string().optional(),
+  podTemplateHash: z.string(),
+  currentStepIndex: z.int32().optional(),
+  nextStepIndex: z.int32().describe('Set it to any step to jump there.'),
+  currentStepState: z.string().describe('Set it from StepPaused to StepReady to approve.'),
+  finalisingStep: z.string(),
+  message: z.string().optional(),
+  lastUpdateTime: time.optional(),
+});
+
+const canaryStatus = stepStatus.extend({
+  canaryRevision: z.string(),
+  canaryReplicas: z.int32(),
+  canaryReadyReplicas: z.int32(),
+});
+
+const blueGreenStatus = stepStatus.extend({
+  updatedRevision: z.string(),
+  updatedReplicas: z.int32(),
+  updatedReadyReplicas: z.int32(),
+});
+
+const waitingFor = z.object({
+  reason: z.string(),
+  resource: z.string(),
+  message: z.string(),
+  since: time,
+  until: time.optional(),
+  progress: z.object({ count: z.int32(), at: time }).optional(),
+});
+
+const historyEntry = z.object({
+  revision: z.string(),
+  replaces: z.string().optional(),
+  outcome: z.string(),
+  startedAt: time,
+  endedAt: time,
+});
+
+export const statusSchema = z.object({
+  observedGeneration: generation.optional(),
+  phase: z.string().optional(),
+  message: z.string().optional(),
+  currentStepIndex: z.int32(),
+  currentStepState: z.string(),
+  conditions: z.array(condition).optional(),
+  canaryStatus: canaryStatus.optional(),
+  blueGreenStatus: blueGreenStatus.optional(),
+  canaryWeight: z.int32().optional().describe("The canary's percentage, read back from the route."),
+  waitingFor: waitingFor.meta(OURS_ALONE).optional(),
+  graceExpectations: z.array(graceEntry).optional(),
+  analysis: analysisStatusSchema.optional().describe('The checks of the running release, or of the last.'),
+  hooks: z.array(hookStatusSchema).optional(),
+  history: z.array(historyEntry).optional().describe('The last releases, newest first.'),
+  position: position.meta(OURS_ALONE).optional().describe("The controller's own record of the release. Do not edit."),
+});
+
+export type RolloutStatus = z.output<typeof statusSchema>;
+export type RolloutCondition = z.output<typeof condition>;
+export type CanaryStatus = z.output<typeof canaryStatus>;
+export type GraceEntry = z.output<typeof graceEntry>;
+export type Position = z.output<typeof position>;
+export type ExitReason = z.output<typeof exitReason>;
+export type DesiredTraffic = z.output<typeof desiredTraffic>;
+export type WaitingFor = z.output<typeof waitingFor>;
+export type HistoryEntry = z.output<typeof historyEntry>;

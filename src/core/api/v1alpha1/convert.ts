@@ -1,0 +1,84 @@
+import jsonPatch from 'fast-json-patch';
+import { copy, omit, parseJson, sameJson } from '../../objects/json.js';
+import type { KubeObject, Labels } from '../../objects/object.js';
+import { SHARED_ROUTE } from '../keys.js';
+import { GROUP, percent, ROLLOUTS } from '../rollout.js';
+import { alphaSchema, type AlphaSpec } from './schema.js';
+
+export const ALPHA = `${GROUP}/v1alpha1`;
+const STYLE = 'rollouts.kruise.io/rolling-style';
+/** A JSON patch that brings back what one version spells and the other cannot. */
+const RESIDUE = 'sluice.dev/conversion';
+
+/** The parts that differ between the versions. */
+interface Form {
+  spec: AlphaSpec;
+  annotations: Labels;
+}
+
+type Mapping = (form: Form) => Form;
+
+function isPartition(annotations: Labels): boolean {
+  return annotations[STYLE]?.toLowerCase() === 'partition';
+}
+
+const toBeta: Mapping = (form) => {
+  const { spec, annotations } = copy(form);
+  spec.workloadRef = spec.objectRef?.workloadRef ?? spec.workloadRef ?? { apiVersion: '', kind: '', name: '' };
+  spec.objectRef = spec.rolloutID = undefined;
+  const { canary } = spec.strategy;
+  if (!canary) return copy({ spec, annotations });
+  canary.enableExtraWorkloadForCanary = !isPartition(annotations);
+  canary.trafficRoutingRef = annotations[SHARED_ROUTE];
+  for (const step of canary.steps ?? []) {
+    if (step.weight === undefined) continue;
+    step.traffic = `${step.weight}%`;
+    step.replicas ??= step.traffic;
+    step.weight = undefined;
+  }
+  return copy({ spec, annotations });
+};
+
+const toAlpha: Mapping = (form) => {
+  const { spec, annotations } = copy(form);
+  spec.objectRef = { workloadRef: spec.workloadRef };
+  spec.workloadRef = undefined;
+  const { canary } = spec.strategy;
+  if (!canary) return copy({ spec, annotations });
+  const partition = !canary.enableExtraWorkloadForCanary;
+  if (partition !== isPartition(annotations)) annotations[STYLE] = partition ? 'partition' : 'canary';
+  if (canary.trafficRoutingRef) annotations[SHARED_ROUTE] = canary.trafficRoutingRef;
+  canary.enableExtraWorkloadForCanary = canary.trafficRoutingRef = undefined;
+  for (const step of canary.steps ?? []) {
+    step.weight = percent(step.traffic);
+    if (step.weight !== undefined) step.traffic = undefined;
+  }
+  return copy({ spec, annotations });
+};
+
+/** Anyone may edit the residue, or the rest, so it counts only if its result still means the same. */
+function withResidue(plain: Form, residue: unknown, meansTheSame: (form: Form) => boolean): Form {
+  try {
+    const patched = jsonPatch.applyPatch(copy(plain), residue as jsonPatch.Operation[], true).newDocument;
+    const textual = Object.values(patched.annotations).every((value) => typeof value === 'string');
+    return textual && alphaSchema.safeParse(patched).success && meansTheSame(patched) ? patched : plain;
+  } catch {
+    return plain;
+  }
+}
+
+export function convert(object: KubeObject & { spec?: AlphaSpec; status?: object }, apiVersion: string): KubeObject {
+  const { metadata, spec, status } = object;
+  if (object.apiVersion === apiVersion || !spec?.strategy) return { ...object, apiVersion };
+  const [there, back] = apiVersion === ROLLOUTS.apiVersion ? [toBeta, toAlpha] : [toAlpha, toBeta];
+  const source = { spec, annotations: omit(metadata.annotations, RESIDUE) };
+  const stored = parseJson(metadata.annotations?.[RESIDUE]);
+  const target = stored ? withResidue(there(source), stored, (form) => sameJson(back(form), source)) : there(source);
+  const lost = jsonPatch.compare(back(target), source);
+  const annotations = { ...target.annotations, ...(lost.length > 0 && { [RESIDUE]: JSON.stringify(lost) }) };
+  const converted = { ...object, apiVersion, spec: target.spec, status };
+  return copy({
+    ...converted,
+    metadata: { ...metadata, annotations: Object.keys(annotations).length > 0 ? annotations : undefined },
+  });
+}

@@ -1,0 +1,101 @@
+import { sameJson } from '../objects/json.js';
+import { DEPLOYMENTS } from '../objects/kinds.js';
+import type { FieldError } from './field-error.js';
+import { percent, routingOf, routingsOf, stepsOf, strategyOf, strategyPath, type Rollout } from './rollout.js';
+import { HISTORY_LENGTH } from './status.js';
+
+import { hookErrors } from './validate-hooks.js';
+import { metadataErrors, nameErrors } from './validate-names.js';
+import { routingErrors } from './validate-routings.js';
+import { PARTITION_PERCENT_LIMIT, stepErrors } from './validate-steps.js';
+import { CLONE_SETS, groupOf, styleOf, WORKLOAD_TYPES, workloadTypeOf } from './workload-kinds.js';
+
+const MAX_SPEC_BYTES = 128 * 1024;
+
+function* workloadErrors(rollout: Rollout): Generator<FieldError> {
+  const { workloadRef } = rollout.spec;
+  const allowed = styleOf(rollout) === 'blueGreen' ? [DEPLOYMENTS, CLONE_SETS] : WORKLOAD_TYPES;
+  if (!allowed.some((type) => type === workloadTypeOf(workloadRef))) {
+    const kinds = allowed.map((type) => `${type.kind}.${groupOf(type)}`).join(', ');
+    yield {
+      field: 'spec.workloadRef',
+      cause: `${workloadRef.apiVersion} ${workloadRef.kind} cannot be released with this strategy; use one of ${kinds}`,
+    };
+  }
+  yield* nameErrors(workloadRef.name, 'spec.workloadRef.name');
+}
+
+function* strategyErrors(rollout: Rollout, partitionLimit: number): Generator<FieldError> {
+  const at = strategyPath(rollout);
+  const { steps = [], trafficRoutings = [], patchPodTemplateMetadata = {}, ...limits } = strategyOf(rollout);
+  const { progressDeadlineSeconds = 1, rollbackWindow = 0, failureThreshold = 0 } = limits;
+  yield* stepErrors(steps, styleOf(rollout), `${at}.steps`, partitionLimit);
+  if (limits.trafficRoutingRef) yield* nameErrors(limits.trafficRoutingRef, `${at}.trafficRoutingRef`);
+  yield* routingErrors(trafficRoutings, `${at}.trafficRoutings`);
+  yield* metadataErrors(patchPodTemplateMetadata, `${at}.patchPodTemplateMetadata`);
+  yield* hookErrors(rollout);
+  if (progressDeadlineSeconds < 1) yield { field: `${at}.progressDeadlineSeconds`, cause: 'must be at least 1' };
+  if (rollbackWindow < 0 || rollbackWindow > HISTORY_LENGTH)
+    yield { field: `${at}.rollbackWindow`, cause: `must be from 0 to ${HISTORY_LENGTH}` };
+  if (typeof failureThreshold === 'number' ? failureThreshold < 0 : (percent(failureThreshold) ?? Infinity) > 100) {
+    yield { field: `${at}.failureThreshold`, cause: 'must be an integer from 0 or a whole percentage up to 100%' };
+  }
+}
+
+/** What is wrong with a Rollout that already has the schema's shape. */
+export function specErrors(rollout: Rollout, partitionLimit = PARTITION_PERCENT_LIMIT): FieldError[] {
+  const { canary, blueGreen } = rollout.spec.strategy;
+  const bytes = Buffer.byteLength(JSON.stringify(rollout.spec));
+  if (bytes > MAX_SPEC_BYTES)
+    return [{ field: 'spec', cause: `is ${bytes} bytes long; the limit is ${MAX_SPEC_BYTES}` }];
+  if (!canary === !blueGreen) return [{ field: 'spec.strategy', cause: 'needs exactly one of canary and blueGreen' }];
+  return [...workloadErrors(rollout), ...strategyErrors(rollout, partitionLimit)];
+}
+
+/** Changes that would strand what a release in flight has set up. */
+export function changeErrors(before: Rollout, after: Rollout): FieldError[] {
+  const position = before.status?.position;
+  if (!position) return [];
+  const at = strategyPath(before);
+  const frozen: [string, string, (rollout: Rollout) => unknown][] = [
+    ['spec.workloadRef', '', ({ spec }) => spec.workloadRef],
+    ['spec.strategy', 'the style ', styleOf],
+    [`${at}.trafficRoutings`, '', routingsOf],
+    [`${at}.disableGenerateCanaryService`, '', (rollout) => strategyOf(rollout).disableGenerateCanaryService ?? false],
+    [`${at}.patchPodTemplateMetadata`, '', (rollout) => position.ended ?? strategyOf(rollout).patchPodTemplateMetadata],
+    [`${at}.steps`, 'the number of steps ', (rollout) => position.ended ?? stepsOf(rollout).length],
+  ];
+  return frozen
+    .filter(([, , read]) => !sameJson(read(before), read(after)))
+    .map(([field, what]) => ({ field, cause: `${what}cannot change during a release` }));
+}
+
+function sameWorkload({ spec: { workloadRef: a } }: Rollout, { spec: { workloadRef: b } }: Rollout): boolean {
+  return a.name === b.name && a.kind === b.kind && groupOf(a) === groupOf(b);
+}
+
+export function conflictErrors(rollout: Rollout, other: Rollout): FieldError[] {
+  const cause = `is already managed by Rollout ${other.metadata.name}`;
+  if (sameWorkload(rollout, other)) return [{ field: 'spec.workloadRef', cause }];
+  const theirs = routingsOf(other).map(({ service }) => service);
+  return routingsOf(rollout).flatMap(({ service }, index) =>
+    theirs.includes(service) ? [{ field: `${strategyPath(rollout)}.trafficRoutings[${index}].service`, cause }] : [],
+  );
+}
+
+/** Legal, but probably not what the author meant. */
+export function specWarnings(rollout: Rollout): string[] {
+  const path = strategyPath(rollout);
+  const ofSteps = stepsOf(rollout).flatMap(({ traffic, matches = [], requestHeaderModifier }, index) => {
+    const at = `${path}.steps[${index}]`;
+    if (!routingOf(rollout) && (traffic || matches.length > 0))
+      return [`${at}: traffic and matches do nothing without trafficRoutings`];
+    if (requestHeaderModifier && !traffic && matches.length === 0)
+      return [`${at}.requestHeaderModifier does nothing without traffic or matches`];
+    return traffic && matches.length > 0 ? [`${at}.traffic is ignored, because the step has matches`] : [];
+  });
+  const unpatched = strategyOf(rollout).patchPodTemplateMetadata && styleOf(rollout) !== 'canary';
+  return unpatched
+    ? [...ofSteps, `${path}.patchPodTemplateMetadata applies only to a Deployment with enableExtraWorkloadForCanary`]
+    : ofSteps;
+}

@@ -1,0 +1,75 @@
+import { DEPLOYMENTS, type PodSetSpec } from '../objects/kinds.js';
+import type { KubeObject, ResourceType } from '../objects/object.js';
+import type { Rollout } from './rollout.js';
+
+export type Style = 'canary' | 'partition' | 'blueGreen';
+
+type Limit = number | string;
+
+/** What the workload kinds have in common, and the fields that Sluice reads of those that are no Deployment. */
+export interface WorkloadObject extends KubeObject {
+  spec: PodSetSpec & {
+    paused?: boolean;
+    updateStrategy?: {
+      type?: string;
+      partition?: Limit;
+      maxSurge?: Limit;
+      maxUnavailable?: Limit;
+      rollingUpdate?: { partition?: Limit; maxUnavailable?: Limit; unorderedUpdate?: object };
+    };
+  };
+  status?: {
+    observedGeneration?: number;
+    replicas?: number;
+    updatedReplicas?: number;
+    desiredNumberScheduled?: number;
+    currentRevision?: string;
+    updateRevision?: string;
+    daemonSetHash?: string;
+  };
+}
+
+export type WorkloadType = ResourceType<WorkloadObject>;
+
+export const STATEFUL_SETS: WorkloadType = { apiVersion: 'apps/v1', kind: 'StatefulSet', plural: 'statefulsets' };
+export const DAEMON_SETS: WorkloadType = { apiVersion: 'apps/v1', kind: 'DaemonSet', plural: 'daemonsets' };
+export const CLONE_SETS: WorkloadType = {
+  apiVersion: 'apps.kruise.io/v1alpha1',
+  kind: 'CloneSet',
+  plural: 'clonesets',
+};
+export const ADVANCED_STATEFUL_SETS: WorkloadType = { ...STATEFUL_SETS, apiVersion: 'apps.kruise.io/v1beta1' };
+export const ADVANCED_DAEMON_SETS: WorkloadType = { ...DAEMON_SETS, apiVersion: 'apps.kruise.io/v1alpha1' };
+
+export const WORKLOAD_TYPES: WorkloadType[] = [
+  DEPLOYMENTS,
+  STATEFUL_SETS,
+  DAEMON_SETS,
+  CLONE_SETS,
+  ADVANCED_STATEFUL_SETS,
+  ADVANCED_DAEMON_SETS,
+];
+
+export function groupOf({ apiVersion }: { apiVersion: string }): string {
+  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
+}
+
+/** The type that Sluice watches for a reference or an object, whichever version that names. */
+export function workloadTypeOf(reference: { apiVersion: string; kind: string }): WorkloadType | undefined {
+  return WORKLOAD_TYPES.find((type) => type.kind === reference.kind && groupOf(type) === groupOf(reference));
+}
+
+export function styleOf({ spec: { strategy, workloadRef } }: Rollout): Style {
+  if (strategy.blueGreen) return 'blueGreen';
+  return strategy.canary?.enableExtraWorkloadForCanary && workloadTypeOf(workloadRef) === DEPLOYMENTS
+    ? 'canary'
+    : 'partition';
+}
+
+export function replicasOf({ kind, spec, status }: WorkloadObject): number {
+  return kind === DAEMON_SETS.kind ? (status?.desiredNumberScheduled ?? 0) : (spec.replicas ?? 1);
+}
+
+export function isObserved({ metadata, status }: WorkloadObject): boolean {
+  return (status?.observedGeneration ?? 0) >= (metadata.generation ?? 0);
+}

@@ -1,0 +1,55 @@
+import type { DateTime } from 'luxon';
+import { resourceId } from '../objects/names.js';
+import type { KubeObject } from '../objects/object.js';
+import type { Write } from '../objects/write.js';
+
+export interface Wait {
+  kind: 'wait';
+  reason: string;
+  resource: string;
+  /** What is awaited, or for a fault what is wrong. It goes into status, so it must hold no countdown. */
+  message: string;
+  until?: DateTime;
+  /** `planned` waits are exempt from the progress deadline; a `fault` needs someone to act. */
+  nature?: 'planned' | 'fault';
+  /** A count, such as ready pods, whose every new high restarts the progress deadline. */
+  progress?: number;
+  /** What to do about it, shown once the release is stalled. */
+  advice?: string;
+}
+
+/** Absence and age cannot be judged from a cache, so some decisions ask for a live read first. */
+export type LiveRead = 'workload' | 'canary';
+
+export interface Reread {
+  kind: 'reread';
+  of: LiveRead;
+}
+
+export type Outcome = { kind: 'done' } | { kind: 'write'; write: Write; step?: StepName } | Wait | Reread;
+
+export interface StepName {
+  name: string;
+  resource: string;
+  action: string;
+}
+
+export const DONE: Outcome = { kind: 'done' };
+
+export function wait(reason: string, resource: string, message: string, more?: Partial<Wait>): Wait {
+  return { kind: 'wait', reason, resource, message, ...more };
+}
+
+export function fault(reason: string, resource: string, message: string): Wait {
+  return wait(reason, resource, message, { nature: 'fault' });
+}
+
+export function writeOrDone(write: Write | undefined): Outcome {
+  return write ? { kind: 'write', write } : DONE;
+}
+
+export function awaitDeletion(object: KubeObject): Wait {
+  const { name, finalizers } = object.metadata;
+  const resource = resourceId(object, name);
+  return wait('Deletion', resource, `${resource} to go; it is held by ${finalizers?.join(', ') ?? 'nothing'}`);
+}

@@ -1,0 +1,19 @@
+import type { Duration } from 'luxon';
+import type { StepName } from './outcome.js';
+
+export type StepEvent = 'started' | 'wrote' | 'waiting' | 'ended' | 'skipped';
+
+/** Something that happened. Telemetry turns it into a log line, a metric and an Event. */
+export type Report =
+  | { kind: 'step'; stage: StepEvent; step: StepName; message: string; remaining?: Duration }
+  | { kind: 'release'; outcome: string; message: string }
+  | { kind: 'notice' | 'warning'; reason: string; message: string; hook?: string };
+
+export function stepReport(
+  stage: StepEvent,
+  { name, resource, action }: StepName,
+  detail: string,
+  remaining?: Duration,
+): Report {
+  return { kind: 'step', stage, step: { name, resource, action }, message: `${name}: ${detail}`, remaining };
+}

@@ -1,0 +1,97 @@
+import { checkLists } from '../analysis/checks.js';
+import { analysisErrors } from '../analysis/validate.js';
+import type { Presets } from '../api/analysis.js';
+import type { FieldError } from '../api/field-error.js';
+import { FINALIZER } from '../api/keys.js';
+import { eldest, isDetached, ROLLOUTS, routingsOf, type Rollout } from '../api/rollout.js';
+import { destinationErrors } from '../api/validate-hooks.js';
+import { changeErrors, conflictErrors, specErrors, specWarnings } from '../api/validate.js';
+import type { WorkloadObject } from '../api/workload-kinds.js';
+import { SERVICES } from '../objects/kinds.js';
+import { hasFinalizer } from '../objects/metadata.js';
+import { providerErrors } from '../traffic/registry.js';
+import { hold } from '../workloads/hold.js';
+import { heldBy } from '../workloads/originals.js';
+import type { Cluster } from './ports.js';
+import { keyTo } from './relations.js';
+import { scriptsFor } from './routing-objects.js';
+import { rolloutsOf } from './snapshot.js';
+
+export interface Verdict {
+  errors: FieldError[];
+  warnings: string[];
+}
+
+/** What the administrator has set up for Rollouts to use. */
+export interface Provisions {
+  presets: Presets;
+  allowedHosts: string[];
+  prometheusUrl?: URL;
+  partitionPercentLimit: number;
+  featureGates: { keepHeld: boolean };
+}
+
+/** The update with its hold, or nothing if it passes as it is. `leading` says that the cache is the reconciler's own. */
+export async function admitWorkload(
+  cluster: Cluster,
+  before: WorkloadObject,
+  after: WorkloadObject,
+  leading: boolean,
+): Promise<WorkloadObject | undefined> {
+  const cached = eldest(rolloutsOf(cluster, before));
+  // Holding for a Rollout that has just gone would leave the workload paused for good.
+  // One with the finalizer cannot go unseen by the leader, which reads the workload again before it lets go.
+  if (cached && !heldBy(before) && !(leading && hasFinalizer(cached, FINALIZER)))
+    await cluster.refresh(ROLLOUTS, cached.metadata);
+  return hold(before, after, eldest(rolloutsOf(cluster, before)));
+}
+
+async function rivals(cluster: Cluster, rollout: Rollout): Promise<FieldError[]> {
+  const { namespace, name } = rollout.metadata;
+  const { workloadRef } = rollout.spec;
+  const keys = [
+    keyTo(workloadRef, { namespace, name: workloadRef.name }),
+    ...routingsOf(rollout).map(({ service }) => keyTo(SERVICES, { namespace, name: service })),
+  ];
+  const others = (): Rollout[] =>
+    [...new Set(keys.flatMap((key) => cluster.find(ROLLOUTS, key)))].filter(({ metadata }) => metadata.name !== name);
+  for (const { metadata } of others()) await cluster.refresh(ROLLOUTS, metadata);
+  return others().flatMap((other) => conflictErrors(rollout, other));
+}
+
+export function handBackWarnings(rollout: Rollout, { featureGates }: Pick<Provisions, 'featureGates'>): string[] {
+  const position = rollout.status?.position;
+  if (!position || isDetached(rollout) || (position.exit && position.exit !== 'Restart' && position.exit !== 'Abort'))
+    return [];
+  const workload = `${rollout.spec.workloadRef.kind}/${rollout.spec.workloadRef.name}`;
+  if (featureGates.keepHeld) return [`${workload} will go back to its stable revision, and stay held`];
+  return position.exit === 'Abort'
+    ? [`${workload} will stay held, because revision ${position.revision} was aborted`]
+    : [
+        `a release is running: Kubernetes will roll revision ${position.revision} out to all of ${workload}, with no further steps`,
+      ];
+}
+
+export async function admitRollout(
+  cluster: Cluster,
+  before: Rollout | undefined,
+  after: Rollout,
+  { presets, allowedHosts, prometheusUrl, partitionPercentLimit, featureGates }: Provisions,
+): Promise<Verdict> {
+  const errors = [
+    ...specErrors(after, partitionPercentLimit),
+    ...providerErrors(after, await scriptsFor(cluster, after)),
+    ...analysisErrors(after, presets),
+    ...destinationErrors(after, allowedHosts),
+    ...(before ? changeErrors(before, after) : []),
+    ...(await rivals(cluster, after)),
+  ];
+  const disabling = before && after.spec.disabled && !before.spec.disabled;
+  const unread = prometheusUrl
+    ? []
+    : checkLists(after).map(([at]) => `${at}: the controller has no --prometheus-url, so releases will wait`);
+  return {
+    errors,
+    warnings: [...specWarnings(after), ...unread, ...(disabling ? handBackWarnings(before, { featureGates }) : [])],
+  };
+}

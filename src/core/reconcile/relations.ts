@@ -1,0 +1,67 @@
+import { OWNER } from '../api/keys.js';
+import { ROLLOUTS, routingsOf, type Rollout } from '../api/rollout.js';
+import { TRAFFIC_ROUTINGS } from '../api/traffic-routing.js';
+import { DEPLOYMENTS, ENDPOINT_SLICES, PODS, REPLICA_SETS, SERVICE_NAME, SERVICES } from '../objects/kinds.js';
+import { controllerOf } from '../objects/metadata.js';
+import { fitName, nameOf } from '../objects/names.js';
+import type { KubeObject, ObjectName, ResourceType } from '../objects/object.js';
+import { routeRefs } from '../traffic/registry.js';
+import { sharedRouteName } from '../traffic/shared-route.js';
+import type { Cache } from './ports.js';
+
+/** Every Rollout needs these. Other kinds are watched once a Rollout names them. */
+export const WATCHED_TYPES: ResourceType[] = [
+  ROLLOUTS,
+  TRAFFIC_ROUTINGS,
+  DEPLOYMENTS,
+  REPLICA_SETS,
+  PODS,
+  SERVICES,
+  ENDPOINT_SLICES,
+];
+
+/** The index key of whatever refers to this object, or belongs to it. */
+export function keyTo({ kind }: { kind: string }, { namespace = '', name }: ObjectName): string {
+  return `${namespace}/${kind}/${name}`;
+}
+
+/** The index key of a Rollout and of all that carries its label. */
+export function labelKey({ namespace, name }: ObjectName): string {
+  return keyTo(ROLLOUTS, { namespace, name: fitName(name) });
+}
+
+export function isRollout(object: KubeObject): object is Rollout {
+  return object.kind === ROLLOUTS.kind;
+}
+
+export function indexKeys(object: KubeObject): string[] {
+  const { namespace, labels } = object.metadata;
+  const key = (type: { kind: string } | undefined, name: string | undefined): string[] =>
+    type && name ? [keyTo(type, { namespace, name })] : [];
+  if (isRollout(object)) {
+    const { workloadRef } = object.spec;
+
+    const references = [
+      key(workloadRef, workloadRef.name),
+      key(TRAFFIC_ROUTINGS, sharedRouteName(object)),
+      ...routingsOf(object).map(({ service }) => key(SERVICES, service)),
+      ...routeRefs(object).map((ref) => key(ref, ref.name)),
+    ];
+    return [labelKey(object.metadata), ...references.flat()];
+  }
+  // All of a namespace's are found under the empty name.
+  if (object.kind === TRAFFIC_ROUTINGS.kind) return [keyTo(object, { namespace, name: '' })];
+  const parent = controllerOf(object);
+  const belongsTo =
+    object.kind === ENDPOINT_SLICES.kind ? key(SERVICES, labels?.[SERVICE_NAME]) : key(parent, parent?.name);
+  return [...key(ROLLOUTS, labels?.[OWNER]), ...belongsTo];
+}
+
+/** The Rollouts that a change to `object` may concern. */
+export function concernedRollouts(cache: Cache, object: KubeObject): ObjectName[] {
+  const parent = object.kind === PODS.kind ? controllerOf(object) : undefined;
+  const replicaSet = parent && cache.get(REPLICA_SETS, { namespace: object.metadata.namespace, name: parent.name });
+  const keys = [keyTo(object, object.metadata), ...indexKeys(object), ...(replicaSet ? indexKeys(replicaSet) : [])];
+  const others = keys.flatMap((key) => cache.find(ROLLOUTS, key));
+  return (isRollout(object) ? [object, ...others] : others).map(nameOf);
+}

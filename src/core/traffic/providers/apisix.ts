@@ -1,0 +1,69 @@
+import type { ValueMatch } from '../../objects/kinds.js';
+import { limitedTo } from '../limits.js';
+import type { ProviderKind } from '../provider.js';
+import { sideNamed, type Dialect } from '../rules/dialect.js';
+import { byConditions } from '../rules/evidence.js';
+import { RuleProvider } from '../rules/rule-provider.js';
+
+/** A Service, or by `name` an ApisixUpstream. Both kinds share the rule's traffic. */
+interface Backend {
+  serviceName?: string;
+  servicePort?: number | string;
+  name?: string;
+  weight?: number;
+}
+
+interface Rule {
+  name: string;
+  priority?: number;
+  match?: { exprs?: object[] };
+  backends?: Backend[];
+  upstreams?: Backend[];
+}
+
+function expressions(scope: string, conditions: ValueMatch[] = []): object[] {
+  return conditions.map(({ name, value, type }) => ({
+    subject: { scope, name },
+    op: type === 'Exact' ? 'Equal' : 'RegexMatch',
+    value,
+  }));
+}
+
+const DIALECT: Dialect<Rule, Backend> = {
+  paths: () => [['spec', 'http']],
+  ruleId: ({ name }) => name,
+  backends: ({ backends = [], upstreams = [] }) => [...backends, ...upstreams],
+  withBackends: (rule, all) => ({
+    ...rule,
+    backends: all.filter(({ serviceName }) => serviceName),
+    upstreams: rule.upstreams && all.filter(({ serviceName }) => !serviceName),
+  }),
+  backendId: ({ serviceName = '', servicePort = '', name = '' }) => `${name}/${serviceName}:${servicePort}`,
+  sideOf: ({ serviceName }, sides) => sideNamed(serviceName, sides),
+  onSide: (backend, sides, side) => ({ ...backend, serviceName: sides[side] }),
+  weightOf: ({ weight = 100 }) => weight,
+  maxWeight: 1_000_000,
+  addMatches: (rules, canaryOf, matches) => [
+    ...rules,
+    ...rules
+      .flatMap((rule) => canaryOf(rule) ?? [])
+      .flatMap(({ name, priority = 0, match, ...rule }) =>
+        matches.map(({ headers, queryParams }, index) => ({
+          ...rule,
+          name: `${name}-${rule.backends?.map(({ serviceName }) => serviceName).join('-') ?? ''}-${index + 1}`,
+          priority: priority + 1,
+          match: {
+            ...match,
+            exprs: [...(match?.exprs ?? []), ...expressions('Header', headers), ...expressions('Query', queryParams)],
+          },
+        })),
+      ),
+  ],
+  evidence: byConditions('APISIX', 'Accepted', 'ResourcesAvailable'),
+};
+
+export const APISIX_ROUTE: ProviderKind = {
+  title: 'an ApisixRoute',
+  limit: limitedTo({ matches: ['headers', 'queryParams'] }),
+  open: (input) => new RuleProvider(DIALECT, input),
+};

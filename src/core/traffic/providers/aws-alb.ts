@@ -1,0 +1,54 @@
+import * as z from 'zod';
+import { parseJson } from '../../objects/json.js';
+import { limitedTo } from '../limits.js';
+import type { ProviderKind } from '../provider.js';
+import { sideNamed, type Dialect } from '../rules/dialect.js';
+import { noStatus } from '../rules/evidence.js';
+import { RuleProvider } from '../rules/rule-provider.js';
+
+const ACTION = 'alb.ingress.kubernetes.io/actions.';
+const MAX_GROUPS = 5;
+
+const group = z.looseObject({
+  serviceName: z.string().optional(),
+  servicePort: z.union([z.number(), z.string()]).optional(),
+  targetGroupARN: z.string().optional(),
+  weight: z.number().optional(),
+});
+const action = z.looseObject({ forwardConfig: z.looseObject({ targetGroups: z.array(group) }) });
+
+type Group = z.output<typeof group>;
+type Action = z.output<typeof action>;
+
+/** Each forward action, an annotation of the user's Ingress, is one rule. */
+const DIALECT: Dialect<Action, Group> = {
+  paths: ({ metadata }) =>
+    Object.keys(metadata.annotations ?? {})
+      .filter((key) => key.startsWith(ACTION))
+      .map((key) => ['metadata', 'annotations', key]),
+  codec: {
+    // Checked, and then taken as it came: parsing would reorder the user's keys.
+    read: (text) => [parseJson(String(text))].filter((value): value is Action => action.safeParse(value).success),
+    write: ([rule]) => JSON.stringify(rule),
+  },
+  ruleId: () => '',
+  backends: ({ forwardConfig }) => forwardConfig.targetGroups,
+  withBackends: (rule, targetGroups) => ({ ...rule, forwardConfig: { ...rule.forwardConfig, targetGroups } }),
+  backendId: ({ serviceName = '', servicePort = '', targetGroupARN = '' }) =>
+    `${targetGroupARN}/${serviceName}:${servicePort}`,
+  sideOf: ({ serviceName }, sides) => sideNamed(serviceName, sides),
+  onSide: (target, sides, side) => ({ ...target, serviceName: sides[side] }),
+  weightOf: ({ weight = 1 }) => weight,
+  maxWeight: 999,
+  exceeded: (actions) =>
+    actions.some(({ forwardConfig }) => forwardConfig.targetGroups.length > MAX_GROUPS)
+      ? `an action with more than the ${MAX_GROUPS} target groups that a load balancer allows`
+      : undefined,
+  evidence: () => noStatus('the AWS Load Balancer Controller'),
+};
+
+export const AWS_ALB: ProviderKind = {
+  title: 'an AWS ALB action',
+  limit: limitedTo({}),
+  open: (input) => new RuleProvider(DIALECT, input),
+};

@@ -1,0 +1,161 @@
+import { Duration } from 'luxon';
+import { routingsOf, strategyOf, type Rollout } from '../api/rollout.js';
+import type { RoutingSpec } from '../api/spec.js';
+import type { Wait } from '../effects/outcome.js';
+import { sideBySide, type GatedStep } from '../grace/gated-step.js';
+import { resourceId } from '../objects/names.js';
+import type { KubeObject, Labels } from '../objects/object.js';
+import type { Provider, RoutingObjects, Traffic } from './provider.js';
+import { AbsentRoute } from './providers/absent.js';
+import { canaryIngressOf } from './providers/canary-ingress.js';
+import { isDestinationRule, providerFor, routeRefs, type RouteRef } from './registry.js';
+import type { ScriptCall, ScriptResult } from './scripts.js';
+import type { WorkloadPods } from './services/endpoints.js';
+import { OneService } from './services/one-service.js';
+import type { ServiceSplit, Narrowing } from './services/service-split.js';
+import { TwoServices } from './services/two-services.js';
+
+function longestPeriod(routings: RoutingSpec[]): Duration {
+  return Duration.fromObject({ seconds: Math.max(0, ...routings.map(({ gracePeriodSeconds }) => gracePeriodSeconds)) });
+}
+
+/** Every Service and route of a Rollout. Each method acts on all of them side by side. */
+export class Routing {
+  readonly period: Duration;
+  readonly splits: ServiceSplit[];
+  /** The first script whose result was needed and not there. */
+  awaitedScript: ScriptCall | undefined;
+  /** By the grace store's name for each. */
+  private readonly routes = new Map<string, Provider>();
+
+  constructor(
+    private readonly rollout: Rollout,
+    private readonly objects: RoutingObjects,
+    workload: WorkloadPods,
+  ) {
+    const routings = routingsOf(rollout);
+    const refs = routeRefs(rollout);
+    this.period = longestPeriod(routings);
+    this.splits = routings
+      .filter((routing) => routing === routings.find(({ service }) => service === routing.service))
+      .map((routing) => {
+        const own = refs.filter((ref) => ref.routing.service === routing.service);
+        const input = {
+          rollout,
+          routing,
+          objects,
+          workload,
+          period: longestPeriod(routings.filter(({ service }) => service === routing.service)),
+        };
+        const split = strategyOf(rollout).disableGenerateCanaryService
+          ? new OneService(input, own.find(isDestinationRule))
+          : new TwoServices(input);
+        for (const ref of own) this.open(ref, split);
+        return split;
+      });
+  }
+
+  get routeResources(): string[] {
+    return [...this.routes.keys()];
+  }
+
+  get resources(): string[] {
+    return [...this.splits.flatMap((split) => [split.stableResource, split.canaryResource]), ...this.routeResources];
+  }
+
+  get hasLeftovers(): boolean {
+    return (
+      this.splits.some(({ pinned, exposed }) => pinned || exposed) || this.providers.some(({ borrowed }) => borrowed)
+    );
+  }
+
+  get created(): KubeObject[] {
+    return [...this.splits, ...this.providers].flatMap(({ created }) => created ?? []);
+  }
+
+  get pinnedTo(): string | undefined {
+    return this.splits.map(({ pinnedTo }) => pinnedTo).find(Boolean);
+  }
+
+  get serves(): boolean {
+    return this.splits.every(({ serves }) => serves);
+  }
+
+  get feedsCanary(): boolean {
+    return this.providers.some(({ feedsCanary }) => feedsCanary);
+  }
+
+  /** The highest of any route. */
+  get canaryWeight(): number {
+    return Math.max(0, ...this.providers.map(({ canaryWeight }) => canaryWeight));
+  }
+
+  /** Why a Service or route is of no use, or cannot carry one of `traffic`. */
+  problem(podLabels: Labels | undefined, traffic: Traffic[]): Wait | undefined {
+    return this.splits.map((split) => split.problem(podLabels)).find(Boolean) ?? this.routeProblem(traffic);
+  }
+
+  routeProblem(traffic: Traffic[]): Wait | undefined {
+    return this.providers.map((each) => each.problem(traffic)).find(Boolean);
+  }
+
+  lacksEndpoints(narrow: Narrowing, needed: number): Wait | undefined {
+    return this.splits.map((split) => split.lacksEndpoints(narrow, needed)).find(Boolean);
+  }
+
+  pin(revision: string): GatedStep[] {
+    return sideBySide(this.splits.map((split) => split.pin(revision)));
+  }
+
+  unpin(): GatedStep[] {
+    return sideBySide(this.splits.map((split) => split.unpin()));
+  }
+
+  expose(narrow: Narrowing): GatedStep[] {
+    return sideBySide(this.splits.map((split) => split.expose(narrow)));
+  }
+
+  withdraw(): GatedStep[] {
+    return sideBySide(this.splits.map((split) => split.withdraw()));
+  }
+
+  route(traffic: Traffic): GatedStep[] {
+    return sideBySide(this.providers.map((provider) => provider.route(traffic)));
+  }
+
+  restore(): GatedStep[] {
+    return sideBySide(this.providers.map((provider) => provider.restore()));
+  }
+
+  private get providers(): Provider[] {
+    return [...this.routes.values()];
+  }
+
+  private open(ref: RouteRef, { sides, exposed }: ServiceSplit): void {
+    const { rollout, objects } = this;
+    const { routing, name } = ref;
+    const kind = providerFor(ref, objects.scripts);
+    if (!kind) return;
+    // One route may lead to two of the Rollout's Services.
+    const resource = resourceId(ref, this.routes.has(resourceId(ref, name)) ? `${name}/${routing.service}` : name);
+    const common = { rollout, routing, resource, objects, sides, period: longestPeriod([routing]) };
+    const found = objects.typeOf(ref);
+    const [type, unreadable] = found && 'reason' in found ? [undefined, found] : [found, undefined];
+    const object = type && objects.get(type, name);
+    const provider =
+      type && object
+        ? kind.open({ ...common, type, object, exposed: exposed !== undefined, run: (call) => this.run(call) })
+        : new AbsentRoute(
+            common,
+            unreadable,
+            type && ref.via === 'ingress' ? canaryIngressOf(common, name) : undefined,
+          );
+    this.routes.set(resource, provider);
+  }
+
+  private run(call: ScriptCall): ScriptResult {
+    const result = this.objects.resultOf(call);
+    if (!result) this.awaitedScript ??= call;
+    return result ?? { error: 'it has not run yet' };
+  }
+}

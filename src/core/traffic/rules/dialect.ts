@@ -1,0 +1,44 @@
+import type { Match } from '../../api/spec.js';
+import type { Evidence } from '../../grace/gated-step.js';
+import type { KubeObject } from '../../objects/object.js';
+import type { HeaderModifier, Sides } from '../provider.js';
+
+export type Side = 'stable' | 'canary';
+
+export interface Weighted {
+  weight?: number;
+}
+
+/** How one kind of route spells a list of rules, each with weighted backends. */
+export interface Dialect<Rule, Backend extends Weighted> {
+  /** The fields that hold rules. Matches go into the first. */
+  paths(object: KubeObject): string[][];
+  /** For a field that is not simply a list of rules. */
+  codec?: { read(value: unknown): Rule[]; write(rules: Rule[]): unknown };
+  /** What a rule is known by when its backends change. */
+  ruleId(rule: Rule): string;
+  backends(rule: Rule): Backend[];
+  withBackends(rule: Rule, backends: Backend[]): Rule;
+  backendId(backend: Backend): string;
+  sideOf(backend: Backend, sides: Sides): Side | undefined;
+  onSide(backend: Backend, sides: Sides, side: Side): Backend;
+  /** What a backend gets in effect, whether or not it states a weight. */
+  weightOf(backend: Backend, all: Backend[]): number;
+  maxWeight: number;
+  /** Set where a backend with no endpoints does harm even at weight 0. */
+  dropsIdle?: boolean;
+  modifyHeaders?(backend: Backend, modifier: HeaderModifier): Backend;
+  /** Adds a narrowed copy of each rule for which `canaryOf` gives one. */
+  addMatches?(rules: Rule[], canaryOf: (rule: Rule) => Rule | undefined, matches: Match[]): Rule[];
+  /** The limit of the provider's API that these rules break. */
+  exceeded?(rules: Rule[]): string | undefined;
+  /** Why the user's rules could not keep new pods out of the stable side. */
+  unfit?(rules: Rule[], sides: Sides): string | undefined;
+  /** Whether the provider has seen `generation` and, with `mustAccept`, found nothing wrong. */
+  evidence(object: KubeObject, generation: number, mustAccept: boolean): Evidence;
+}
+
+export function sideNamed(name: string | undefined, sides: Sides): Side | undefined {
+  if (name === sides.stable) return 'stable';
+  return name === sides.canary ? 'canary' : undefined;
+}

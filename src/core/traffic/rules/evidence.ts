@@ -1,0 +1,61 @@
+import { fault, wait } from '../../effects/outcome.js';
+import { HOLDS, type Evidence } from '../../grace/gated-step.js';
+import { resourceId } from '../../objects/names.js';
+import type { Condition, KubeObject } from '../../objects/object.js';
+
+/** One controller's conditions on a route. */
+export interface Verdicts {
+  reporter: string;
+  conditions: Condition[];
+  /** The types that say it has seen the route. They must be True. */
+  accepted: string[];
+  /** The good status of further types. */
+  good?: Record<string, string>;
+}
+
+/** Whether the reporter has seen the route at `generation` or later and, with `mustAccept`, found nothing wrong. */
+export function conditionEvidence(
+  route: KubeObject,
+  { reporter, conditions, accepted: types, good = {} }: Verdicts,
+  generation: number,
+  mustAccept: boolean,
+): Evidence {
+  const resource = resourceId(route, route.metadata.name);
+  const current = conditions.filter(({ observedGeneration = generation }) => observedGeneration >= generation);
+  const accepted = conditions.filter(({ type }) => types.includes(type));
+  if (accepted.some((condition) => !current.includes(condition) || condition.status === 'Unknown')) {
+    return wait('RouteStatus', resource, `${reporter} to see generation ${generation} of ${resource}`);
+  }
+  const wanted = new Map([...Object.entries(good), ...types.map((type) => [type, 'True'] as const)]);
+  const bad = mustAccept ? current.find(({ type, status }) => status !== (wanted.get(type) ?? status)) : undefined;
+  if (bad) {
+    const detail = [bad.reason, bad.message].filter(Boolean).join(': ');
+    return fault(
+      'RouteRejected',
+      resource,
+      `${reporter} rejects ${resource} with ${bad.type}=${bad.status} (${detail})`,
+    );
+  }
+  if (accepted.length === 0) return noStatus(reporter);
+  const dated = accepted.every(({ observedGeneration }) => observedGeneration !== undefined);
+  return dated ? HOLDS : { kind: 'holds', caveat: `${reporter} reports no observedGeneration` };
+}
+
+export function noStatus(reporter: string): Evidence {
+  return { kind: 'holds', caveat: `${reporter} reports no status` };
+}
+
+/** For a route with one controller, which writes `status.conditions`. */
+export function byConditions(reporter: string, ...accepted: string[]) {
+  return (
+    route: KubeObject & { status?: { conditions?: Condition[] } },
+    generation: number,
+    mustAccept: boolean,
+  ): Evidence =>
+    conditionEvidence(
+      route,
+      { reporter, accepted, conditions: route.status?.conditions ?? [] },
+      generation,
+      mustAccept,
+    );
+}

@@ -1,0 +1,33 @@
+import type { Wait } from '../../effects/outcome.js';
+import type { GatedStep } from '../../grace/gated-step.js';
+import type { KubeObject, Labels } from '../../objects/object.js';
+import type { Sides } from '../provider.js';
+
+/** Turns the labels that select the workload's pods into those that select the release's. */
+export type Narrowing = (selector: Labels) => Labels;
+
+/** One of the user's Services, and how its pods are told apart into a stable side and a canary side. */
+export interface ServiceSplit {
+  readonly sides: Sides;
+  /** The grace store's names for the two sides. */
+  readonly stableResource: string;
+  readonly canaryResource: string;
+  readonly pinned: boolean;
+  readonly pinnedTo: string | undefined;
+  /** The labels that the canary side selects, if there is one. */
+  readonly exposed: Labels | undefined;
+  /** Whether requests sent to the canary side now would be served. */
+  readonly serves: boolean;
+  readonly created: KubeObject | undefined;
+  problem(podLabels: Labels | undefined): Wait | undefined;
+  lacksEndpoints(narrow: Narrowing, needed: number): Wait | undefined;
+  pin(revision: string): GatedStep[];
+  unpin(): GatedStep[];
+  expose(narrow: Narrowing): GatedStep[];
+  withdraw(): GatedStep[];
+}
+
+export const PIN = { name: 'PinStableService', action: 'pin' };
+export const UNPIN = { name: 'RestoreStableService', action: 'restore', undoes: true };
+export const EXPOSE = { name: 'CreateCanaryService', action: 'expose' };
+export const WITHDRAW = { name: 'RemoveCanaryService', action: 'delete', undoes: true };

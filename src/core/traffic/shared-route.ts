@@ -1,0 +1,63 @@
+import { SHARED_ROUTE } from '../api/keys.js';
+import { strategyOf, type Rollout } from '../api/rollout.js';
+import { MEMBER_PREFIX, membersOf, TRAFFIC_ROUTINGS, type TrafficRouting } from '../api/traffic-routing.js';
+import { fault, wait, type Wait } from '../effects/outcome.js';
+import { HOLDS, NO_PERIOD, type Evidence, type GatedStep } from '../grace/gated-step.js';
+import { addFinalizer, hasFinalizer, removeFinalizer } from '../objects/metadata.js';
+import { fitName, resourceId } from '../objects/names.js';
+
+/** A release stays with the one that it began with. */
+export function sharedRouteName(rollout: Rollout): string | undefined {
+  const position = rollout.status?.position;
+  if (position) return position.sharedRoute;
+  return [strategyOf(rollout).trafficRoutingRef, rollout.metadata.annotations?.[SHARED_ROUTE]].find(Boolean);
+}
+
+/** A Rollout's part in a TrafficRouting. The periods are that object's, so these steps only wait for its word. */
+export class SharedRoute {
+  readonly resource: string;
+  private readonly finalizer: string;
+
+  constructor(
+    rollout: Rollout,
+    readonly name: string,
+    private readonly object: TrafficRouting | undefined,
+  ) {
+    this.resource = resourceId(TRAFFIC_ROUTINGS, name);
+    this.finalizer = MEMBER_PREFIX + fitName(rollout.metadata.name);
+  }
+
+  get joined(): boolean {
+    return this.object !== undefined && hasFinalizer(this.object, this.finalizer);
+  }
+
+  get problem(): Wait | undefined {
+    const { object, resource } = this;
+    if (object && !object.metadata.deletionTimestamp) return undefined;
+    return fault('RouteMissing', resource, `${resource} ${object ? 'is being deleted' : 'does not exist'}`);
+  }
+
+  join(): GatedStep {
+    const { object, resource } = this;
+    const needs = this.problem ?? (object && addFinalizer(TRAFFIC_ROUTINGS, object, this.finalizer));
+    const evidence = (): Evidence => (object?.status?.inPlace ? HOLDS : this.await('to be in place'));
+    return { name: 'JoinTrafficRouting', action: 'join', resource, needs, evidence, period: NO_PERIOD };
+  }
+
+  leave(): GatedStep {
+    const { object, resource } = this;
+    const needs = object && removeFinalizer(TRAFFIC_ROUTINGS, object, this.finalizer);
+    const othersNeedIt = object && membersOf(object).length > 0 && !object.metadata.deletionTimestamp;
+    const evidence = (): Evidence => (othersNeedIt || !object?.status?.applied ? HOLDS : this.await('to be restored'));
+    return { name: 'LeaveTrafficRouting', action: 'leave', resource, needs, evidence, period: NO_PERIOD, undoes: true };
+  }
+
+  private await(what: string): Wait {
+    const { resource, object } = this;
+    return wait(
+      'TrafficRouting',
+      resource,
+      `${resource} ${what}${object?.status?.message ? ` (${object.status.message})` : ''}`,
+    );
+  }
+}

@@ -1,0 +1,92 @@
+import { isRecord, sameJson } from '../objects/json.js';
+import type { Change } from './undo-note.js';
+
+/** The smallest fields that differ. A list counts as one field. */
+export function changesBetween(original: unknown, written: unknown, path: string[] = []): Change[] {
+  if (sameJson(original, written)) return [];
+  if (!isRecord(original) || !isRecord(written)) return [{ path, original, written }];
+  return Object.keys({ ...original, ...written })
+    .sort()
+    .flatMap((key) => changesBetween(original[key], written[key], [...path, key]));
+}
+
+/** Whether `live` is `wanted`, or that with further members in its objects. */
+export function contains(live: unknown, wanted: unknown): boolean {
+  if (Array.isArray(wanted))
+    return (
+      Array.isArray(live) && live.length === wanted.length && wanted.every((item, index) => contains(live[index], item))
+    );
+  return isRecord(wanted) && isRecord(live)
+    ? Object.entries(wanted).every(([key, value]) => contains(live[key], value))
+    : live === wanted;
+}
+
+function leaves(value: unknown, path = ''): string[] {
+  if (Array.isArray(value)) return value.flatMap((item) => leaves(item, path));
+  return isRecord(value)
+    ? Object.entries(value).flatMap(([key, member]) => leaves(member, `${path}/${key}`))
+    : [`${path}=${JSON.stringify(value)}`];
+}
+
+/** For each item of `from`, the index of the item of `to` that is most like it. Neither is used twice. */
+function pair(
+  from: unknown[],
+  to: unknown[],
+  allowed: (item: unknown, index: number) => boolean = () => true,
+): Map<number, number> {
+  const theirs = to.map((item) => new Set(leaves(item)));
+  const candidates = from.flatMap((item, a) => {
+    const own = new Set(leaves(item));
+    return theirs.map((other, b) => {
+      const shared = [...own].filter((leaf) => other.has(leaf)).length;
+      return {
+        a,
+        b,
+        likeness: sameJson(item, to[b]) ? 2 : allowed(item, b) ? shared / (own.size + other.size - shared) : 0,
+      };
+    });
+  });
+  const pairs = new Map<number, number>();
+  const taken = new Set<number>();
+  for (const { a, b } of candidates.filter(({ likeness }) => likeness > 0).sort((x, y) => y.likeness - x.likeness)) {
+    if (pairs.has(a) || taken.has(b)) continue;
+    pairs.set(a, b);
+    taken.add(b);
+  }
+  return pairs;
+}
+
+function undoneList(live: unknown[], written: unknown[], original: unknown[]): unknown[] {
+  const sources = pair(written, original);
+  const known = new Set(leaves(original));
+  // An item that we added is recognised only by text that we brought, such as the canary's name.
+  const bearsOurMark = (item: unknown, index: number): boolean =>
+    sources.has(index) ||
+    contains(item, written[index]) ||
+    leaves(written[index]).some((leaf) => leaf.endsWith('"') && !known.has(leaf) && leaves(item).includes(leaf));
+  const ours = pair(live, written, bearsOurMark);
+  const result = live.flatMap((item, index) => {
+    const wrote = ours.get(index);
+    if (wrote === undefined) return [item];
+    const source = sources.get(wrote);
+    return source === undefined ? [] : [undone(item, written[wrote], original[source])];
+  });
+  const kept = new Set(sources.values());
+  for (const [index, item] of original.entries()) {
+    if (!kept.has(index) && !result.some((each) => sameJson(each, item))) result.splice(index, 0, item);
+  }
+  return result;
+}
+
+/** `live` without the step from `original` to `written`. What others have changed since is kept. */
+export function undone(live: unknown, written: unknown, original: unknown): unknown {
+  if (sameJson(live, written) || (original === undefined && contains(live, written))) return original;
+  if (sameJson(written, original) || sameJson(live, original)) return live;
+  if (Array.isArray(live) && Array.isArray(written))
+    return undoneList(live, written, Array.isArray(original) ? original : []);
+  if (!isRecord(live) || !isRecord(written)) return live;
+  const before = isRecord(original) ? original : {};
+  return Object.fromEntries(
+    Object.keys({ ...before, ...live }).map((key) => [key, undone(live[key], written[key], before[key])]),
+  );
+}

@@ -1,0 +1,25 @@
+import type { Position } from '../api/status.js';
+import { ADVANCED_DAEMON_SETS } from '../api/workload-kinds.js';
+import type { Write } from '../objects/write.js';
+import { DAEMON_SET, DaemonSet } from './daemon-set.js';
+import { FULL_PARTITION, PARTITION, rollsItself } from './pod-set.js';
+import type { WorkloadStyle } from './workload.js';
+
+/** OpenKruise's DaemonSet has a partition of its own, which counts the pods that stay old. */
+class AdvancedDaemonSet extends DaemonSet {
+  override get podHash(): string | undefined {
+    return super.podHash ?? (this.observed ? this.object?.status?.daemonSetHash : undefined);
+  }
+
+  protected override advance(_position: Position, size: number): Write | undefined {
+    return this.setFields({ [PARTITION]: this.replicas - size });
+  }
+}
+
+export const ADVANCED_DAEMON_SET: WorkloadStyle = {
+  ...DAEMON_SET,
+  type: ADVANCED_DAEMON_SETS,
+  heldFields: { [PARTITION]: FULL_PARTITION },
+  holdable: rollsItself,
+  open: (input) => new AdvancedDaemonSet(input),
+};

@@ -1,0 +1,172 @@
+import { derivedMetadata, ownerLabel, ownersFor } from '../api/derived.js';
+import { CANARY, CANARY_OF, POD_TEMPLATE_HASH } from '../api/keys.js';
+import { strategyOf, type Rollout } from '../api/rollout.js';
+import type { Replicas } from '../api/spec.js';
+import type { Position } from '../api/status.js';
+import { wait, type Wait } from '../effects/outcome.js';
+import { HOLDS, NO_PERIOD, type Evidence, type GatedStep } from '../grace/gated-step.js';
+import { digest } from '../objects/json.js';
+import { DEPLOYMENTS, type Deployment, type Pod } from '../objects/kinds.js';
+import { memoized } from '../objects/memo.js';
+import { fitName, resourceId } from '../objects/names.js';
+import type { Labels } from '../objects/object.js';
+import { isLive, isReady, podTrouble } from '../objects/pods.js';
+import { create, edit, remove, type Write } from '../objects/write.js';
+import { DeploymentWorkload } from './deployment.js';
+import { awaitTermination, type WorkloadStyle } from './workload.js';
+
+/** A fixed name makes a repeated create harmless. */
+const canaryName = memoized(({ spec, metadata }: Rollout) =>
+  fitName(spec.workloadRef.name, `-${digest(metadata.name, 5)}`),
+);
+
+/** The user's Deployment keeps all its stable pods, and a second Deployment runs the new ones. */
+export class CanaryDeployment extends DeploymentWorkload {
+  override get canaryResource(): string {
+    return resourceId(DEPLOYMENTS, canaryName(this.rollout));
+  }
+
+  get podHash(): string | undefined {
+    const [replicaSet] = this.objects.canary.replicaSets;
+    return replicaSet && this.hashOf(replicaSet);
+  }
+
+  override newPods({ id }: Position): Pod[] {
+    return this.objects.canary.pods.filter((pod) => isLive(pod) && pod.metadata.labels?.[CANARY] === id);
+  }
+
+  override canarySelector({ id }: Position, selector: Labels): Labels {
+    return { ...this.patched(selector), [CANARY]: id };
+  }
+
+  runsOtherRelease({ id }: Position): boolean {
+    return this.objects.canary.deployments.some(({ spec }) => spec.selector.matchLabels?.[CANARY] !== id);
+  }
+
+  scale(position: Position, replicas: Replicas): GatedStep {
+    const [canary] = this.objects.canary.deployments;
+    const count = this.count(position, replicas);
+    const evidence = (): Evidence => {
+      const pods = this.newPods(position);
+      return this.scaleEvidence(
+        pods,
+        count,
+        Math.min(canary?.status?.availableReplicas ?? 0, pods.filter(isReady).length),
+        this.canaryResource,
+      );
+    };
+    const { deployment } = this;
+    return this.scaleStep(
+      position,
+      deployment && (canary ? this.grow(canary, deployment, count) : this.create(deployment, position, count)),
+      evidence,
+    );
+  }
+
+  canRetreat(): boolean {
+    return true;
+  }
+
+  retreat(): GatedStep {
+    return {
+      name: 'ReleaseWorkloadControl',
+      resource: this.canaryResource,
+      action: 'delete',
+      needs: this.objects.canary.deployments.map((deployment) => remove(DEPLOYMENTS, deployment)).find(Boolean),
+      evidence: () => this.remains() ?? (this.readLive.has('canary') ? HOLDS : { kind: 'reread', of: 'canary' }),
+      period: NO_PERIOD,
+      undoes: true,
+    };
+  }
+
+  promote(): GatedStep[] {
+    return [this.resumeAndAwait()];
+  }
+
+  /** Waits for one of the Deployment's own pods to be ready, if the canary's are all that serve. */
+  awaitOwnPods(): GatedStep {
+    const { pods, canary } = this.objects;
+    const evidence = (): Evidence =>
+      pods.some(isReady) || !canary.pods.some(isReady)
+        ? HOLDS
+        : wait(
+            'StablePods',
+            this.resource,
+            `a ready pod of ${this.resource}, before the canary's go${podTrouble(pods)}`,
+          );
+    return {
+      name: 'AwaitStablePods',
+      resource: this.ownPodsResource,
+      action: 'await',
+      needs: undefined,
+      evidence,
+      period: NO_PERIOD,
+    };
+  }
+
+  private get patch(): { labels?: Labels; annotations?: Labels } {
+    return strategyOf(this.rollout).patchPodTemplateMetadata ?? {};
+  }
+
+  /** A selector for the stable pods, as it must be for the patched ones. */
+  private patched(selector: Labels = {}): Labels {
+    return Object.fromEntries(Object.entries(selector).map(([key, value]) => [key, this.patch.labels?.[key] ?? value]));
+  }
+
+  private create(original: Deployment, { id }: Position, replicas: number): Write | Wait {
+    // If someone has deleted its predecessor, the pods of both together would be more than the step allows.
+    const leftover = [...this.objects.canary.replicaSets, ...this.objects.canary.pods].some(isLive)
+      ? this.remains()
+      : undefined;
+    if (leftover) return leftover;
+    const { selector, template } = original.spec;
+    const metadata = derivedMetadata(this.rollout, original, canaryName(this.rollout));
+    const labels = {
+      ...template.metadata?.labels,
+      ...this.patch.labels,
+      ...ownerLabel(this.rollout.metadata.name),
+      [CANARY]: id,
+    };
+    const annotations = this.patch.annotations
+      ? { ...template.metadata?.annotations, ...this.patch.annotations }
+      : template.metadata?.annotations;
+    return create(DEPLOYMENTS, {
+      apiVersion: DEPLOYMENTS.apiVersion,
+      kind: DEPLOYMENTS.kind,
+      metadata: { ...metadata, labels: { ...metadata.labels, [CANARY_OF]: fitName(original.metadata.name) } },
+      spec: {
+        ...original.spec,
+        paused: undefined,
+        replicas,
+        // With the original's selector, it would adopt an orphaned stable ReplicaSet and scale it to 0.
+        selector: {
+          matchLabels: { ...this.patched(selector.matchLabels), [CANARY]: id },
+          matchExpressions: selector.matchExpressions?.filter(({ key }) => this.patch.labels?.[key] === undefined),
+        },
+        template: { ...template, metadata: { ...template.metadata, labels, annotations } },
+      },
+    });
+  }
+
+  private grow(canary: Deployment, original: Deployment, count: number): Write | Wait | undefined {
+    if (canary.metadata.deletionTimestamp) return this.remains();
+    return edit(DEPLOYMENTS, canary, (draft) => {
+      draft.metadata.ownerReferences = ownersFor(this.rollout, original);
+      draft.spec.replicas = Math.max(canary.spec.replicas ?? 1, count);
+    });
+  }
+
+  private remains(): Wait | undefined {
+    const { pods, replicaSets, deployments } = this.objects.canary;
+    const [first] = [...pods, ...replicaSets, ...deployments];
+    return first && awaitTermination(first);
+  }
+}
+
+export const CANARY_DEPLOYMENT: WorkloadStyle = {
+  type: DEPLOYMENTS,
+  style: 'canary',
+  hashLabel: POD_TEMPLATE_HASH,
+  heldFields: {},
+  open: (input) => new CanaryDeployment(input),
+};

@@ -1,0 +1,126 @@
+import { DEPLOYMENT_STRATEGY, POD_TEMPLATE_HASH } from '../api/keys.js';
+import { percent } from '../api/rollout.js';
+import type { Replicas } from '../api/spec.js';
+import type { Position } from '../api/status.js';
+import { wait } from '../effects/outcome.js';
+import type { Evidence, GatedStep } from '../grace/gated-step.js';
+import { DEPLOYMENTS, type Deployment, type ReplicaSet } from '../objects/kinds.js';
+import { isReady } from '../objects/pods.js';
+import type { Write } from '../objects/write.js';
+import { DeploymentWorkload } from './deployment.js';
+import { rollingLimits } from './limits.js';
+import { disarm, grownSize, rebalance, type Bounds } from './rebalance.js';
+import { availableOf, createReplicaSet, isActive, sizeOf } from './replica-sets.js';
+import { templateRevision } from './template.js';
+import type { WorkloadStyle } from './workload.js';
+
+type Strategy = Deployment['spec']['strategy'];
+
+/** Paused and under Recreate, a Deployment leaves its ReplicaSets' sizes alone, so Sluice sets them. */
+export class PartitionDeployment extends DeploymentWorkload {
+  /** Kubernetes knows a ReplicaSet by its template, so one that we create can have a hash of our choosing. */
+  get podHash(): string {
+    const existing = this.objects.replicaSets
+      .filter(({ spec }) => templateRevision(spec.template) === this.revision)
+      .sort((a, b) => (a.metadata.creationTimestamp ?? '').localeCompare(b.metadata.creationTimestamp ?? ''))[0];
+    return (existing && this.hashOf(existing)) ?? this.revision;
+  }
+
+  override count(position: Position, replicas: Replicas | undefined): number {
+    const partial = this.style.style === 'partition' && typeof replicas === 'string' && (percent(replicas) ?? 0) < 100;
+    return Math.min(super.count(position, replicas), partial ? Math.max(this.replicas - 1, 1) : Infinity);
+  }
+
+  scale(position: Position, replicas: Replicas): GatedStep {
+    const size = this.size(position, replicas);
+    return this.split(position, this.count(position, replicas), size, this.stableSize(size));
+  }
+
+  canRetreat({ stableRevision }: Position): boolean {
+    return this.replicaSet(stableRevision) !== undefined;
+  }
+
+  retreat(position: Position, spare?: string): GatedStep {
+    const { replicaSets } = this.objects;
+    const spared = spare !== position.stableRevision && this.replicaSet(spare) ? 1 : 0;
+    const targetOf = (each: ReplicaSet): number =>
+      this.hashOf(each) === position.stableRevision ? this.stableSize(spared) : Number(this.hashOf(each) === spare);
+    const idle = replicaSets.every((each) => this.hashOf(each) === position.stableRevision || !isActive(each));
+    return this.retreatStep(position, spare, idle ? undefined : rebalance(replicaSets, targetOf, this.bounds), idle);
+  }
+
+  promote(position: Position): GatedStep[] {
+    // Resuming under the user's own Recreate would stop the remaining old pods all at once.
+    const finish =
+      this.heldBy && this.authored?.type === 'Recreate' ? [this.split(position, this.replicas, this.replicas, 0)] : [];
+    return [...finish, this.resumeAndAwait()];
+  }
+
+  protected stableSize(newPods: number): number {
+    return this.replicas - newPods;
+  }
+
+  protected get bounds(): Bounds {
+    const { maxSurge, maxUnavailable } = rollingLimits(this.authored, this.replicas);
+    return { ceiling: this.replicas + maxSurge, floor: this.replicas - maxUnavailable };
+  }
+
+  private get authored(): Strategy {
+    return this.originals?.values.strategy ?? undefined;
+  }
+
+  private split(position: Position, count: number, size: number, stableSize: number): GatedStep {
+    const current = this.replicaSet(position.podHash);
+    const evidence = (): Evidence => {
+      const pods = this.newPods(position);
+      const ready = this.scaleEvidence(
+        pods,
+        count,
+        Math.min(current ? availableOf(current) : 0, pods.filter(isReady).length),
+      );
+      const old = stableSize === 0 && this.objects.replicaSets.some((each) => each !== current && sizeOf(each) > 0);
+      return ready.kind === 'holds' && old
+        ? wait('OldPods', this.resource, `the old pods of ${this.resource} to be replaced`)
+        : ready;
+    };
+    return this.scaleStep(position, this.move(position, current, size, stableSize), evidence);
+  }
+
+  private move(
+    { stableRevision }: Position,
+    current: ReplicaSet | undefined,
+    size: number,
+    stableSize: number,
+  ): Write | undefined {
+    const { deployment, bounds } = this;
+    const { replicaSets } = this.objects;
+    const targetOf = (each: ReplicaSet): number =>
+      each === current ? size : this.hashOf(each) === stableRevision ? stableSize : 0;
+    // Kubernetes puts the annotation back whenever it scales a lone ReplicaSet, and then it does no harm.
+    const disarming = stableSize > 0 ? disarm(replicaSets) : undefined;
+    if (current || disarming || !deployment) return disarming ?? rebalance(replicaSets, targetOf, bounds);
+    const stable = { revision: this.podHash, template: deployment.spec.template };
+    return createReplicaSet(deployment, stable, grownSize(replicaSets, 0, size, bounds));
+  }
+}
+
+export const PARTITION_DEPLOYMENT: WorkloadStyle = {
+  type: DEPLOYMENTS,
+  style: 'partition',
+  hashLabel: POD_TEMPLATE_HASH,
+  heldFields: { strategy: { type: 'Recreate' } },
+  // An apply that names only rollingUpdate arrives merged with our Recreate.
+  asMeant: (written, saved) => {
+    const { rollingUpdate } = (written as Strategy) ?? {};
+    const defaults = { maxSurge: '25%', maxUnavailable: '25%', ...(saved as Strategy | null)?.rollingUpdate };
+    return rollingUpdate && { type: 'RollingUpdate', rollingUpdate: { ...defaults, ...rollingUpdate } };
+  },
+  // `kubectl-kruise rollout undo` picks the ReplicaSet to return to by whether this is present.
+  annotations: ({ values }) => ({
+    [DEPLOYMENT_STRATEGY]: JSON.stringify({
+      rollingStyle: 'Partition',
+      rollingUpdate: (values.strategy as Strategy | null)?.rollingUpdate,
+    }),
+  }),
+  open: (input) => new PartitionDeployment(input),
+};

@@ -1,0 +1,136 @@
+import type { Replicas } from '../api/spec.js';
+import type { Position } from '../api/status.js';
+import { isObserved, type WorkloadObject } from '../api/workload-kinds.js';
+import { wait, type Wait } from '../effects/outcome.js';
+import { HOLDS, type Evidence, type GatedStep } from '../grace/gated-step.js';
+import { omit } from '../objects/json.js';
+import { PODS, type ControllerRevision, type Pod } from '../objects/kinds.js';
+import { memoized } from '../objects/memo.js';
+import { readPath, writePath } from '../objects/paths.js';
+import { isLive, isReady, podTrouble } from '../objects/pods.js';
+import { remove, type Write } from '../objects/write.js';
+import { podsIn } from './limits.js';
+import { templateRevision } from './template.js';
+import { Workload, type Stable } from './workload.js';
+
+/** A partition above every ordinal and every count of nodes. */
+export const FULL_PARTITION = 32767;
+export const PARTITION = 'updateStrategy.rollingUpdate.partition';
+
+/** Our name for the template in a ControllerRevision. */
+export const recordedTemplate = memoized((revision: ControllerRevision): string =>
+  templateRevision(omit(revision.data?.spec?.template, '$patch')),
+);
+
+export function rollsItself({ spec }: WorkloadObject): boolean {
+  return spec.updateStrategy?.type !== 'OnDelete';
+}
+
+/** What the kinds share that own their pods directly and keep their history in ControllerRevisions. */
+export abstract class PodSet extends Workload {
+  /** The write that takes the new revision to `size` pods, if one is possible now. */
+  protected abstract advance(position: Position, size: number): Write | undefined;
+
+  /** The hash that the pods of a ControllerRevision carry. */
+  protected abstract hashIn(revision: ControllerRevision): string | undefined;
+
+  override publicRevision({ revision, podHash }: Pick<Position, 'revision' | 'podHash'>): string {
+    return podHash ?? revision;
+  }
+
+  override count({ spared = 0 }: Position, replicas: Replicas | undefined): number {
+    const pool = this.replicas - spared;
+    return Math.max(0, Math.min(Math.ceil(podsIn(replicas, pool)), pool, this.replicas - this.reserved));
+  }
+
+  /** A stable revision with no pod, to which none can return, is lost. That happens in a move to another cluster. */
+  override keepsStable(position: Position, replicas: Replicas | undefined): boolean {
+    const lost =
+      !this.canRetreat(position) &&
+      this.podsOf(position.stableRevision).length === 0 &&
+      this.objects.pods.length >= this.replicas;
+    return super.keepsStable(position, replicas) && !lost;
+  }
+
+  scale(position: Position, replicas: Replicas): GatedStep {
+    const { spared = 0, podHash } = position;
+    const evidence = (): Evidence =>
+      this.scaleEvidence(this.newPods(position), spared + this.count(position, replicas));
+    return this.scaleStep(
+      position,
+      podHash === undefined ? this.unobserved() : this.advance(position, this.size(position, replicas)),
+      evidence,
+    );
+  }
+
+  retreat(position: Position, spare?: string): GatedStep {
+    const others = this.objects.pods.filter((pod) => isLive(pod) && this.hashOf(pod) !== position.stableRevision);
+    const spared = others.find((pod) => isReady(pod) && this.hashOf(pod) === spare);
+    const needs =
+      this.setFields(this.style.heldFields) ?? this.replaceOne(others.filter((pod) => pod !== spared).reverse());
+    return this.retreatStep(position, spare, needs, this.observed);
+  }
+
+  promote(position: Position): GatedStep[] {
+    const { resource } = this;
+    const evidence = (): Evidence => {
+      const wanted = this.replicas - this.reserved;
+      const { pods } = this.objects;
+      const ready = this.podsOf(position.podHash ?? this.podHash).filter(isReady).length;
+      if (this.observed && ready >= this.mustBeReady(wanted) && pods.filter(isLive).length <= this.replicas)
+        return HOLDS;
+      return wait(
+        'WorkloadUpdate',
+        resource,
+        `${resource} to update its pods: ${ready} of ${wanted} ready${podTrouble(pods)}`,
+        { progress: ready },
+      );
+    };
+    return [{ ...this.resume(), evidence }];
+  }
+
+  protected get observed(): boolean {
+    return this.object !== undefined && isObserved(this.object);
+  }
+
+  protected get partitionPath(): string {
+    return PARTITION;
+  }
+
+  /** The pods that the user's own partition keeps on the old revision. */
+  protected get reserved(): number {
+    return Math.min(Math.ceil(podsIn(this.authored(this.partitionPath), this.replicas)), this.replicas);
+  }
+
+  protected get maxUnavailable(): number {
+    return Math.max(1, Math.floor(podsIn(this.authored('updateStrategy.rollingUpdate.maxUnavailable'), this.replicas)));
+  }
+
+  /** A number or text in the spec as the user wrote it, held or not. */
+  protected authored(path: string): number | string | undefined {
+    const saved = this.heldBy ? this.originals?.values : undefined;
+    const value = saved && path in saved ? saved[path] : readPath(this.object?.spec ?? {}, path);
+    return typeof value === 'number' || typeof value === 'string' ? value : undefined;
+  }
+
+  protected setFields(values: Record<string, unknown>): Write | undefined {
+    return this.edit(({ spec }) => {
+      for (const [path, value] of Object.entries(values)) writePath(spec, path, value);
+    });
+  }
+
+  /** Deletes the first of `pods` that is unready, else the first of all if availability allows. Its controller makes it anew. */
+  protected replaceOne(pods: Pod[]): Write | undefined {
+    // Until the controller has seen our last write, it may bring the pod back on the revision it has now.
+    if (!this.observed) return undefined;
+    const affordable = this.objects.pods.filter(isReady).length > this.replicas - this.maxUnavailable;
+    return remove(PODS, pods.find((pod) => !isReady(pod)) ?? (affordable ? pods[0] : undefined));
+  }
+
+  protected asStable(hash: string | undefined): Stable | Wait {
+    if (hash === undefined || this.podHash === undefined) return this.unobserved();
+    const recorded = this.objects.revisions.find((each) => this.hashIn(each) === hash);
+    const known = hash === this.podHash ? this.revision : recorded && recordedTemplate(recorded);
+    return { kind: 'stable', revision: hash, templateRevision: known ?? hash };
+  }
+}

@@ -1,0 +1,53 @@
+import type { LabelSelector } from '../core/objects/kinds.js';
+import { memoized } from '../core/objects/memo.js';
+import type { KubeObject, ObjectName, ResourceType } from '../core/objects/object.js';
+import { matchesSelector } from '../core/objects/selector.js';
+import type { Write } from '../core/objects/write.js';
+import type { Cluster } from '../core/reconcile/ports.js';
+import { indexKeys } from '../core/reconcile/relations.js';
+import type { TypeId } from './object-map.js';
+import type { Store } from './store.js';
+import type { LaggingView } from './view.js';
+
+const keysOf = memoized(indexKeys);
+
+/** The reconciler's port, over the model's store. */
+export class SimulatedCluster implements Cluster {
+  constructor(
+    private readonly store: Store,
+    private readonly view: LaggingView,
+  ) {}
+
+  get<T extends KubeObject>(type: ResourceType<T>, name: ObjectName): T | undefined {
+    return this.view.get(type, name);
+  }
+
+  find<T extends KubeObject>(type: ResourceType<T>, key: string): T[] {
+    return this.view.list(type).filter((object) => keysOf(object).includes(key));
+  }
+
+  watch({ apiVersion, kind }: TypeId): Promise<ResourceType> {
+    return Promise.resolve({ apiVersion, kind, plural: '' });
+  }
+
+  refresh(type: ResourceType, name: ObjectName): Promise<void> {
+    this.view.refresh(type, name);
+    return Promise.resolve();
+  }
+
+  list<T extends KubeObject>(
+    type: ResourceType<T>,
+    namespace: string | undefined,
+    selector: LabelSelector,
+  ): Promise<T[]> {
+    const objects = this.store.list(type);
+    return Promise.resolve(
+      objects.filter(({ metadata }) => metadata.namespace === namespace && matchesSelector(selector, metadata.labels)),
+    );
+  }
+
+  async write(write: Write): Promise<void> {
+    this.store.write(write);
+    await this.refresh(write.type, write.name);
+  }
+}

@@ -1,0 +1,58 @@
+import { ROLLOUTS, type Rollout } from '../core/api/rollout.js';
+import { specSchema } from '../core/api/spec.js';
+import { DAEMON_SETS, STATEFUL_SETS, type WorkloadObject } from '../core/api/workload-kinds.js';
+import {
+  DEPLOYMENTS,
+  HTTP_ROUTES,
+  type Deployment,
+  type HttpRoute,
+  type HttpRule,
+  type ValueMatch,
+} from '../core/objects/kinds.js';
+import type { KubeObject } from '../core/objects/object.js';
+
+function deploymentSpec({ spec: { paused, ...spec } }: Deployment): Deployment['spec'] {
+  const rollingUpdate = { maxSurge: '25%', maxUnavailable: '25%', ...spec.strategy?.rollingUpdate };
+  const strategy = spec.strategy?.type === 'Recreate' ? spec.strategy : { type: 'RollingUpdate', rollingUpdate };
+  return { replicas: 1, ...spec, strategy, ...(paused && { paused }) };
+}
+
+function podSetSpec({ kind, spec }: WorkloadObject): WorkloadObject['spec'] {
+  const { type = 'RollingUpdate', rollingUpdate } = spec.updateStrategy ?? {};
+  const limits = kind === STATEFUL_SETS.kind ? { partition: 0 } : { maxUnavailable: 1 };
+  return type === 'RollingUpdate'
+    ? { ...spec, updateStrategy: { type, rollingUpdate: { ...limits, ...rollingUpdate } } }
+    : spec;
+}
+
+function routeRule({ matches = [{}], backendRefs, ...rule }: HttpRule): HttpRule {
+  const typed = (list: ValueMatch[]): ValueMatch[] => list.map((each) => ({ type: 'Exact', ...each }));
+  return {
+    ...rule,
+    matches: matches.map(({ path, headers, queryParams, ...match }) => ({
+      ...match,
+      path: { type: 'PathPrefix', value: '/', ...path },
+      ...(headers && { headers: typed(headers) }),
+      ...(queryParams && { queryParams: typed(queryParams) }),
+    })),
+    ...(backendRefs && {
+      backendRefs: backendRefs.map((backend) => ({ group: '', kind: 'Service', weight: 1, ...backend })),
+    }),
+  };
+}
+
+function defaultedSpec(object: KubeObject): object | undefined {
+  if (object.kind === DEPLOYMENTS.kind) return deploymentSpec(object as Deployment);
+  if (object.kind === STATEFUL_SETS.kind || object.kind === DAEMON_SETS.kind)
+    return podSetSpec(object as WorkloadObject);
+  if (object.kind === ROLLOUTS.kind) return specSchema.parse((object as Rollout).spec);
+  if (object.kind !== HTTP_ROUTES.kind) return undefined;
+  const { spec } = object as HttpRoute;
+  return { ...spec, rules: (spec.rules ?? [{}]).map(routeRule) };
+}
+
+/** The API server's defaults, for the fields that Sluice reads. */
+export function withDefaults<T extends KubeObject>(object: T): T {
+  const spec = defaultedSpec(object);
+  return spec ? { ...object, spec } : object;
+}

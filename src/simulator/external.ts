@@ -1,0 +1,32 @@
+import { assumedPresets } from '../core/analysis/assumed-presets.js';
+import type { Check } from '../core/analysis/checks.js';
+import type { Reading } from '../core/analysis/reading.js';
+import type { Presets } from '../core/api/analysis.js';
+import type { Rollout } from '../core/api/rollout.js';
+import type { Answer, ExternalCall } from '../core/release/external-calls.js';
+import type { Milestone } from '../core/release/milestones.js';
+
+/** What the model has in place of Prometheus, hooks and the receivers of notifications. */
+export interface SimulatedExternal {
+  presets: Presets;
+  /** Called when a probe is sent. Its answer reaches the controller after `latencyMs`, if that still runs. */
+  answer(probe: ExternalCall): Answer;
+  latencyMs: number;
+  notify?: (milestone: Milestone) => void;
+}
+
+function passing(check: Check): Reading {
+  if (check.kind === 'threshold') return { kind: 'value', value: check.min ?? check.max ?? 0 };
+  const counts = { requests: check.minRequests, errors: 0 };
+  return { kind: 'counts', canary: counts, stable: counts };
+}
+
+/** Every check passes as soon as it can, and every hook succeeds at once. */
+export function passingExternal(rollout: Rollout): SimulatedExternal {
+  return {
+    presets: assumedPresets(rollout),
+    answer: (probe) =>
+      probe.kind === 'measure' ? { ...probe, readings: probe.checks.map(passing) } : { ...probe, error: undefined },
+    latencyMs: 0,
+  };
+}

@@ -1,0 +1,43 @@
+import { CONTROLLER_REVISION_HASH } from '../../core/api/keys.js';
+import type { WorkloadObject } from '../../core/api/workload-kinds.js';
+import { CONTROLLER_REVISIONS, type ControllerRevision, type PodTemplate } from '../../core/objects/kinds.js';
+import { templateRevision } from '../../core/workloads/template.js';
+import type { Store } from '../store.js';
+import { childMetadata } from './owned.js';
+
+export interface Revision {
+  name: string;
+  hash: string;
+  template: PodTemplate;
+}
+
+/** The ControllerRevision of the workload's template, made if need be. */
+export function updateRevision(store: Store, workload: WorkloadObject): Revision {
+  const { template } = workload.spec;
+  const hash = `k${templateRevision(template).slice(0, 6)}`;
+  const metadata = childMetadata(workload, `${workload.metadata.name}-${hash}`, {
+    ...template.metadata?.labels,
+    [CONTROLLER_REVISION_HASH]: hash,
+  });
+  if (!store.get(CONTROLLER_REVISIONS, metadata)) {
+    const { apiVersion, kind } = CONTROLLER_REVISIONS;
+    store.create<ControllerRevision>({
+      apiVersion,
+      kind,
+      metadata,
+      data: { spec: { template: { ...template, $patch: 'replace' } } },
+    });
+  }
+  return { name: metadata.name, hash, template };
+}
+
+export function currentRevision(store: Store, workload: WorkloadObject): Revision {
+  const name = workload.status?.currentRevision ?? '';
+  const stored = store.get(CONTROLLER_REVISIONS, { namespace: workload.metadata.namespace, name });
+  const hash = stored?.metadata.labels?.[CONTROLLER_REVISION_HASH];
+  return hash ? { name, hash, template: stored.data?.spec?.template ?? {} } : updateRevision(store, workload);
+}
+
+export function labelled({ template }: Revision, key: string, value: string): PodTemplate {
+  return { ...template, metadata: { ...template.metadata, labels: { ...template.metadata?.labels, [key]: value } } };
+}

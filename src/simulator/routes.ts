@@ -1,0 +1,144 @@
+import { parseJson } from '../core/objects/json.js';
+import { GRPC_ROUTES, HTTP_ROUTES, INGRESSES, type Ingress } from '../core/objects/kinds.js';
+import type { KubeObject, Labels, ResourceType } from '../core/objects/object.js';
+import { readPath } from '../core/objects/paths.js';
+import { BUILT_IN_KINDS } from '../core/traffic/registry.js';
+
+// How each provider's proxy reads its routes, from the providers' documentation. It shares no logic with src/traffic.
+
+export interface Target {
+  service: string;
+  weight: number;
+  /** An Istio subset, and its labels if the DestinationRule has it. */
+  subset?: { name: string; labels: Labels | undefined };
+  /** Whether its share goes to the first target while it has no endpoint. */
+  optional?: boolean;
+}
+
+export interface ProxyRule {
+  route: KubeObject;
+  /** Whether only requests with some header or query parameter take it. */
+  conditional: boolean;
+  targets: Target[];
+  /** The Services without whose endpoints the whole rule fails, whatever their weight. */
+  vital?: string[];
+}
+
+export interface Lister {
+  list<T extends KubeObject>(type: ResourceType<T>): T[];
+}
+
+function items(root: unknown, path: string | string[]): unknown[] {
+  const value = readPath(root, path);
+  return Array.isArray(value) ? value : [];
+}
+
+function text(root: unknown, path: string): string {
+  const value = readPath(root, path);
+  return typeof value === 'string' ? value : '';
+}
+
+function target(backend: unknown, name: string, omitted: number): Target {
+  return { service: text(backend, name), weight: Number(readPath(backend, 'weight') ?? omitted) };
+}
+
+function allHave(matches: unknown[], ...keys: string[]): boolean {
+  return matches.length > 0 && matches.every((match) => keys.some((key) => readPath(match, key)));
+}
+
+function gatewayRules(route: KubeObject): ProxyRule[] {
+  return items(route, 'spec.rules').map((rule) => ({
+    route,
+    conditional: allHave(items(rule, 'matches'), 'headers', 'queryParams'),
+    targets: items(rule, 'backendRefs').map((backend) => target(backend, 'name', 1)),
+  }));
+}
+
+function servicesOf({ spec }: Ingress): string[] {
+  const backends = [
+    spec.defaultBackend,
+    ...(spec.rules ?? []).flatMap(({ http }) => (http?.paths ?? []).map(({ backend }) => backend)),
+  ];
+  return [...new Set(backends.flatMap((backend) => backend?.service?.name ?? []))];
+}
+
+function ingressRules(route: Ingress, all: Ingress[]): ProxyRule[] {
+  const setting = ({ metadata }: Ingress, name: string): string | undefined =>
+    Object.entries(metadata.annotations ?? {}).find(([key]) => key.endsWith(`.ingress.kubernetes.io/${name}`))?.[1];
+  if (setting(route, 'canary')) return [];
+  return servicesOf(route).flatMap((service): ProxyRule[] => {
+    const action = parseJson(setting(route, `actions.${service}`));
+    if (action)
+      return [
+        {
+          route,
+          conditional: false,
+          targets: items(action, 'forwardConfig.targetGroups').map((each) => target(each, 'serviceName', 1)),
+        },
+      ];
+    const canary = all.find((each) => setting(each, 'canary') && servicesOf(each)[0]?.startsWith(`${service}-canary`));
+    const weight = Number((canary && setting(canary, 'canary-weight')) ?? 0);
+    const rule = (conditional: boolean, share: number): ProxyRule => ({
+      route,
+      conditional,
+      vital: [service],
+      targets: [
+        { service, weight: 100 - share },
+        ...(canary ? [{ service: servicesOf(canary)[0] ?? '', weight: share, optional: true }] : []),
+      ],
+    });
+    const matches = canary && ['header', 'cookie', 'query'].some((by) => setting(canary, `canary-by-${by}`));
+    return matches ? [rule(true, 100), rule(false, weight)] : [rule(false, weight)];
+  });
+}
+
+const CUSTOM: Record<string, (route: KubeObject, destinationRules: KubeObject[]) => ProxyRule[]> = {
+  TraefikService: (route) => {
+    const targets = items(route, 'spec.weighted.services').map((member) => target(member, 'name', 1));
+    return [{ route, conditional: false, targets, vital: targets.map(({ service }) => service) }];
+  },
+  HTTPProxy: (route) =>
+    items(route, 'spec.routes').map((rule) => {
+      const services = items(rule, 'services').filter((each) => !readPath(each, 'mirror'));
+      const omitted = services.some((each) => readPath(each, 'weight')) ? 0 : 1;
+      const conditional = items(rule, 'conditions').some((each) => allHave([each], 'header', 'queryParameter'));
+      return { route, conditional, targets: services.map((each) => target(each, 'name', omitted)) };
+    }),
+  ApisixRoute: (route) =>
+    items(route, 'spec.http').map((rule) => ({
+      route,
+      conditional: items(rule, 'match.exprs').length > 0,
+      targets: items(rule, 'backends').map((backend) => target(backend, 'serviceName', 100)),
+    })),
+  VirtualService: (route, destinationRules) =>
+    items(route, 'spec.http').map((rule) => ({
+      route,
+      conditional: allHave(items(rule, 'match'), 'headers', 'queryParams'),
+      targets: items(rule, 'route').map((each, _, all) => {
+        const [service = ''] = text(each, 'destination.host').split('.');
+        const name = text(each, 'destination.subset');
+        const subsets = destinationRules
+          .filter((object) => text(object, 'spec.host').split('.')[0] === service)
+          .flatMap((object) => items(object, 'spec.subsets'));
+        const found = subsets.find((subset) => text(subset, 'name') === name);
+        const labels = found ? ((readPath(found, 'labels') ?? {}) as Labels) : undefined;
+        return {
+          service,
+          weight: all.length === 1 ? 1 : target(each, '', 0).weight,
+          subset: name ? { name, labels } : undefined,
+        };
+      }),
+    })),
+};
+
+/** Every rule of every route among the objects. */
+export function proxyRules(objects: Lister): ProxyRule[] {
+  const ingresses = objects.list(INGRESSES);
+  const custom = BUILT_IN_KINDS.flatMap(({ apiVersion, kind, plural }) => objects.list({ apiVersion, kind, plural }));
+  const destinationRules = custom.filter(({ kind }) => kind === 'DestinationRule');
+  return [
+    ...[HTTP_ROUTES, GRPC_ROUTES].flatMap((type) => objects.list(type)).flatMap(gatewayRules),
+    ...ingresses.flatMap((ingress) => ingressRules(ingress, ingresses)),
+    ...custom.flatMap((route) => CUSTOM[route.kind]?.(route, destinationRules) ?? []),
+  ];
+}

@@ -1,0 +1,127 @@
+import { readFileSync } from 'node:fs';
+import { expect } from 'chai';
+import { parse, parseAllDocuments } from 'yaml';
+import { HELM } from '../../src/sandbox/tools.js';
+import { CHART, runHelm } from '../support/install/helm.js';
+import { requireKit } from '../support/sandbox.js';
+
+describe('the chart', () => {
+  let helm;
+  before(async function () {
+    ({ helm } = await requireKit(this, HELM));
+  });
+
+  const template = (values) => runHelm(helm, ['template', 'sluice', CHART, '--namespace=ops'], { values });
+  async function render(values) {
+    const { code, stdout, stderr } = await template(values);
+    expect(code, stderr).to.equal(0);
+    const objects = parseAllDocuments(stdout).map((document) => document.toJS());
+    return (kind) => objects.filter((object) => object?.kind === kind);
+  }
+
+  it("passes Helm's strict lint, and has the package's version", async () => {
+    const { code, stdout } = await runHelm(helm, ['lint', '--strict', CHART]);
+    expect(code, stdout).to.equal(0);
+    const { version } = JSON.parse(readFileSync(`${CHART}/../../package.json`, 'utf8'));
+    expect(parse(readFileSync(`${CHART}/Chart.yaml`, 'utf8'))).to.include({ version, appVersion: version });
+  });
+
+  it('names each value that is wrong or unknown', async () => {
+    const { code, stderr } = await template({
+      replicas: 3,
+      watchNamespaces: ['A,b'],
+      leaseSeconds: 1,
+      webhook: { port: 8080 },
+    });
+    expect(code).to.equal(1);
+    for (const field of ["'replicas'", 'watchNamespaces', 'leaseSeconds', 'port']) expect(stderr).to.include(field);
+  });
+
+  it('gives the scheduling values to the controller and to the uninstall hook', async () => {
+    const values = {
+      imagePullSecrets: [{ name: 'pull' }],
+      priorityClassName: 'high',
+      nodeSelector: { pool: 'system' },
+      tolerations: [{ operator: 'Exists' }],
+    };
+    const env = [{ name: 'A', value: 'b' }];
+    const all = await render({
+      ...values,
+      env,
+      podLabels: { team: 'x' },
+      podAnnotations: { a: 'b' },
+      image: { repository: 'r/s', tag: '1' },
+    });
+    for (const kind of ['Deployment', 'Job']) {
+      const { metadata, spec } = all(kind)[0].spec.template;
+      expect(spec, kind).to.deep.include(values);
+      expect(spec.containers[0].image).to.equal('r/s:1');
+      expect(spec.containers[0].env).to.deep.include.members(env);
+      expect([metadata.labels.team, metadata.annotations]).to.deep.equal(['x', { a: 'b' }]);
+    }
+  });
+
+  it('limits every webhook, and all rights over workloads, to the named namespaces', async () => {
+    const all = await render({ watchNamespaces: ['a', 'b'] });
+    const webhooks = ['Mutating', 'Validating'].flatMap((kind) => all(`${kind}WebhookConfiguration`)[0].webhooks);
+    for (const { namespaceSelector } of webhooks)
+      expect(namespaceSelector.matchExpressions[0].values).to.deep.equal(['a', 'b', 'ops']);
+    expect(all('ClusterRoleBinding').map(({ roleRef }) => roleRef.name)).to.deep.equal(['sluice-webhooks']);
+    expect(all('RoleBinding').map(({ metadata }) => metadata.namespace)).to.have.members(['a', 'b', 'ops']);
+  });
+
+  it('gives the controller its Prometheus and presets, and only the named Secrets', async () => {
+    const presets = { slow: { query: 'latency{pod="{{revision}}"}', max: 1 } };
+    const all = await render({
+      prometheus: { url: 'https://prometheus.example', tenant: 'a', secretName: 'p', tokenKey: 't', caKey: 'ca.crt' },
+      presets,
+      hooks: { allowedHosts: ['a.example', '*.b.example'], secretNames: ['hooks'] },
+    });
+    const { containers, volumes } = all('Deployment')[0].spec.template.spec;
+    expect(containers[0].args).to.include.members([
+      '--prometheus-url=https://prometheus.example',
+      '--prometheus-tenant=a',
+      '--prometheus-token-file=/etc/sluice/prometheus/t',
+      '--prometheus-ca-file=/etc/sluice/prometheus/ca.crt',
+      '--presets-file=/etc/sluice/presets/presets.yaml',
+      '--allowed-hosts=a.example,*.b.example',
+    ]);
+    expect(
+      containers[0].volumeMounts.map(({ name, mountPath }) => [mountPath, volumes.find((each) => each.name === name)]),
+    ).to.deep.equal([
+      ['/etc/sluice/presets', { name: 'presets', configMap: { name: 'sluice-presets' } }],
+      ['/etc/sluice/prometheus', { name: 'prometheus', secret: { secretName: 'p' } }],
+    ]);
+    expect(parse(all('ConfigMap')[0].data['presets.yaml'])).to.deep.equal(presets);
+    const onSecrets = (objects) =>
+      objects('ClusterRole').flatMap(({ rules }) => rules.filter(({ resources }) => resources.includes('secrets')));
+    expect(onSecrets(all)).to.deep.equal([
+      { apiGroups: [''], resources: ['secrets'], verbs: ['get'], resourceNames: ['hooks'] },
+    ]);
+    expect(onSecrets(await render({}))).to.deep.equal([]);
+  });
+
+  it("makes no CA when it is given one of cert-manager's issuers", async () => {
+    const issuerRef = { kind: 'ClusterIssuer', name: 'company' };
+    const all = await render({ webhook: { certManager: { enabled: true, issuerRef } } });
+    expect(all('Issuer')).to.deep.equal([]);
+    expect(all('Certificate').map(({ spec }) => spec.issuerRef)).to.deep.equal([issuerRef]);
+    expect(all('MutatingWebhookConfiguration')[0].metadata.annotations).to.deep.equal({
+      'cert-manager.io/inject-ca-from': 'ops/sluice-webhook',
+    });
+  });
+
+  it('points the ServiceMonitor at the metrics Service, and limits each port to its peers', async () => {
+    const metricsFrom = [{ namespaceSelector: { matchLabels: { team: 'monitoring' } } }];
+    const all = await render({ serviceMonitor: { enabled: true }, networkPolicy: { enabled: true, metricsFrom } });
+    const { selector, endpoints } = all('ServiceMonitor')[0].spec;
+    const selected = all('Service').filter(({ metadata }) =>
+      Object.entries(selector.matchLabels).every(([key, value]) => metadata.labels[key] === value),
+    );
+    expect(selected.map(({ spec }) => spec.ports[0].name)).to.deep.equal([endpoints[0].port]);
+    expect(all('NetworkPolicy')[0].spec.ingress).to.deep.equal([
+      { ports: [{ port: 'metrics' }], from: metricsFrom },
+      { ports: [{ port: 'webhook' }] },
+    ]);
+  });
+});

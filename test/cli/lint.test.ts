@@ -1,0 +1,168 @@
+import { expect } from 'chai';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { parseAllDocuments, stringify } from 'yaml';
+import { lint } from '../../src/cli/lint/lint.js';
+import { parseManifests } from '../../src/cli/manifests/manifests.js';
+import { planRelease } from '../../src/cli/plan/plan.js';
+import { subjectsOf } from '../../src/cli/plan/subjects.js';
+import { rejection } from '../kube/mock-api.js';
+import { PROVIDERS } from '../support/providers.js';
+import { sample } from '../support/sample.js';
+
+const TEXT = readFileSync('config/samples/canary.yaml', 'utf8');
+const objectsIn = (text) => parseAllDocuments(text).map((document) => document.toJS());
+const lineOf = (text, part) => text.slice(0, text.lastIndexOf(part)).split('\n').length;
+
+describe('lint', () => {
+  let folder;
+  before(() => (folder = mkdtempSync(join(tmpdir(), 'sluice-lint-'))));
+  after(() => rmSync(folder, { recursive: true }));
+  const check = (content) => {
+    writeFileSync(join(folder, 'app.yaml'), content);
+    return lint([folder]);
+  };
+
+  it('passes the samples', async () => {
+    const { rollouts, findings } = await lint(['config/samples']);
+    expect(rollouts).to.be.at.least(6);
+    expect(findings).to.deep.equal([]);
+  });
+
+  it('reads v1alpha1', async () => {
+    const { rollout } = sample();
+    const spec = {
+      objectRef: { workloadRef: rollout.spec.workloadRef },
+      strategy: { canary: { steps: [{ weight: 20 }, { weight: 120 }] } },
+    };
+    const { findings } = await check(stringify({ ...rollout, apiVersion: 'rollouts.kruise.io/v1alpha1', spec }));
+    expect(JSON.stringify(findings)).to.include('120%').and.not.include('steps[0]');
+  });
+
+  const MISTAKES = [
+    ['traffic: 20%', 'trafic: 20%', 'steps[1].trafic: unknown field; did you mean "traffic"?'],
+    ['gracePeriodSeconds:', 'gracePeriod:', 'did you mean "gracePeriodSeconds"?'],
+    ['httpRouteName:', 'http_route_name:', 'did you mean "httpRouteName"?'],
+    ['traffic: 20%', 'duration: 20', 'it belongs under pause'],
+    ['traffic: 20%', 'constructor: 20', 'the fields here are replicas, traffic'],
+    ['traffic: 20%', 'traffic: 20', 'must be text, not 20; write a percentage such as 20%'],
+    ["value: 'true'", 'value: yes', 'must be text, not true; put it in quotes'],
+    ['traffic: 50%', 'traffic: 150%', 'steps[2].traffic: must be a whole percentage'],
+    ['replicas: 25%', 'replicas: 2.5', 'must be a whole number or a percentage, not 2.5'],
+    ['kind: Rollout', 'kind: Rolout', 'kind: must be Rollout'],
+    ['rollouts.kruise.io/v1beta1', 'rollout.kruise.io/v1beta1', 'must be rollouts.kruise.io/v1beta1'],
+    ['traffic: 50%', 'pause: {}\n          pause: { duration: 1 }', 'the key "pause" appears twice', 'pause: { d'],
+    ['service: web', 'service:\u00a0web', 'the line has a no-break space'],
+    ['traffic: 50%', 'traffic: {{ .Values.share }}', 'render the template first'],
+  ];
+  for (const [right, wrong, message, place = wrong] of MISTAKES) {
+    it(`points at ${JSON.stringify(wrong)}`, async () => {
+      const text = TEXT.replace(right, wrong);
+      const { findings } = await check(text);
+      expect(findings).to.have.length(1);
+      expect(findings[0]).to.include({ file: join(folder, 'app.yaml'), line: lineOf(text, place), severity: 'error' });
+      expect(findings[0].message).to.include(message);
+    });
+  }
+
+  const TYPO = TEXT.replace('traffic: 20%', 'trafic: 20%');
+  const json = (value) => JSON.stringify(value, undefined, '\t');
+  const FORMS = {
+    'CRLF and a byte-order mark': `\ufeff${TYPO.replaceAll('\n', '\r\n')}`,
+    'a List': stringify({ apiVersion: 'v1', kind: 'List', items: objectsIn(TYPO) }),
+    'a JSON array': json(objectsIn(TYPO)),
+    'JSON objects in a row': objectsIn(TYPO).map(json).join('\n'),
+    'helm template': `Pulled: example/web:1\nDigest: sha256:0\n---\n# Source: a\n---\n${TYPO}  disabled:\n---\n`,
+    "another project's Rollout": `apiVersion: argoproj.io/v1alpha1\nkind: Rollout\n---\n${TYPO}`,
+  };
+  for (const [form, text] of Object.entries(FORMS)) {
+    it(`finds the same mistake, on its line, in ${form}`, async () => {
+      const { rollouts, findings } = await check(text);
+      expect([rollouts, ...findings.map(({ line }) => line)]).to.deep.equal([1, lineOf(text, 'trafic')]);
+    });
+  }
+
+  it('reads UTF-16', async () => {
+    expect(await check(Buffer.from(`\ufeff${TEXT}`, 'utf16le'))).to.deep.equal({ rollouts: 1, findings: [] });
+  });
+
+  it('reads anchors, merges and dates as Kubernetes does', () => {
+    const [{ value }] = parseManifests('kind: A\na: &a { d: 2024-01-02, t: 12:30 }\nb: { <<: *a, m: 0644 }', 'f');
+    expect(value.b).to.deep.equal({ d: '2024-01-02', t: '12:30', m: 420 });
+  });
+
+  it("checks analysis, and only warns of a preset that may be an administrator's", async () => {
+    const severities = async (...checks) => {
+      const { findings } = await check(stringify(sample({ strategy: { analysis: { checks } } }).rollout));
+      return findings.map(({ severity, message }) => `${severity} ${message.split('analysis.')[1]}`).join();
+    };
+    expect(await severities({ preset: 'ours' })).to.match(/^warning checks\[0\].preset: is not one of/);
+    expect(await severities({ name: 'a', query: 'up' })).to.equal('error checks[0]: needs min, max or both');
+  });
+
+  it('reports a step that its provider cannot express', async () => {
+    const traefik = 'customNetworkRefs: [{ apiVersion: traefik.io/v1alpha1, kind: TraefikService, name: web }]';
+    const text = TEXT.replace(/gateway:\n.*/, traefik);
+    expect((await check(text)).findings.map(({ line }) => line)).to.deep.equal([lineOf(text, 'headers')]);
+  });
+
+  it('warns, and reports two Rollouts of one workload', async () => {
+    const { rollout } = sample({ strategy: { trafficRoutings: [] } });
+    const { findings } = await check(stringify([rollout, { ...rollout, metadata: { name: 'other' } }]));
+    expect(findings.map(({ severity }) => severity)).to.have.members(['warning', 'warning', 'error']);
+    expect(findings.find(({ severity }) => severity === 'error').message).to.include('managed by Rollout web');
+  });
+
+  const levels = (use) => Array.from({ length: 30 }, (_, n) => `a${n + 1}: &a${n + 1} ${use(`*a${n}, `.repeat(9))}`);
+  const BOMBS = {
+    'an alias bomb': [['a0: &a0 [x]', ...levels((each) => `[${each}]`)].join('\n'), 'aliases expand'],
+    'a merge bomb': [['a0: &a0 { x: 1 }', ...levels((each) => `{ <<: [${each}] }`)].join('\n'), 'aliases expand'],
+    'a cycle': ['a: &a [*a]', 'follows no complete anchor'],
+    'deep nesting': [`a: ${'['.repeat(200)}${']'.repeat(200)}`, 'nested more than 100'],
+  };
+  for (const [bomb, [text, message]] of Object.entries(BOMBS)) {
+    it(`refuses ${bomb}`, async () => expect((await check(text)).findings[0].message).to.include(message));
+  }
+
+  it('refuses input that is too large, binary, or has no Rollout', async () => {
+    expect((await rejection(check(Buffer.alloc(9 << 20, '#')))).message).to.include('larger than 8 MiB');
+    expect((await rejection(check(`[${'1,'.repeat(1e6)}]`))).message).to.include('more than 300000 lines');
+    expect((await rejection(check('a\0b'))).message).to.include('not text');
+    expect((await rejection(check(''))).message).to.include('no Rollout');
+  });
+});
+
+describe('plan', () => {
+  const subject = (manifests) => subjectsOf(parseManifests(stringify(Object.values(manifests)), 'app.yaml'))[0];
+
+  for (const style of ['blueGreenCloneSet', 'advancedStatefulSet', 'advancedDaemonSet']) {
+    it(`plans a release and a rollback of a ${style}`, async () => {
+      for (const rollback of [false, true]) {
+        const { lines, sound } = await planRelease(subject(sample({ style })), { rollback, podStartSeconds: 1 });
+        expect(sound).to.equal(true);
+        expect(lines.join('\n')).to.include(rollback ? ': RolledBack' : ': Promoted');
+      }
+    });
+  }
+
+  it('takes an older version of a kind, and objects that name no namespace', async () => {
+    const manifests = sample({ style: 'advancedStatefulSet' });
+    manifests.rollout.metadata.namespace = 'shop';
+    manifests.deployment.apiVersion = manifests.rollout.spec.workloadRef.apiVersion = 'apps.kruise.io/v1alpha1';
+    expect(await planRelease(subject(manifests), { podStartSeconds: 1 })).to.include({ sound: true });
+  });
+
+  for (const provider of Object.keys(PROVIDERS)) {
+    it(`plans a rollback behind ${provider}`, async () => {
+      const { lines, sound } = await planRelease(subject(sample({ provider })), { rollback: true, podStartSeconds: 1 });
+      expect([sound, lines.some((line) => line.includes('RolledBack'))]).to.deep.equal([true, true]);
+    });
+  }
+
+  it('says that it runs no script', () => {
+    expect(() => subject(sample({ reroute: () => ({ ingress: { name: 'web', classType: 'own' } }) }))).to.throw(
+      'Ingress/web needs a Lua script',
+    );
+  });
+});

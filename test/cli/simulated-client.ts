@@ -1,0 +1,53 @@
+import jsonPatch from 'fast-json-patch';
+import { inspect } from '../../src/cli/inspection/inspect.js';
+import { viewOf } from '../../src/cli/inspection/view.js';
+import { ApiError } from '../../src/core/objects/api-error.js';
+import { selects } from '../../src/core/objects/selector.js';
+import { ScenarioRun } from '../support/explorer/scenario-run.js';
+
+/** The model with the real reconciler in it, and a client for the tools. Nobody checks the promises here. */
+export class Desk extends ScenarioRun {
+  forbidden = [];
+
+  client = {
+    get: async (type, name) => this.allowed(type) && this.store.get(type, name),
+    list: async (type, { labelSelector }) => {
+      const selector = Object.fromEntries(labelSelector.split(',').map((pair) => pair.split('=')));
+      const items = this.allowed(type) && this.store.list(type);
+      return { items: items.filter(({ metadata }) => selects(selector, metadata.labels)) };
+    },
+    patch: async (type, name, patch) =>
+      type.kind === 'Rollout'
+        ? this.store.patch(type, name, patch)
+        : this.simulator.edit(type, name, (draft) => jsonPatch.applyPatch(draft, structuredClone(patch.body), true)),
+    discover: async (apiVersion, kind) => ({ apiVersion, kind, plural: `${kind.toLowerCase()}s` }),
+  };
+
+  static async open(options) {
+    const desk = new Desk(options);
+    await desk.install();
+    desk.begun = false;
+    desk.promises.checkExplained = () => {};
+    return desk;
+  }
+
+  allowed({ plural }) {
+    if (this.forbidden.includes(plural)) throw new ApiError(403, 'Forbidden', `${plural} is forbidden`);
+    return true;
+  }
+
+  push(tag) {
+    return this.edit('workload', ({ spec }) => (spec.template.spec.containers[0].image = `web:${tag}`));
+  }
+
+  awaitsApproval(step) {
+    return this.until(
+      `the pause of step ${step}`,
+      (s) => s.waitingFor?.reason === 'Approval' && s.position.step === step,
+    );
+  }
+
+  async view() {
+    return viewOf(await inspect(this.client, this.get('rollout')), { program: 'sluice' });
+  }
+}

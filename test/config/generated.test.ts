@@ -1,0 +1,34 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'chai';
+import { filesFromChart, filesFromCode, ROOT } from '../../config/generate/files.js';
+import { PERMISSIONS } from '../../config/generate/permissions.js';
+import { WATCHED_TYPES } from '../../src/core/reconcile/relations.js';
+import { HELM } from '../../src/sandbox/tools.js';
+import { requireKit } from '../support/sandbox.js';
+
+const stale = (files) => Object.keys(files).filter((path) => readFileSync(join(ROOT, path), 'utf8') !== files[path]);
+
+describe('generated files', () => {
+  it('are what the code gives', () => {
+    expect(stale(filesFromCode()), 'run "npm run generate"').to.deep.equal([]);
+  });
+
+  it('are what the chart gives', async function () {
+    const { helm } = await requireKit(this, HELM);
+    expect(stale(filesFromChart(helm)), 'run "npm run generate"').to.deep.equal([]);
+  });
+
+  it('let the controller read every type that it watches', () => {
+    for (const { apiVersion, plural } of WATCHED_TYPES) {
+      const group = apiVersion.includes('/') ? apiVersion.split('/')[0] : '';
+      const rules = PERMISSIONS.watchedNamespaces.filter(
+        ({ apiGroups, resources }) => apiGroups.includes(group) && resources.includes(plural),
+      );
+      expect(
+        rules.flatMap(({ verbs }) => verbs),
+        `${plural} in config/generate/permissions.ts`,
+      ).to.include.members(['get', 'list', 'watch']);
+    }
+  });
+});

@@ -1,0 +1,111 @@
+import { expect } from 'chai';
+import { stringify } from 'yaml';
+import { ROLLOUTS } from '../../src/core/api/rollout.js';
+import { DEPLOYMENTS } from '../../src/core/objects/kinds.js';
+import { until } from '../../src/sandbox/until.js';
+import { condition } from '../support/app.js';
+import { useCluster } from '../support/cluster.js';
+import { sample } from '../support/sample.js';
+
+const refusal = (promise) =>
+  promise.then(
+    () => expect.fail('it was admitted'),
+    (error) => error,
+  );
+
+describe('admission', function () {
+  const cluster = useCluster(this);
+  const installed = async (options) => {
+    const app = cluster.app(options);
+    await app.install();
+    return app;
+  };
+
+  it('refuses a bad Rollout with 422, and kubectl shows each field and cause', async () => {
+    const { rollout } = sample({ steps: [{ replicas: '5', traffic: '120%' }], strategy: { trafficRoutingRef: 'X' } });
+    const { code, stderr } = await cluster.kubectl(['apply', '-f', '-'], stringify(rollout));
+    expect(code).to.equal(1);
+    expect(stderr)
+      .to.include('spec.strategy.canary.steps[0].replicas: must be an integer above 0')
+      .and.include('spec.strategy.canary.steps[0].traffic: must be a whole percentage')
+      .and.include('spec.strategy.canary.trafficRoutingRef: "X" is not a valid object name');
+    rollout.metadata.namespace = 'default';
+    expect((await refusal(cluster.client.create(ROLLOUTS, rollout))).code).to.equal(422);
+  });
+
+  it('refuses a second Rollout for a workload, and a change of routing during a release', async () => {
+    const app = await installed();
+    const second = { ...app.manifests.rollout, metadata: { name: 'second' } };
+    expect((await refusal(app.apply([second]))).message).to.include(
+      'spec.workloadRef: is already managed by Rollout web',
+    );
+    await app.deploy('v2');
+    await app.reach('the release', ({ phase }) => phase === 'Progressing');
+    const change = app.change('rollout', ({ spec }) => (spec.strategy.canary.trafficRoutings[0].service = 'other'));
+    expect((await refusal(change)).message).to.include('trafficRoutings: cannot change during a release');
+    const { stderr } = await cluster.kubectl(['delete', 'rollout', 'web', '-n', app.namespace, '--wait=false']);
+    expect(stderr).to.include('Warning: a release is running');
+  });
+
+  it('holds a workload that is replaced whole, and keeps it held against a resume', async () => {
+    const app = await installed();
+    const { deployment } = app.manifests;
+    deployment.spec.template.spec.containers[0].image = 'web:v2';
+    expect((await cluster.kubectl(['replace', '-n', app.namespace, '-f', '-'], stringify(deployment))).code).to.equal(
+      0,
+    );
+    await app.patch('deployment', { spec: { paused: false } });
+    const { spec, metadata } = await app.get('deployment');
+    expect(spec.paused).to.equal(true);
+    expect(metadata.labels).to.include({ 'rollouts.kruise.io/workload-type': 'deployment' });
+    await app.reach('the release', ({ phase }) => phase === 'Progressing');
+  });
+
+  it('starts a release when the user resumes a Deployment that they paused and changed', async () => {
+    const app = await installed();
+    await app.patch('deployment', { spec: { paused: true } });
+    await app.deploy('v2');
+    expect((await app.get('deployment')).metadata.annotations).not.to.have.property(
+      'rollouts.kruise.io/in-progressing',
+    );
+    expect((await app.patch('deployment', { spec: { paused: false } })).spec.paused).to.equal(true);
+    await app.reach('the release', ({ phase }) => phase === 'Progressing');
+  });
+
+  it('says so when a change went out before the Rollout arrived', async () => {
+    const app = cluster.app();
+    const { deployment, service, route, rollout } = app.manifests;
+    await app.createNamespace();
+    await app.apply([deployment, service, route]);
+    await until('v1', async () => (await app.get('deployment')).status.readyReplicas === 4);
+    await app.deploy('v2', { 'sandbox.sluice.dev/start-seconds': '5' });
+    await app.apply([rollout]);
+    const status = await app.reach('adoption', ({ phase }) => phase === 'Healthy');
+    expect(condition(status, 'Unheld').status).to.equal('True');
+    expect((await app.get('service')).spec.selector).to.deep.equal({ app: 'web' });
+  });
+
+  it('with the controller down, blocks only changes of a managed template, and lets a bypass through', async () => {
+    const app = await installed();
+    const plain = { ...structuredClone(app.manifests.deployment), metadata: { name: 'plain' } };
+    plain.spec.replicas = 0;
+    await cluster.controller.kill('SIGTERM');
+
+    await app.apply([plain]);
+    await app.client.patch(
+      DEPLOYMENTS,
+      { ...app.name, name: 'plain' },
+      { type: 'merge', body: { spec: { template: { metadata: { labels: { a: 'b' } } } } } },
+    );
+    await app.change('deployment', ({ spec }) => (spec.replicas = 5));
+    await app.patch('rollout', { metadata: { finalizers: null } });
+    expect((await refusal(app.deploy('v2'))).message).to.include('hold.sluice.dev');
+    // What the alert for failing admission counts.
+    expect((await cluster.kubectl(['get', '--raw', '/metrics'])).stdout).to.match(
+      /^apiserver_admission_webhook_rejection_count{error_type="calling_webhook_error",name="hold.sluice.dev".* [1-9]/m,
+    );
+    await app.change('deployment', ({ metadata }) => (metadata.annotations = { 'sluice.dev/bypass': 'true' }));
+    const { spec } = await app.get('deployment');
+    expect([spec.paused, spec.template.spec.containers[0].image]).to.deep.equal([undefined, 'web:v2']);
+  });
+});

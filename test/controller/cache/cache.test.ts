@@ -1,0 +1,91 @@
+import { expect } from 'chai';
+import { Relevance } from '../../../src/controller/cache/relevance.js';
+import { trim } from '../../../src/controller/cache/trim.js';
+import { ROLLOUTS } from '../../../src/core/api/rollout.js';
+import { copy } from '../../../src/core/objects/json.js';
+import { isReady, podTrouble } from '../../../src/core/objects/pods.js';
+import { isReturningToStable } from '../../../src/core/release/urgency.js';
+import { templateRevision } from '../../../src/core/workloads/template.js';
+import { sample } from '../../support/sample.js';
+
+const { rollout, deployment, service } = sample({
+  edit: (all) => Object.values(all).forEach(({ metadata }) => (metadata.namespace = 'shop')),
+});
+const child = (kind, owner, name, labels) => ({
+  apiVersion: 'v1',
+  kind,
+  metadata: {
+    namespace: 'shop',
+    name: 'x',
+    labels,
+    ownerReferences: owner && [{ kind: owner, name, controller: true }],
+  },
+});
+
+describe("the controller's cache", () => {
+  it("keeps a Rollout's pods, ReplicaSets and EndpointSlices for as long as it exists", async () => {
+    let rollouts = [rollout];
+    const backfilled = [];
+    const relevance = new Relevance({
+      get: ({ kind }) => (kind === 'Deployment' ? deployment : undefined),
+      find: (type) => (type === ROLLOUTS ? rollouts : []),
+      watch: async (type) => type,
+      backfill: async ({ kind }) => void backfilled.push(kind),
+      sweep: () => undefined,
+    });
+    const ours = [
+      child('ReplicaSet', 'Deployment', 'web'),
+      child('Pod', 'ReplicaSet', 'web-5d48f'),
+      child('EndpointSlice', undefined, '', { 'kubernetes.io/service-name': 'web' }),
+    ];
+    const others = [
+      child('ReplicaSet', 'Deployment', 'web-2'),
+      child('Pod', 'ReplicaSet', 'web-2-5d48f'),
+      child('Pod', 'Job', 'web'),
+      child('Pod'),
+    ];
+    const kept = () => [...ours, ...others].filter((object) => relevance.matters(object));
+    expect(kept()).to.deep.equal([]);
+    await relevance.follow(rollout);
+    await relevance.follow(rollout);
+    relevance.release(rollout);
+    expect([kept(), backfilled]).to.deep.equal([ours, ['ReplicaSet', 'Pod', 'EndpointSlice']]);
+    rollouts = [];
+    relevance.release(rollout);
+    expect(kept()).to.deep.equal([]);
+  });
+
+  it('drops what is not read, and keeps every field manager of a borrowed object', () => {
+    const managedFields = [{ manager: 'user' }, { manager: 'kube', subresource: 'status' }];
+    const managers = (object, annotations) =>
+      trim({ ...object, metadata: { managedFields, annotations } }).metadata.managedFields?.length;
+    expect([
+      managers(service),
+      managers(service, { 'undo.sluice.dev/web': '' }),
+      managers(deployment),
+      managers(deployment, { 'sluice.dev/original': '' }),
+    ]).to.deep.equal([1, 2, undefined, 2]);
+    const status = {
+      conditions: [{ type: 'Ready', status: 'False', message: 'long' }],
+      containerStatuses: [{ name: 'a', image: 'long', state: { waiting: { reason: 'ErrImagePull' } } }],
+    };
+    const pod = trim({ ...child('Pod'), spec: { volumes: ['long'] }, status });
+    expect([JSON.stringify(copy(pod)).includes('long'), isReady(pod), podTrouble([pod])]).to.deep.equal([
+      false,
+      false,
+      ' (pod x: ErrImagePull)',
+    ]);
+  });
+
+  it('counts a revert or an abort as urgent, and a running release as routine', () => {
+    const during = (position, annotations) =>
+      isReturningToStable({ metadata: { annotations }, status: { position } }, deployment);
+    const stable = templateRevision(deployment.spec.template);
+    expect([
+      during({ replaces: 'other' }),
+      during({ replaces: stable }),
+      during({}, { 'sluice.dev/abort': 'x' }),
+      during(undefined),
+    ]).to.deep.equal([false, true, true, false]);
+  });
+});

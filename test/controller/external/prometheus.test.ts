@@ -1,0 +1,116 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect } from 'chai';
+import { createAuthority, issueServingCertificate } from '../../../src/controller/admission/certificates.js';
+import { queryPrometheus } from '../../../src/controller/external/prometheus.js';
+import { readChecks } from '../../../src/controller/external/readings.js';
+import { Receiver } from '../../support/receiver.js';
+
+const THRESHOLD = { kind: 'threshold', query: 'a{b="c&d"}' };
+const COMPARISON = {
+  kind: 'comparison',
+  canary: { requests: 'canary', errors: 'canary_errors' },
+  stable: { requests: 'stable', errors: 'stable_errors' },
+};
+const success = (resultType, result) => [200, JSON.stringify({ status: 'success', data: { resultType, result } })];
+const vector = (...values) =>
+  success(
+    'vector',
+    values.map((value) => ({ metric: {}, value: [1, value] })),
+  );
+
+describe('reading from Prometheus, against a mock', () => {
+  let server, directory;
+  beforeEach(async () => {
+    server = await Receiver.start();
+    directory = mkdtempSync(join(tmpdir(), 'sluice-prometheus-'));
+  });
+  afterEach(() => {
+    server.stop();
+    rmSync(directory, { recursive: true });
+  });
+
+  function file(name, text) {
+    writeFileSync(join(directory, name), text);
+    return join(directory, name);
+  }
+
+  async function read(check, options) {
+    const all = { prometheusUrl: new URL(`${server.url}/prefix/`), ...options };
+    const query = (text, time) => queryPrometheus(all, text, time, new AbortController().signal);
+    return (await readChecks(query, { checks: [check], start: 100_000, end: 130_000 }))[0];
+  }
+
+  const CASES = [
+    ['one series', vector('0.25'), 'value', 0.25],
+    ['a scalar', success('scalar', [1, '-2']), 'value', -2],
+    ['no series', vector(), 'noData', 'no series'],
+    ['NaN', vector('NaN'), 'noData', 'NaN'],
+    ['infinity', vector('+Inf'), 'sourceError', 'gives Infinity'],
+    ['several series', vector('1', '1'), 'sourceError', '2 series'],
+    ['a range', success('matrix', []), 'sourceError', 'a range'],
+    ['a string', success('string', [1, '1']), 'sourceError', 'not with numbers'],
+    ['a bad query', [400, '{"status":"error","error":"parse error"}'], 'sourceError', '400: parse error'],
+    ["a proxy's page", [502, '<html>'], 'sourceError', 'answered 502'],
+    ['a redirect', [302, '', { location: '/elsewhere' }], 'sourceError', 'answered 302'],
+    ['a huge reply', [200, ' '.repeat(9 * 2 ** 20)], 'sourceError', 'longer than 8388608 bytes'],
+  ];
+  for (const [title, answer, kind, expected] of CASES) {
+    it(`takes ${title} as ${kind}`, async () => {
+      server.answer = () => answer;
+      const reading = await read(THRESHOLD);
+      expect(reading.kind).to.equal(kind);
+      if (kind === 'value') expect(reading.value).to.equal(expected);
+      else expect(reading.detail).to.include(expected);
+    });
+  }
+
+  it('sends the query, the tenant and the credentials that the files hold now', async () => {
+    await read(THRESHOLD, { prometheusTokenFile: file('token', 'old\n'), prometheusTenant: 'team' });
+    await read(THRESHOLD, { prometheusTokenFile: file('token', 'new\n') });
+    await read(THRESHOLD, { prometheusBasicAuthFile: file('basic', 'me:pass\n') });
+    const [{ path, body, headers }] = server.requests;
+    expect(path).to.equal('/prefix/api/v1/query');
+    expect(Object.fromEntries(new URLSearchParams(body))).to.deep.equal({ query: THRESHOLD.query, time: '130.000' });
+    expect(headers['x-scope-orgid']).to.equal('team');
+    expect(server.requests.map((each) => each.headers.authorization)).to.deep.equal([
+      'Bearer old',
+      'Bearer new',
+      'Basic bWU6cGFzcw==',
+    ]);
+  });
+
+  it('trusts a private CA only when given it', async () => {
+    const authority = await createAuthority({ days: 1 });
+    server.stop();
+    server = await Receiver.start({ tls: await issueServingCertificate(authority, '127.0.0.1') });
+    server.answer = () => vector('1');
+    expect((await read(THRESHOLD)).kind).to.equal('sourceError');
+    expect((await read(THRESHOLD, { prometheusCaFile: file('ca', authority.cert) })).kind).to.equal('value');
+  });
+
+  function serveCounters(byName) {
+    server.answer = ({ body }) => {
+      const values = byName[new URLSearchParams(body).get('query').replace('[330s]', '')];
+      return success(
+        'matrix',
+        values ? [{ values: Object.entries(values).map(([at, count]) => [+at, `${count}`]) }] : [],
+      );
+    };
+  }
+
+  it('counts a missing error counter as zero, and a new one from zero', async () => {
+    serveCounters({ canary: { 110: 5, 125: 20 }, canary_errors: { 125: 3 }, stable: { 95: 1000, 125: 1080 } });
+    expect(await read(COMPARISON)).to.deep.equal({
+      kind: 'counts',
+      canary: { requests: 20, errors: 3 },
+      stable: { requests: 80, errors: 0 },
+    });
+  });
+
+  it("does not take a counter's whole past for one window when scraping has just begun", async () => {
+    serveCounters({ canary: { 125: 20 }, stable: { 125: 1_000_000 } });
+    expect((await read(COMPARISON)).kind).to.equal('noData');
+  });
+});

@@ -1,0 +1,107 @@
+import { expect } from 'chai';
+import { WebhookClient } from '../../../src/controller/external/webhook-client.js';
+import { destinationOf } from '../../../src/core/api/destination.js';
+import { Receiver } from '../../support/receiver.js';
+
+describe('the URL guard, as a pure function', () => {
+  const ALLOWED = ['chat.example', '*.hooks.example', 'ci.example:8443'];
+  const CASES = {
+    service: ['http://hook.shop.svc/a', 'https://HOOK.shop.svc.cluster.local:8443'],
+    host: [
+      'https://chat.example/a?b',
+      'http://chat.example:81',
+      'https://a.b.hooks.example',
+      'https://ci.example:8443',
+    ],
+    refused: [
+      'http://hook.other.svc',
+      'http://hook.shop.svc.other.example',
+      'http://pod.hook.shop.svc',
+      'http://hook',
+      'http://hook.shop',
+      'http://hook.shop.svc@other.example',
+      'http://me:pass@hook.shop.svc',
+      'http://other.example#.hooks.example',
+      'http://other.example\\@chat.example',
+      'https://otherchat.example',
+      'https://otherhooks.example',
+      'https://ci.example',
+      'http://127.0.0.1',
+      'http://[::1]',
+      'ftp://chat.example',
+      'chat.example',
+    ],
+  };
+  for (const [kind, urls] of Object.entries(CASES))
+    for (const url of urls)
+      it(`${kind}: ${url}`, () => expect(destinationOf(url, 'shop', ALLOWED).kind).to.equal(kind));
+});
+
+describe('the webhookClient, against a mock', () => {
+  let server, service, secret;
+  beforeEach(async () => {
+    server = await Receiver.start();
+    service = { spec: { clusterIP: '127.0.0.1', ports: [{ port: server.port }] } };
+    const data = { token: btoa('t0ken\n'), url: btoa(`${server.url}/private`) };
+    secret = { metadata: { labels: { 'sluice.dev/hook-secret': 'true' } }, data };
+  });
+  afterEach(() => server.stop());
+
+  /** Resolves to the error's message, if there is one. */
+  function deliver(receiver, allowed = []) {
+    const webhookClient = new WebhookClient({ get: async () => secret }, { get: () => service }, allowed);
+    const parcel = { namespace: 'shop', receiver, body: { a: 1 }, idempotencyKey: 'key' };
+    return webhookClient.deliver(parcel, new AbortController().signal).catch(({ message }) => message);
+  }
+  const toService = (more) => deliver({ url: `http://hook.shop.svc:${server.port}/path`, ...more });
+
+  it("posts to a Service's cluster IP, under its name", async () => {
+    expect(await toService({ secretName: 's' })).to.equal(undefined);
+    expect(server.json('/path')).to.deep.equal([{ a: 1 }]);
+    expect(server.requests[0].headers).to.include({
+      host: `hook.shop.svc:${server.port}`,
+      authorization: 'Bearer t0ken',
+      'idempotency-key': 'key',
+    });
+  });
+
+  it('refuses a Service that could stand for another host or port', async () => {
+    service.spec.ports = [{ port: 80 }];
+    expect(await toService()).to.include('has no port');
+    for (const spec of [{ type: 'ExternalName' }, { clusterIP: 'None' }]) {
+      service = { spec };
+      expect(await toService()).to.equal('Service/hook has no cluster IP');
+    }
+    expect(server.requests).to.deep.equal([]);
+  });
+
+  it('holds a URL from a Secret to the same rule, and does not quote it', async () => {
+    expect(await deliver({ secretName: 's' }))
+      .to.include('its URL must name a Service')
+      .and.not.include('private');
+    expect(await deliver({ secretName: 's' }, ['127.0.0.1'])).to.equal(undefined);
+    expect(server.requests.map(({ path }) => path)).to.deep.equal(['/private']);
+  });
+
+  it('uses no Secret that lacks the label', async () => {
+    secret.metadata.labels = {};
+    expect(await toService({ secretName: 's' })).to.include('no Secret/s with the label');
+    expect(server.requests).to.deep.equal([]);
+  });
+
+  it('sends no token that would add a header', async () => {
+    secret.data.token = btoa('t0ken\r\nx-more: 1');
+    expect(await toService({ secretName: 's' })).to.equal('the request failed (ERR_INVALID_CHAR)');
+  });
+
+  it('follows no redirect', async () => {
+    server.answer = () => [307, 'words', { location: `${server.url}/next` }];
+    expect(await toService()).to.equal('it answered 307');
+    expect(server.requests).to.have.length(1);
+  });
+
+  it('gives up on a receiver that hangs', async () => {
+    server.answer = () => undefined;
+    expect(await toService({ timeoutSeconds: 0.1 })).to.equal('no answer within 0.1s');
+  });
+});

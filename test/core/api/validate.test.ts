@@ -1,0 +1,126 @@
+import { expect } from 'chai';
+import { describeErrors } from '../../../src/core/api/field-error.js';
+import { specSchema } from '../../../src/core/api/spec.js';
+import { changeErrors, specErrors } from '../../../src/core/api/validate.js';
+import { fitName } from '../../../src/core/objects/names.js';
+import { providerErrors } from '../../../src/core/traffic/registry.js';
+import { HEADER, sample, strategyIn } from '../../support/sample.js';
+
+function errorsOf(options, scripts = {}) {
+  const { rollout } = sample(options);
+  rollout.spec = specSchema.parse(rollout.spec);
+  return describeErrors([...specErrors(rollout), ...providerErrors(rollout, scripts)]);
+}
+
+const step = (fields) => ({ steps: [{ replicas: 1, ...fields }] });
+const routing = (fields) => ({ edit: ({ rollout }) => Object.assign(strategyIn(rollout).trafficRoutings[0], fields) });
+const twoHeaders = { headers: [...HEADER.headers, { name: 'b', value: 'c' }] };
+const add = { add: [{ name: 'a', value: 'b' }] };
+
+describe('validation', () => {
+  const refused = {
+    'steps: needs at least one step': { steps: [] },
+    'steps[0].replicas: is required': step({ replicas: undefined }),
+    'steps[0].replicas: must be an integer above 0': step({ replicas: '5' }),
+    'steps[1].replicas: may not be lower': { steps: [{ replicas: '50%' }, { replicas: '20%' }] },
+    'steps[0].replicas: may not be above 50%': { style: 'partition', ...step({ replicas: '60%', traffic: '10%' }) },
+    'steps[0].traffic: must be a whole percentage from 1%': step({ traffic: '0%' }),
+    'steps[0].pause.duration: may not be negative': step({ pause: { duration: -1 } }),
+    'matches: may have at most 16': step({ matches: Array(17).fill(HEADER) }),
+    'matches[0]: needs a path, a header': step({ matches: [{}] }),
+    'matches[0].path.value: must not contain': step({ matches: [{ path: { value: '/a/../b' } }] }),
+    'headers[1].name: appears twice': step({
+      matches: [
+        {
+          headers: [
+            { name: 'A', value: '1' },
+            { name: 'a', value: '2' },
+          ],
+        },
+      ],
+    }),
+    'requestHeaderModifier: a value has a control character': step({
+      traffic: '5%',
+      requestHeaderModifier: { set: [{ name: 'a', value: 'b\nc d' }] },
+    }),
+    'spec.workloadRef: apps/v1 StatefulSet cannot be released': {
+      style: 'blueGreen',
+      edit: ({ rollout }) => (rollout.spec.workloadRef.kind = 'StatefulSet'),
+    },
+    'spec: is 1': step({
+      matches: Array(16).fill({ headers: ['a', 'b', 'c'].map((name) => ({ name, value: 'x'.repeat(4000) })) }),
+    }),
+    'failureThreshold: must be': { strategy: { failureThreshold: '101%' } },
+    'labels["pod-template-hash"]: is reserved': {
+      strategy: { patchPodTemplateMetadata: { labels: { 'pod-template-hash': 'x' } } },
+    },
+    'trafficRoutings[0]: needs gateway, ingress or customNetworkRefs': routing({ gateway: undefined }),
+    'gateway: needs httpRouteName or grpcRouteName': routing({ gateway: {} }),
+    'service: "../x" is not a valid object name': routing({ service: '../x' }),
+    'customNetworkRefs[0].apiVersion: must be GROUP/VERSION': routing({
+      customNetworkRefs: [{ apiVersion: '../..', kind: 'A', name: 'a' }],
+    }),
+    'canaryMetadata.labels["a"]: "b c" is not a valid label value': routing({
+      canaryMetadata: { labels: { a: 'b c' } },
+    }),
+    'HTTPRoute/web is named twice': {
+      edit: ({ rollout }) => strategyIn(rollout).trafficRoutings.push(strategyIn(rollout).trafficRoutings[0]),
+    },
+    'disableGenerateCanaryService: an HTTPRoute needs a canary Service': {
+      strategy: { disableGenerateCanaryService: true },
+    },
+    'matches[0]: an nginx Ingress takes one condition': { provider: 'nginx', ...step({ matches: [twoHeaders] }) },
+    'matches[1]: an nginx Ingress takes only one match by header': {
+      provider: 'nginx',
+      ...step({ matches: [HEADER, HEADER] }),
+    },
+    'matches[0].path: an nginx Ingress matches only by headers': {
+      provider: 'nginx',
+      ...step({ matches: [{ ...HEADER, path: { value: '/a' } }] }),
+    },
+    'cannot match a header by regular expression': {
+      provider: 'aliyunAlb',
+      ...step({ matches: [{ headers: [{ name: 'a', value: '.', type: 'RegularExpression' }] }] }),
+    },
+    'queryParams: a GRPCRoute matches only by headers': {
+      provider: 'grpcRoute',
+      ...step({ matches: [{ queryParams: HEADER.headers }] }),
+    },
+    'requestHeaderModifier.add: an HTTPProxy cannot add': {
+      provider: 'contour',
+      ...step({ traffic: '5%', requestHeaderModifier: add }),
+    },
+  };
+  for (const [message, options] of Object.entries(refused)) {
+    it(`says ${message}`, () => expect(errorsOf(options)).to.include(message));
+  }
+
+  it('accepts what only looks wrong', () => {
+    expect(
+      errorsOf({
+        steps: [
+          { replicas: 3, traffic: '90%' },
+          { replicas: '10%', traffic: '5%' },
+        ],
+      }),
+    ).to.equal('');
+    expect(errorsOf({ style: 'blueGreen', ...step({ traffic: '0%' }) })).to.equal('');
+    expect(
+      errorsOf({ provider: 'nginx', ...step({ matches: [twoHeaders] }) }, { 'lua.traffic.routing.ingress.nginx': '' }),
+    ).to.equal('');
+  });
+
+  it('freezes the number of steps only during a release', () => {
+    const [before, after] = [sample().rollout, sample({ steps: [{ replicas: 1 }, { replicas: 2 }] }).rollout];
+    expect(changeErrors(before, after)).to.deep.equal([]);
+    expect(describeErrors(changeErrors({ ...before, status: { position: {} } }, after))).to.include(
+      'the number of steps cannot change',
+    );
+  });
+
+  it('makes valid, distinct names from two of 63 characters that differ at the end', () => {
+    const names = ['a', 'b'].map((last) => fitName('x'.repeat(62) + last, '-canary'));
+    expect(new Set(names).size).to.equal(2);
+    for (const name of names) expect(name).to.match(/^[a-z][a-z0-9-]{55}-canary$/);
+  });
+});

@@ -1,0 +1,110 @@
+import { expect } from 'chai';
+import fc from 'fast-check';
+import { play } from '../../support/explorer/explore.js';
+import { HEADER } from '../../support/sample.js';
+
+const SEED = Number(process.env.SEED ?? 1);
+/** For each exit, state and fault. */
+const RUNS = Number(process.env.RUNS ?? 4);
+const FAULTS = ['crash before', 'crash after', 'lost reply', 'clock jump', 'late cache'];
+const STATES = ['BeforeStepUpgrade', 'StepUpgrade', 'StepTrafficRouting', 'StepPaused', 'Completed'];
+const KINDS = ['Rollout', 'Deployment', 'ReplicaSet', 'Pod', 'Service', 'EndpointSlice', 'HTTPRoute'];
+const STEPS = [
+  { replicas: 1, traffic: '20%' },
+  { replicas: 2, matches: [HEADER] },
+];
+
+/** What a user can do. The first six each lead to an exit. */
+const ACTIONS = {
+  Rollback: (run) => run.deploy('v1'),
+  Restart: (run) => run.deploy(`v${++run.revisions}`),
+  Abort: (run) => run.status.position && run.abort(),
+  Success: (run) => run.status.position && run.promote(),
+  Disabled: (run) => run.disable(),
+  Deleted: (run) => run.delete('rollout'),
+  approve: (run) => run.status.currentStepState === 'StepPaused' && run.approve(),
+  retry: (run) => run.annotate('abort', undefined),
+  jump: (run) => run.status.currentStepState === 'StepPaused' && run.jump(3 - run.status.currentStepIndex),
+  freeze: (run) => run.edit('rollout', ({ spec }) => (spec.strategy.paused = !spec.strategy.paused)),
+  grow: (run) =>
+    run.manifests.deployment.kind === 'Deployment' && run.author('workload', ({ spec }) => spec.replicas++),
+  reapply: (run) => run.reapply('workload'),
+};
+const EXITS = Object.keys(ACTIONS).slice(0, 6);
+
+/** A first exit from a given state under a given fault, and then anything. */
+const story = (exit, state, fault) =>
+  fc.record({
+    exit: fc.constant(exit),
+    state: fc.constant(state),
+    fault: fc.constant(fault),
+    style: fc.constantFrom('canary', 'partition', 'blueGreen', 'statefulSet', 'cloneSet'),
+    strikesAfter: fc.integer({ min: 1, max: 8 }),
+    late: fc.constantFrom(...KINDS),
+    then: fc.array(fc.tuple(fc.integer({ min: 0, max: 9000 }), fc.constantFrom(...Object.keys(ACTIONS))), {
+      maxLength: 4,
+    }),
+  });
+
+async function tell({ exit, state, fault: kind, style, strikesAfter, late, then }, reached) {
+  const fault = { kind, jumpMs: strikesAfter % 2 ? 3_600_000 : -360_000, lagMs: 500 * strikesAfter };
+  const options = { style, steps: STEPS, replicas: 3, replacesPods: !['canary', 'blueGreen'].includes(style) };
+  const script = async (run) => {
+    run.revisions = 2;
+    await run.deploy('v2');
+    if (state === 'Completed') {
+      await run.pausedAt(1);
+      run.approve();
+      await run.pausedAt(2);
+      run.approve();
+    }
+    await run.until(state, ({ position }) => position?.state === state);
+    if (kind === 'late cache') fault.lagging = late;
+    else fault.write = run.writes.length + strikesAfter;
+    for (const [ms, action] of [[0, exit], ...then]) {
+      await run.sleep(ms);
+      if (!run.get('rollout') || run.get('rollout').metadata.deletionTimestamp) break;
+      await ACTIONS[action](run);
+      // Whether an abort still binds after a hand-back depends on the order of things; the exit matrix covers that.
+      if (action === 'Disabled' || action === 'Deleted') run.promises.expectExposure(Infinity);
+    }
+    await run.rest();
+    if (kind === 'late cache' || run.writes.length >= fault.write) reached.add(`${exit} in ${state} with ${kind}`);
+
+    // Whatever has happened, one more revision must come through whole.
+    if (run.get('rollout'))
+      await run.edit('rollout', ({ spec }) =>
+        Object.assign(spec, { disabled: false, strategy: { ...spec.strategy, paused: false } }),
+      );
+    await run.rest();
+    await run.deploy('last');
+    if (run.get('rollout')) {
+      await run.pausedAt(1);
+      await run.promote();
+      await run.expectEnd('last');
+    } else run.expectRoutingAsAuthored();
+  };
+  await play({ options, script }, fault);
+}
+
+describe(`explorer: random users and faults, from seed ${SEED}`, function () {
+  this.timeout(0);
+  const cells = EXITS.flatMap((exit) => STATES.flatMap((state) => FAULTS.map((fault) => [exit, state, fault])));
+
+  it('keep every promise, and reach each exit from each state with each fault', async () => {
+    const reached = new Set();
+    const names = cells.map(([exit, state, fault]) => `${exit} in ${state} with ${fault}`);
+    for (const [index, cell] of cells.entries()) {
+      const property = fc.asyncProperty(story(...cell), (each) => tell(each, reached));
+      await fc.assert(property, {
+        seed: SEED * 1000 + index,
+        numRuns: RUNS,
+        includeErrorInReport: true,
+      });
+    }
+    expect(
+      names.filter((name) => !reached.has(name)),
+      'never reached',
+    ).to.deep.equal([]);
+  });
+});

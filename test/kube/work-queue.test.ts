@@ -1,0 +1,102 @@
+import { expect } from 'chai';
+import { mock } from 'node:test';
+import { setImmediate as turn } from 'node:timers/promises';
+import { WorkQueue } from '../../src/kube/work-queue.js';
+
+describe('WorkQueue', () => {
+  let queue: WorkQueue;
+  let runs: { key: string; resolve: (ms?: number) => void; reject: (error: Error) => void }[];
+  let errors: string[];
+
+  beforeEach(() => {
+    mock.timers.enable({ apis: ['setTimeout'] });
+    runs = [];
+    errors = [];
+    queue = new WorkQueue({
+      workers: 2,
+      process: (key) => new Promise((resolve, reject) => runs.push({ key, resolve, reject })),
+      onError: (key) => errors.push(key),
+    });
+  });
+
+  afterEach(() => mock.timers.reset());
+
+  /** The keys processed so far, once the paused clock has moved on by `ms`. */
+  async function after(ms = 0) {
+    await turn();
+    mock.timers.tick(ms);
+    await turn();
+    return runs.map(({ key }) => key).join('');
+  }
+
+  async function add(keys: string) {
+    for (const key of keys) queue.add(key);
+    return after();
+  }
+
+  it('starts an urgent key before the others, although every worker is busy', async () => {
+    for (const key of 'abc') queue.add(key);
+    expect(await after()).to.equal('ab');
+    queue.add('u', true);
+    expect(await after()).to.equal('abu');
+  });
+
+  it('runs each waiting key once, on no more workers than it has', async () => {
+    expect(await add('aabcc')).to.equal('ab');
+    runs[0].resolve();
+    runs[1].resolve();
+    expect(await after()).to.equal('abc');
+  });
+
+  it('runs a key added while it runs once more, afterwards', async () => {
+    await add('a');
+    expect(await add('aa')).to.equal('a');
+    runs[0].resolve();
+    expect(await after()).to.equal('aa');
+    runs[1].resolve();
+    expect(await after(60_000)).to.equal('aa');
+  });
+
+  it('replaces the earlier wake-up', async () => {
+    await add('a');
+    runs[0].resolve(100);
+    await add('a');
+    runs[1].resolve(500);
+    expect(await after(499)).to.equal('aa');
+    expect(await after(1)).to.equal('aaa');
+  });
+
+  it('waits longer than one timer can', async () => {
+    await add('a');
+    runs[0].resolve(2 ** 31 + 999);
+    expect(await after(2 ** 31 - 1)).to.equal('a');
+    expect(await after(1000)).to.equal('aa');
+  });
+
+  it('doubles the wait after each failure up to 30 s, and starts over after a success', async () => {
+    async function expectRetryWithin(ms: number) {
+      const before = runs.length;
+      runs.at(-1)!.reject(new Error('failed'));
+      expect(await after(ms * 0.75)).to.have.length(before);
+      expect(await after(ms * 0.25)).to.have.length(before + 1);
+    }
+    await add('a');
+    for (let failures = 0; failures < 12; failures++) await expectRetryWithin(Math.min(50 * 2 ** failures, 30_000));
+    runs.at(-1)!.resolve(0);
+    await after(1);
+    await expectRetryWithin(50);
+    expect(errors).to.have.length(13);
+  });
+
+  it('stops after the running keys, and starts no more', async () => {
+    await add('abc');
+    let stopped = false;
+    void queue.stop().then(() => (stopped = true));
+    runs[0].resolve(1);
+    await add('d');
+    expect(stopped).to.equal(false);
+    runs[1].resolve();
+    expect(await after(1000)).to.equal('ab');
+    expect(stopped).to.equal(true);
+  });
+});

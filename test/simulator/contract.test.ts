@@ -1,0 +1,24 @@
+import { VirtualClock } from '../../src/simulator/clock.js';
+import { ControlPlane } from '../../src/simulator/native/control-plane.js';
+import { Store } from '../../src/simulator/store.js';
+import { describeContract } from './api-server-contract.js';
+
+describe('contract: the model', () => {
+  const clock = new VirtualClock();
+  const store = new Store(clock);
+  const plane = new ControlPlane(store, clock, () => 100);
+  describeContract(() => ({
+    get: (type, name) => store.get(type, name),
+    list: (type, namespace) => store.list(type).filter(({ metadata }) => metadata.namespace === namespace),
+    create: (_type, object) => store.create(object),
+    write: (write) => store.write(write),
+    delete: (type, name, propagation) => store.delete(type, name, { propagation }),
+    until: async (what, check) => {
+      while (!(await check())) {
+        if (plane.due === Infinity) throw new Error(`the model came to rest without ${what}`);
+        clock.elapsed = Math.max(clock.elapsed, plane.due);
+        plane.step();
+      }
+    },
+  }));
+});

@@ -1,0 +1,103 @@
+import { expect } from 'chai';
+import { BUILT_IN_PRESETS } from '../../../src/core/analysis/presets.js';
+import { addWindow, NO_EVIDENCE } from '../../../src/core/analysis/sequential.js';
+import { ROLLOUTS } from '../../../src/core/api/rollout.js';
+import { explore, play, scenario } from './explore.js';
+import { tagOf } from './promises.js';
+
+const REQUESTS_PER_SECOND = 200;
+
+/** Plays every fault at each write that changes `field` of status, and a sample of the others. */
+export function scenarioAbout(field, title, options, script) {
+  scenario(title, options, script);
+  it(`${title}, with every fault at each write of status.${field}`, async function () {
+    this.timeout(600_000);
+    const { writes } = await play({ options, script });
+    const runs = await explore({ options, script }, ({ write }) => writes[write - 1]?.patch?.body.status?.[field]);
+    expect(runs).to.be.above(1);
+    this.test.title += ` (${runs} runs)`;
+  });
+}
+
+/** Prometheus, hooks and a receiver of notifications for a run. It records what the controller asks of them. */
+export class RecordingExternal {
+  presets = BUILT_IN_PRESETS;
+  latencyMs = 300;
+  /** By image tag. */
+  errorRates = { v1: 0.01, bad: 0.2 };
+  value = 0.1;
+  /** A reading that replaces every other. */
+  trouble;
+  refuses = () => false;
+  windows = [];
+  calls = [];
+  milestones = [];
+
+  constructor(run) {
+    this.run = run;
+    run.external = this;
+  }
+
+  notify(milestone) {
+    this.milestones.push(milestone);
+  }
+
+  answer(probe) {
+    if (probe.kind === 'measure') return { ...probe, readings: probe.checks.map((check) => this.read(check, probe)) };
+    const error = this.refuses(probe.payload) ? 'it answered 503' : undefined;
+    const backends = this.run.get('route').spec.rules.flatMap(({ backendRefs }) => backendRefs);
+    const weight = backends.find(({ name }) => name === 'web-canary')?.weight ?? 0;
+    this.calls.push({ ...probe.payload, error, weight, tags: this.run.tags(), at: this.run.now });
+    return { ...probe, error };
+  }
+
+  /** Counts come from the pods that the query names, so a query for the wrong side or revision finds others or none. */
+  read(check, { start, end }) {
+    if (this.trouble) return this.trouble;
+    if (check.kind === 'threshold') return { kind: 'value', value: this.value };
+    const counts = ({ requests: selector }) => {
+      const pod = this.run.store
+        .list({ apiVersion: 'v1', kind: 'Pod' })
+        .find(({ metadata: { labels } }) =>
+          selector.includes(`"${labels['pod-template-hash'] ?? labels['controller-revision-hash']}"`),
+        );
+      const requests = pod ? (REQUESTS_PER_SECOND * (end - start)) / 2000 : 0;
+      return { requests, errors: pod ? requests * (this.errorRates[tagOf(pod)] ?? 0.01) : 0 };
+    };
+    const reading = { kind: 'counts', canary: counts(check.canary), stable: counts(check.stable) };
+    this.windows.push({ start, end, ...reading });
+    return reading;
+  }
+
+  /** The calls that succeeded, without the repeats that a crash may cause. */
+  get succeeded() {
+    const done = this.calls.filter(({ error }) => !error);
+    return done.filter(({ idempotencyKey }, index) => idempotencyKey !== done[index - 1]?.idempotencyKey);
+  }
+
+  get story() {
+    return this.succeeded.map(({ when, step, outcome }) => [when, step, outcome].filter(Boolean).join(' '));
+  }
+
+  /** Replays every status that was stored. The evidence may change only by one window that begins where the last ended. */
+  expectEachWindowOnce() {
+    const stored = this.run.store.changes
+      .filter(({ object }) => object.kind === ROLLOUTS.kind && object.status?.analysis)
+      .map(({ object }) => object.status.analysis);
+    let [release, evidence, end, counted] = [undefined, NO_EVIDENCE, -Infinity, 0];
+    for (const analysis of stored) {
+      if (analysis.release !== release) [release, evidence, end] = [analysis.release, NO_EVIDENCE, -Infinity];
+      const now = analysis.checks[0].logLikelihoods ?? NO_EVIDENCE;
+      if (`${now}` === `${evidence}`) continue;
+      const fits = this.windows.find(
+        ({ start, canary, stable }) => start >= end && `${addWindow(evidence, canary, stable, 1.5)}` === `${now}`,
+      );
+      expect(fits, 'one new window that explains the evidence').not.to.equal(undefined);
+      const taken = this.windows.findLast((each) => each.end === Date.parse(analysis.windowEnd)) ?? fits;
+      expect(taken.start, 'the start of a window').to.be.at.least(end);
+      [evidence, end] = [now, taken.end];
+      counted++;
+    }
+    expect(counted, 'windows counted').to.be.above(0);
+  }
+}
