@@ -10,7 +10,7 @@ import {
 import { LEASE_NAME } from '../../src/controller/options.js';
 import { CRDS, ROLLOUT_CRD } from '../../src/core/api/crd.js';
 import { GROUP } from '../../src/core/api/rollout.js';
-import { groupOf } from '../../src/core/api/workload-kinds.js';
+import { groupOf } from '../../src/core/objects/object.js';
 import { BUILT_IN_KINDS } from '../../src/core/traffic/registry.js';
 import { SCRIPTS_CONFIG_MAP } from '../../src/core/traffic/scripts.js';
 

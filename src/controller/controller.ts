@@ -54,8 +54,8 @@ export class Controller {
       },
     });
     this.scripts = new LuaScripts(client, options.namespace, {
-      onChange: (rollout) => {
-        this.workers.wake(rollout);
+      onChange: () => {
+        this.workers.enqueueAll();
       },
       onError: (error) => log.warn('Watching the scripts failed; trying again', { error: messageOf(error) }),
     });

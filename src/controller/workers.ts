@@ -1,13 +1,9 @@
 import { ROLLOUTS } from '../core/api/rollout.js';
-import { TRAFFIC_ROUTINGS } from '../core/api/traffic-routing.js';
 import { workloadTypeOf } from '../core/api/workload-kinds.js';
 import { messageOf } from '../core/objects/api-error.js';
-import { nameOf } from '../core/objects/names.js';
-import type { KubeObject, ObjectName } from '../core/objects/object.js';
-import type { Companion } from '../core/reconcile/ports.js';
-import { Reconciler } from '../core/reconcile/reconciler.js';
-import { concernedRollouts } from '../core/reconcile/relations.js';
-import { TrafficRoutingReconciler } from '../core/reconcile/traffic-routings.js';
+import type { KubeObject, ObjectName, ResourceType } from '../core/objects/object.js';
+import type { Reconciler } from '../core/reconcile/reconciler.js';
+import { createReconcilers } from '../core/reconcile/reconcilers.js';
 import { isReturningToStable } from '../core/release/urgency.js';
 import type { KubeClient } from '../kube/client.js';
 import { NotLeading } from '../kube/election.js';
@@ -23,13 +19,19 @@ import type { Logger } from './telemetry/logger.js';
 import type { Metrics } from './telemetry/metrics.js';
 import { createReporter } from './telemetry/reporter.js';
 
-/** Ends the key of an object that is the companion's. */
-const SHARED = '/shared';
+function keyOf({ kind }: ResourceType, { namespace = '', name }: ObjectName): string {
+  return `${namespace}/${name}/${kind}`;
+}
+
+function parseKey(key: string): { kind: string; name: Required<ObjectName> } {
+  const [namespace = '', name = '', kind = ''] = key.split('/');
+  return { kind, name: { namespace, name } };
+}
 
 /** The part that only the leader runs. */
 export class Workers {
   #queue: WorkQueue | undefined;
-  #companion: Companion | undefined;
+  #reconcilers: Reconciler[] = [];
 
   constructor(
     private readonly options: ControllerOptions,
@@ -47,79 +49,75 @@ export class Workers {
     return this.#queue?.depth ?? 0;
   }
 
-  enqueue({ namespace = '', name }: ObjectName): void {
-    const key = `${namespace}/${name}`;
-    this.#queue?.add(key, this.#isUrgent(key));
-  }
-
   /** Enqueues whatever a change to `object` may concern. */
   notice(object: KubeObject): void {
-    if (!this.#queue) return;
-    for (const name of concernedRollouts(this.cluster, object)) this.enqueue(name);
-    for (const name of this.#companion?.concerned(object) ?? []) this.#enqueueShared(name);
+    for (const each of this.#reconcilers) for (const name of each.concerned(object)) this.#enqueue(each.type, name);
   }
 
-  /** Enqueues the objects of this name, of either kind; with none, all. */
-  wake(name?: ObjectName): void {
-    for (const each of name ? [name] : this.cluster.all(ROLLOUTS).map(nameOf)) this.enqueue(each);
-    for (const each of name ? [name] : this.cluster.all(TRAFFIC_ROUTINGS).map(nameOf)) this.#enqueueShared(each);
+  enqueueAll(): void {
+    for (const { type } of this.#reconcilers)
+      for (const { metadata } of this.cluster.all(type)) this.#enqueue(type, metadata);
   }
 
-  /** Reconciles until `term` aborts. Each run has a new Reconciler, so a grace period under way starts again in full. */
+  /** Reconciles until `term` aborts. Each run has new reconcilers, so a grace period under way starts again in full. */
   async run(term: AbortSignal): Promise<void> {
     const { options, log, metrics, cluster } = this;
     const events = new EventRecorder(this.writer, (error) =>
       log.debug('An Event was dropped', { error: messageOf(error) }),
     );
     const webhookClient = new WebhookClient(this.writer, cluster, options.allowedHosts);
-    const wake = this.enqueue.bind(this);
-    const external = createExternal({ options, webhookClient, metrics: metrics.external, log, wake }, term);
-    const report = createReporter(log, metrics.releases, events);
-    const reconciler = new Reconciler(cluster, SYSTEM_CLOCK, report, external, options.featureGates.keepHeld);
-    const companion = (this.#companion = new TrafficRoutingReconciler(cluster, SYSTEM_CLOCK, report));
+    const reconcilers = createReconcilers({
+      cluster,
+      clock: SYSTEM_CLOCK,
+      report: createReporter(log, metrics.releases, events),
+      external: createExternal({ options, webhookClient, metrics: metrics.external, log }, term),
+      wake: this.#enqueue.bind(this),
+      keepHeld: options.featureGates.keepHeld,
+    });
     const queue = new WorkQueue({
       workers: options.rolloutWorkers,
-      process: (key, waitedMs) => this.#reconcile(key.split('/').length > 2 ? companion : reconciler, key, waitedMs),
+      process: (key, waitedMs) => this.#reconcile(key, waitedMs),
       isUrgent: this.#isUrgent.bind(this),
-      onError: (rollout, error) => {
+      onError: (key, error) => {
+        const { namespace, name } = parseKey(key).name;
+        const rollout = `${namespace}/${name}`;
         if (error instanceof NotLeading) log.warn('A write was dropped', { rollout, error: error.message });
         else log.error('Reconciling failed; trying again', { rollout, error: messageOf(error) });
       },
     });
     this.#queue = queue;
-    this.wake();
+    this.#reconcilers = reconcilers;
+    this.enqueueAll();
     await aborted(term);
+    this.#reconcilers = [];
     this.#queue = undefined;
     await queue.stop();
     await events.flush();
   }
 
   #isUrgent(key: string): boolean {
-    const [namespace, name = ''] = key.split('/');
-    const rollout = this.cluster.get(ROLLOUTS, { namespace, name });
+    const { kind, name } = parseKey(key);
+    const rollout = kind === ROLLOUTS.kind ? this.cluster.get(ROLLOUTS, name) : undefined;
     if (!rollout?.status?.position) return false;
     const { workloadRef } = rollout.spec;
     const type = workloadTypeOf(workloadRef);
     return isReturningToStable(
       rollout,
-      type && this.cluster.has(type) ? this.cluster.get(type, { namespace, name: workloadRef.name }) : undefined,
+      type && this.cluster.has(type) ? this.cluster.get(type, { ...name, name: workloadRef.name }) : undefined,
     );
   }
 
-  #enqueueShared({ namespace = '', name }: ObjectName): void {
-    this.#queue?.add(`${namespace}/${name}${SHARED}`);
+  #enqueue(type: ResourceType, name: ObjectName): void {
+    const key = keyOf(type, name);
+    this.#queue?.add(key, this.#isUrgent(key));
   }
 
-  async #reconcile(
-    reconciler: Pick<Companion, 'reconcile'>,
-    key: string,
-    waitedMs: number,
-  ): Promise<number | undefined> {
-    const [namespace, name = ''] = key.split('/');
+  async #reconcile(key: string, waitedMs: number): Promise<number | undefined> {
+    const { kind, name } = parseKey(key);
     const began = performance.now();
     let result: 'success' | 'error' = 'error';
     try {
-      const wakeIn = await reconciler.reconcile({ namespace, name });
+      const wakeIn = await this.#reconcilers.find(({ type }) => type.kind === kind)?.reconcile(name);
       result = 'success';
       return wakeIn && Math.ceil(wakeIn.toMillis());
     } finally {

@@ -9,8 +9,8 @@ import type { Milestone } from '../core/release/milestones.js';
 /** What the model has in place of Prometheus, hooks and the receivers of notifications. */
 export interface SimulatedExternal {
   presets: Presets;
-  /** Called when a probe is sent. Its answer reaches the controller after `latencyMs`, if that still runs. */
-  answer(probe: ExternalCall): Answer;
+  /** Called when a call is sent. Its answer reaches the controller after `latencyMs`, if that still runs. */
+  answer(call: ExternalCall): Answer;
   latencyMs: number;
   notify?: (milestone: Milestone) => void;
 }
@@ -21,12 +21,16 @@ function passing(check: Check): Reading {
   return { kind: 'counts', canary: counts, stable: counts };
 }
 
+function passingAnswer(call: ExternalCall): Answer {
+  if (call.kind === 'script') return { kind: 'script', result: { error: 'the simulator runs no Lua' } };
+  return call.kind === 'measure' ? { ...call, readings: call.checks.map(passing) } : { ...call, error: undefined };
+}
+
 /** Every check passes as soon as it can, and every hook succeeds at once. */
 export function passingExternal(rollout: Rollout): SimulatedExternal {
   return {
     presets: assumedPresets(rollout),
-    answer: (probe) =>
-      probe.kind === 'measure' ? { ...probe, readings: probe.checks.map(passing) } : { ...probe, error: undefined },
+    answer: passingAnswer,
     latencyMs: 0,
   };
 }

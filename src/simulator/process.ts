@@ -1,8 +1,8 @@
-import { ROLLOUTS } from '../core/api/rollout.js';
-import type { ObjectName } from '../core/objects/object.js';
-import type { Clock, Cluster, Companion, External, Reporter } from '../core/reconcile/ports.js';
-import { Reconciler } from '../core/reconcile/reconciler.js';
-import { concernedRollouts } from '../core/reconcile/relations.js';
+import type { ObjectName, ResourceType } from '../core/objects/object.js';
+import type { Cluster, External, Reporter } from '../core/reconcile/ports.js';
+import type { Reconciler } from '../core/reconcile/reconciler.js';
+import { createReconcilers } from '../core/reconcile/reconcilers.js';
+import { keyTo } from '../core/reconcile/relations.js';
 import type { VirtualClock } from './clock.js';
 import { SimulatedCluster } from './cluster.js';
 import type { SimulatedExternal } from './external.js';
@@ -17,20 +17,18 @@ export interface ProcessOptions {
   wrap: (cluster: Cluster) => Cluster;
   report: Reporter;
   external: SimulatedExternal;
-  companion?: (cluster: Cluster, clock: Clock, report: Reporter) => Companion;
   keepHeld?: boolean;
   /** Called after every reconcile, with its error if it failed. */
-  onReconciled: (name: ObjectName, error?: unknown) => void;
+  onReconciled: (type: ResourceType, name: ObjectName, error?: unknown) => void;
 }
 
 /** One life of the controller: the real reconciler, with its caches and its queue. */
 export class ControllerProcess {
   private readonly view: LaggingView;
   readonly cluster: Cluster;
-  private readonly reconciler: Reconciler;
-  private readonly queue = new Map<string, { name: ObjectName; due: number; by: Pick<Companion, 'reconcile'> }>();
-  private readonly companion: Companion | undefined;
-  private readonly replies: { name: ObjectName; due: number; deliver: () => void }[] = [];
+  private readonly reconcilers: Reconciler[];
+  private readonly queue = new Map<string, { type: ResourceType; name: ObjectName; due: number }>();
+  private readonly replies: { due: number; deliver: () => void }[] = [];
 
   constructor(
     store: Store,
@@ -39,16 +37,15 @@ export class ControllerProcess {
   ) {
     this.view = new LaggingView(store, options.cacheLags);
     this.cluster = options.wrap(new SimulatedCluster(store, this.view));
-    this.reconciler = new Reconciler(
-      this.cluster,
-      clock.forProcess(),
-      options.report,
-      this.reach(options.external),
-      options.keepHeld,
-    );
-    const companion = (this.companion = options.companion?.(this.cluster, clock.forProcess(), options.report));
-    for (const { metadata } of companion ? store.list(companion.type) : []) this.enqueue(metadata, 0, companion);
-    for (const { metadata } of store.list(ROLLOUTS)) this.enqueue(metadata, 0);
+    this.reconcilers = createReconcilers({
+      cluster: this.cluster,
+      clock: clock.forProcess(),
+      report: options.report,
+      external: this.delayed(options.external),
+      wake: this.enqueue.bind(this),
+      keepHeld: options.keepHeld,
+    });
+    for (const { type } of this.reconcilers) for (const { metadata } of store.list(type)) this.enqueue(type, metadata);
   }
 
   get due(): number {
@@ -57,46 +54,40 @@ export class ControllerProcess {
 
   async work(): Promise<void> {
     for (const object of this.view.advance(this.clock.elapsed)) {
-      for (const name of concernedRollouts(this.cluster, object)) this.enqueue(name, 0);
-      for (const name of this.companion?.concerned(object) ?? []) this.enqueue(name, 0, this.companion);
+      for (const each of this.reconcilers) for (const name of each.concerned(object)) this.enqueue(each.type, name);
     }
-    while (this.replies[0] && this.replies[0].due <= this.clock.elapsed) {
-      this.replies[0].deliver();
-      this.enqueue(this.replies[0].name, 0);
-      this.replies.shift();
-    }
-    for (const [key, { name, due, by }] of [...this.queue]) {
+    while (this.replies[0] && this.replies[0].due <= this.clock.elapsed) this.replies.shift()?.deliver();
+    for (const [key, { type, name, due }] of [...this.queue]) {
       if (due > this.clock.elapsed) continue;
       this.queue.delete(key);
-      const error = await by.reconcile(name).then(
-        (wakeIn) => {
-          if (wakeIn) this.enqueue(name, wakeIn.toMillis(), by);
-        },
-        (failure: unknown) => {
-          this.enqueue(name, RETRY_MS, by);
-          return failure;
-        },
-      );
-      if (error !== undefined || by === this.reconciler) this.options.onReconciled(name, error);
+      this.options.onReconciled(type, name, await this.reconcile(type, name));
     }
   }
 
-  private reach(external: SimulatedExternal): External {
+  /** Resolves to the error, if there was one. */
+  private async reconcile(type: ResourceType, name: ObjectName): Promise<unknown> {
+    try {
+      const wakeIn = await this.reconcilers.find((each) => each.type === type)?.reconcile(name);
+      if (wakeIn) this.enqueue(type, name, wakeIn.toMillis());
+      return undefined;
+    } catch (error) {
+      this.enqueue(type, name, RETRY_MS);
+      return error;
+    }
+  }
+
+  private delayed(external: SimulatedExternal): External {
     return {
       presets: external.presets,
       notify: (_rollout, milestone) => external.notify?.(milestone),
-      ask: (name, probe, onAnswer) => {
-        const deliver = onAnswer.bind(undefined, external.answer(probe));
-        this.replies.push({ name, due: this.clock.elapsed + external.latencyMs, deliver });
+      call: (_owner, call, onAnswer) => {
+        const deliver = onAnswer.bind(undefined, external.answer(call));
+        this.replies.push({ due: this.clock.elapsed + external.latencyMs, deliver });
       },
     };
   }
 
-  private enqueue(name: ObjectName, delayMs: number, by: Pick<Companion, 'reconcile'> = this.reconciler): void {
-    this.queue.set(`${name.namespace ?? ''}/${name.name}/${String(by === this.companion)}`, {
-      name,
-      by,
-      due: this.clock.elapsed + delayMs,
-    });
+  private enqueue(type: ResourceType, name: ObjectName, delayMs = 0): void {
+    this.queue.set(keyTo(type, name), { type, name, due: this.clock.elapsed + delayMs });
   }
 }

@@ -2,7 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { KubeCluster } from '../../controller/cache/kube-cluster.js';
 import { SYSTEM_CLOCK } from '../../controller/clock.js';
 import type { Rollout } from '../../core/api/rollout.js';
-import { Reconciler } from '../../core/reconcile/reconciler.js';
+import { ReconcileLoop } from '../../core/reconcile/reconciler.js';
+import { ROLLOUT_KIND } from '../../core/reconcile/rollouts.js';
 import type { KubeClient } from '../../kube/client.js';
 import { listIfServed } from '../common/rollouts.js';
 
@@ -32,9 +33,14 @@ async function undo(
   failed: AbortSignal,
 ): Promise<void> {
   const cluster = new ClusterWithInMemoryRollout(real, ghost);
-  const reconciler = new Reconciler(cluster, SYSTEM_CLOCK, (_rollout, report) => {
-    if (report.kind === 'warning' || (report.kind === 'step' && report.stage !== 'started'))
-      print(`  ${report.message}`);
+  const reconciler = new ReconcileLoop(ROLLOUT_KIND, {
+    cluster,
+    clock: SYSTEM_CLOCK,
+    report: (_rollout, report) => {
+      if (report.kind === 'warning' || (report.kind === 'step' && report.stage !== 'started'))
+        print(`  ${report.message}`);
+    },
+    wake: () => undefined,
   });
   while (cluster.ghost) {
     failed.throwIfAborted();

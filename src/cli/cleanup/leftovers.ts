@@ -7,7 +7,7 @@ import { WORKLOAD_TYPES, type WorkloadObject } from '../../core/api/workload-kin
 import { DEPLOYMENTS, GRPC_ROUTES, HTTP_ROUTES, INGRESSES, SERVICES } from '../../core/objects/kinds.js';
 import { resourceId } from '../../core/objects/names.js';
 import type { KubeObject, ResourceType } from '../../core/objects/object.js';
-import { patchOwnerName } from '../../core/traffic-routing/decide.js';
+import { patchOwnerName } from '../../core/traffic-routing/as-rollout.js';
 import { BUILT_IN_KINDS } from '../../core/traffic/registry.js';
 import { undoNotes, type UndoNote } from '../../core/undo/undo-note.js';
 import { markedBy, originalsOf } from '../../core/workloads/originals.js';

@@ -1,7 +1,6 @@
 import { ROLLOUTS } from '../../core/api/rollout.js';
-import { groupOf } from '../../core/api/workload-kinds.js';
 import { DEPLOYMENTS, PODS, REPLICA_SETS, SERVICES } from '../../core/objects/kinds.js';
-import type { KubeObject, ResourceType } from '../../core/objects/object.js';
+import { groupOf, type KubeObject, type ResourceType } from '../../core/objects/object.js';
 import { WATCHED_TYPES } from '../../core/reconcile/relations.js';
 import { found, someOf, type Check, type Patient } from './check.js';
 

@@ -9,8 +9,9 @@ import { typeKey, type KubeObject, type ObjectName, type ResourceType } from '..
 import { selectorQuery } from '../../core/objects/selector.js';
 import type { Cluster } from '../../core/reconcile/ports.js';
 import { indexKeys, labelKey } from '../../core/reconcile/relations.js';
-import { readObjects } from '../../core/reconcile/snapshot.js';
+import { readSnapshot } from '../../core/reconcile/snapshot.js';
 import { Context } from '../../core/release/context.js';
+import { NO_PROCESS_STATE } from '../../core/release/decision.js';
 import type { KubeClient } from '../../kube/client.js';
 import { listIfServed } from '../common/rollouts.js';
 
@@ -102,9 +103,8 @@ class OnDemand implements Cluster {
 export async function inspect(client: KubeClient, rollout: Rollout): Promise<Inspection> {
   const cluster = new OnDemand(client, rollout);
   for (;;) {
-    const objects = await readObjects(cluster, rollout, new Set());
-    const memory = { timers: new Map(), failure: undefined, answers: new Map(), presets: assumedPresets(rollout) };
-    const context = new Context({ ...objects, ...memory }, SYSTEM_CLOCK.now());
+    const { snapshot } = await readSnapshot(cluster, rollout, NO_PROCESS_STATE, { presets: assumedPresets(rollout) });
+    const context = new Context(snapshot, SYSTEM_CLOCK.now());
     // Opening the context reads too: the routing asks for its objects only then.
     if (!(await cluster.fill())) return { context, forbidden: [...cluster.forbidden].sort() };
   }

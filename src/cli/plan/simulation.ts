@@ -65,7 +65,7 @@ class Simulation {
         )
           this.add({ at: this.now, kind: 'note', text: report.message });
       },
-      onReconciled: (_name, error) => {
+      onReconciled: (_type, _name, error) => {
         if (error) throw new Error(messageOf(error));
         this.noteWait();
       },

@@ -3,7 +3,7 @@ import { ENDPOINT_SLICES, PODS, REPLICA_SETS, type LabelSelector } from '../../c
 import { typeKey, type KubeObject, type ObjectName, type ResourceType } from '../../core/objects/object.js';
 import { selectorQuery } from '../../core/objects/selector.js';
 import type { Write } from '../../core/objects/write.js';
-import type { Scripts } from '../../core/reconcile/ports.js';
+import type { Cluster } from '../../core/reconcile/ports.js';
 import { indexKeys, isRollout, WATCHED_TYPES } from '../../core/reconcile/relations.js';
 import type { KubeClient } from '../../kube/client.js';
 import { Informer } from '../../kube/informer.js';
@@ -31,7 +31,7 @@ export class KubeCluster implements FilteredCache {
     private readonly client: KubeClient,
     private readonly watchers: Watchers,
     private readonly writer: KubeClient = client,
-    readonly scripts?: Scripts,
+    readonly scripts?: Cluster['scripts'],
   ) {
     for (const type of WATCHED_TYPES) {
       this.informers.set(typeKey(type), this.informersFor(type));

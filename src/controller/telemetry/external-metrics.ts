@@ -17,8 +17,9 @@ export class ExternalMetrics {
   }
 
   answered(answer: Answer): void {
-    if (answer.kind === 'call') this.#calls.inc({ when: answer.hook.when, result: answer.error ? 'error' : 'success' });
-    else for (const { kind } of answer.readings) this.#readings.inc({ result: RESULTS[kind] });
+    if (answer.kind === 'hook') this.#calls.inc({ when: answer.hook.when, result: answer.error ? 'error' : 'success' });
+    if (answer.kind === 'measure')
+      for (const { kind } of answer.readings) this.#readings.inc({ result: RESULTS[kind] });
   }
 
   notified(result: 'delivered' | 'dropped'): void {

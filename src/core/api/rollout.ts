@@ -43,8 +43,11 @@ export function routingOf(rollout: Rollout): RoutingSpec | undefined {
   return routingsOf(rollout)[0];
 }
 
+export const DEFAULT_PROGRESS_DEADLINE = Duration.fromObject({ seconds: 600 });
+
 export function progressDeadline(rollout: Rollout): Duration {
-  return Duration.fromObject({ seconds: strategyOf(rollout).progressDeadlineSeconds ?? 600 });
+  const seconds = strategyOf(rollout).progressDeadlineSeconds;
+  return seconds === undefined ? DEFAULT_PROGRESS_DEADLINE : Duration.fromObject({ seconds });
 }
 
 export function isDetached(rollout: Rollout): boolean {

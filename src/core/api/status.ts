@@ -120,6 +120,13 @@ const waitingFor = z.object({
   progress: z.object({ count: z.int32(), at: time }).optional(),
 });
 
+const progress = z.object({
+  scope: z.string().describe('The part of the work to which this record belongs.'),
+  at: time.describe('When the deadline last started, moved forward by the time spent in planned waits.'),
+  stoppedAt: time.optional().describe('Since when a planned wait has stopped the clock.'),
+  best: z.array(z.object({ wait: z.string(), count: z.int32() })).describe('The highest count of each wait so far.'),
+});
+
 const historyEntry = z.object({
   revision: z.string(),
   replaces: z.string().optional(),
@@ -139,6 +146,7 @@ export const statusSchema = z.object({
   blueGreenStatus: blueGreenStatus.optional(),
   canaryWeight: z.int32().optional().describe("The canary's percentage, read back from the route."),
   waitingFor: waitingFor.meta(OURS_ALONE).optional(),
+  progress: progress.meta(OURS_ALONE).optional().describe('What the progress deadline is measured from.'),
   graceExpectations: z.array(graceEntry).optional(),
   analysis: analysisStatusSchema.optional().describe('The checks of the running release, or of the last.'),
   hooks: z.array(hookStatusSchema).optional(),
@@ -154,4 +162,5 @@ export type Position = z.output<typeof position>;
 export type ExitReason = z.output<typeof exitReason>;
 export type DesiredTraffic = z.output<typeof desiredTraffic>;
 export type WaitingFor = z.output<typeof waitingFor>;
+export type Progress = z.output<typeof progress>;
 export type HistoryEntry = z.output<typeof historyEntry>;

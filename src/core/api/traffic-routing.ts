@@ -21,7 +21,15 @@ export const trafficRoutingSchema = z
       })
       .prefault({ objectRef: [], strategy: {} }),
     status: statusSchema
-      .pick({ observedGeneration: true, phase: true, message: true, graceExpectations: true })
+      .pick({
+        observedGeneration: true,
+        phase: true,
+        message: true,
+        conditions: true,
+        waitingFor: true,
+        progress: true,
+        graceExpectations: true,
+      })
       .extend({
         inPlace: z.boolean().optional().describe('Whether the change is made and its grace period has run.'),
         applied: z.array(routingSchema).optional().describe('The routes that may bear the change.'),
@@ -31,6 +39,8 @@ export const trafficRoutingSchema = z
   .describe('One route change, kept in place while any of several Rollouts is releasing.');
 
 export type TrafficRouting = KubeObject & z.output<typeof trafficRoutingSchema>;
+
+export type TrafficRoutingStatus = NonNullable<TrafficRouting['status']>;
 
 export const TRAFFIC_ROUTINGS: ResourceType<TrafficRouting> = {
   apiVersion: `${GROUP}/v1alpha1`,

@@ -1,5 +1,6 @@
 import { sameJson } from '../objects/json.js';
 import { DEPLOYMENTS } from '../objects/kinds.js';
+import { groupOf, sameKind } from '../objects/object.js';
 import type { FieldError } from './field-error.js';
 import { percent, routingOf, routingsOf, stepsOf, strategyOf, strategyPath, type Rollout } from './rollout.js';
 import { HISTORY_LENGTH } from './status.js';
@@ -8,7 +9,7 @@ import { hookErrors } from './validate-hooks.js';
 import { metadataErrors, nameErrors } from './validate-names.js';
 import { routingErrors } from './validate-routings.js';
 import { PARTITION_PERCENT_LIMIT, stepErrors } from './validate-steps.js';
-import { CLONE_SETS, groupOf, styleOf, WORKLOAD_TYPES, workloadTypeOf } from './workload-kinds.js';
+import { CLONE_SETS, styleOf, WORKLOAD_TYPES, workloadTypeOf } from './workload-kinds.js';
 
 const MAX_SPEC_BYTES = 128 * 1024;
 
@@ -71,7 +72,7 @@ export function changeErrors(before: Rollout, after: Rollout): FieldError[] {
 }
 
 function sameWorkload({ spec: { workloadRef: a } }: Rollout, { spec: { workloadRef: b } }: Rollout): boolean {
-  return a.name === b.name && a.kind === b.kind && groupOf(a) === groupOf(b);
+  return a.name === b.name && sameKind(a, b);
 }
 
 export function conflictErrors(rollout: Rollout, other: Rollout): FieldError[] {

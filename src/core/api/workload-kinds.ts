@@ -1,5 +1,5 @@
 import { DEPLOYMENTS, type PodSetSpec } from '../objects/kinds.js';
-import type { KubeObject, ResourceType } from '../objects/object.js';
+import { sameKind, type KubeObject, type ResourceType } from '../objects/object.js';
 import type { Rollout } from './rollout.js';
 
 export type Style = 'canary' | 'partition' | 'blueGreen';
@@ -50,13 +50,9 @@ export const WORKLOAD_TYPES: WorkloadType[] = [
   ADVANCED_DAEMON_SETS,
 ];
 
-export function groupOf({ apiVersion }: { apiVersion: string }): string {
-  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
-}
-
 /** The type that Sluice watches for a reference or an object, whichever version that names. */
 export function workloadTypeOf(reference: { apiVersion: string; kind: string }): WorkloadType | undefined {
-  return WORKLOAD_TYPES.find((type) => type.kind === reference.kind && groupOf(type) === groupOf(reference));
+  return WORKLOAD_TYPES.find((type) => sameKind(type, reference));
 }
 
 export function styleOf({ spec: { strategy, workloadRef } }: Rollout): Style {

@@ -19,14 +19,21 @@ export interface Wait {
 }
 
 /** Absence and age cannot be judged from a cache, so some decisions ask for a live read first. */
-export type LiveRead = 'workload' | 'canary';
+export type LiveRead = 'self' | 'workload' | 'canary';
 
 export interface Reread {
   kind: 'reread';
   of: LiveRead;
 }
 
-export type Outcome = { kind: 'done' } | { kind: 'write'; write: Write; step?: StepName } | Wait | Reread;
+/** Writes that do not depend on each other. They are made in order, until one fails. */
+export interface Writes {
+  kind: 'write';
+  writes: Write[];
+  step?: StepName;
+}
+
+export type Outcome = { kind: 'done' } | Writes | Wait | Reread;
 
 export interface StepName {
   name: string;
@@ -35,6 +42,7 @@ export interface StepName {
 }
 
 export const DONE: Outcome = { kind: 'done' };
+export const GRACE_PERIOD = 'GracePeriod';
 
 export function wait(reason: string, resource: string, message: string, more?: Partial<Wait>): Wait {
   return { kind: 'wait', reason, resource, message, ...more };
@@ -45,7 +53,7 @@ export function fault(reason: string, resource: string, message: string): Wait {
 }
 
 export function writeOrDone(write: Write | undefined): Outcome {
-  return write ? { kind: 'write', write } : DONE;
+  return write ? { kind: 'write', writes: [write] } : DONE;
 }
 
 export function awaitDeletion(object: KubeObject): Wait {

@@ -1,5 +1,5 @@
 import type { Duration } from 'luxon';
-import { DONE, wait, type Outcome, type Wait } from '../effects/outcome.js';
+import { DONE, GRACE_PERIOD, wait, type Outcome, type Wait } from '../effects/outcome.js';
 import { stepReport, type Report } from '../effects/report.js';
 import type { Time } from '../effects/time.js';
 import type { Write } from '../objects/write.js';
@@ -63,7 +63,7 @@ export class Gate {
     if (!underWay) this.reports.push(stepReport('started', step, `${action} ${resource}`));
     // An entry whose period has yet to begin covers this write too.
     if (!underWay || this.store.timer(resource)) this.store.expect(resource, action);
-    return { kind: 'write', write, step };
+    return { kind: 'write', writes: [write], step };
   }
 
   private settle(step: GatedStep, earlier: Timer | undefined): Outcome {
@@ -83,7 +83,7 @@ export class Gate {
     const message = `a grace period of ${step.period.as('seconds')}s after "${step.action}" on ${step.resource}${caveat}`;
     if (!timer.periodStart) this.reports.push(stepReport('waiting', step, message, left.remaining));
     this.wakeUps.push(left.remaining);
-    return wait('GracePeriod', step.resource, message, { until: left.until, nature: 'planned' });
+    return wait(GRACE_PERIOD, step.resource, message, { until: left.until, nature: 'planned' });
   }
 
   private evidence(step: GatedStep, timer: Timer): Evidence {

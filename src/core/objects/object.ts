@@ -67,6 +67,21 @@ export interface ResourceType<T extends KubeObject = KubeObject> {
   shape?: T;
 }
 
-export function typeKey({ apiVersion, kind }: { apiVersion: string; kind: string }): string {
+/** How an object, a type or a reference names a kind. */
+export interface Kind {
+  apiVersion: string;
+  kind: string;
+}
+
+export function groupOf({ apiVersion }: { apiVersion: string }): string {
+  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
+}
+
+/** Versions do not matter, but groups do: Knative has a Service, and Argo a Rollout. */
+export function sameKind(a: Kind, b: Kind): boolean {
+  return a.kind === b.kind && groupOf(a) === groupOf(b);
+}
+
+export function typeKey({ apiVersion, kind }: Kind): string {
   return `${apiVersion}/${kind}`;
 }

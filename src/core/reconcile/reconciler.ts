@@ -1,185 +1,197 @@
 import { Duration } from 'luxon';
-import { ROLLOUTS, type Rollout } from '../api/rollout.js';
-import type { RolloutStatus } from '../api/status.js';
-import type { LiveRead } from '../effects/outcome.js';
+import type { LiveRead, Writes } from '../effects/outcome.js';
 import { stepReport } from '../effects/report.js';
 import { soonest } from '../effects/time.js';
 import type { Timers } from '../grace/expectations.js';
-import { ApiError, messageOf } from '../objects/api-error.js';
-import { omit, sameJson } from '../objects/json.js';
 import { resourceId } from '../objects/names.js';
-import type { ObjectName } from '../objects/object.js';
+import type { KubeObject, ObjectName, ResourceType } from '../objects/object.js';
 import { edit, type Write } from '../objects/write.js';
-import { decide, type Decision } from '../release/decide.js';
-import { milestonesOf } from '../release/milestones.js';
-import type { WriteFailure } from '../release/snapshot.js';
+import type { Effects } from '../release/decision.js';
 import { PendingCalls } from './pending-calls.js';
-import type { Clock, Cluster, External, Reporter } from './ports.js';
+import type { Ports } from './ports.js';
+import type { ReconciledKind, WithStatus } from './reconciled-kind.js';
 import { keyTo } from './relations.js';
-import { readObjects } from './snapshot.js';
-import { narrationDelay, onlyNarrates } from './status-urgency.js';
+import { WriteBackoff } from './write-backoff.js';
 import { Writer } from './writer.js';
 
-export const MAX_PASSES = 100;
+/** After so many decisions in a row, an object goes to the back of the queue, so that the others get their turn. */
+const MAX_PASSES = 100;
+const AT_ONCE = Duration.fromMillis(0);
 /** No event tells of a CRD that is installed later, or of a permission that is granted. */
-export const LOOK_FOR_KIND = Duration.fromObject({ seconds: 3 });
+const LOOK_FOR_KIND = Duration.fromObject({ seconds: 3 });
 
-/** What a process knows of one Rollout beyond the cluster's state. Losing it only makes waits longer. */
-interface Memory {
+export interface Reconciler {
+  readonly type: ResourceType;
+  /** Those of its objects that a change to `changed` may concern. */
+  concerned(changed: KubeObject): ObjectName[];
+  /** Acts until the object must wait, and resolves to how long, if it waits for a timer. Rejects if it needs a retry. */
+  reconcile(name: ObjectName): Promise<Duration | undefined>;
+}
+
+interface Memory<Status, T> {
   uid: string | undefined;
   timers: Timers;
-  probes: PendingCalls;
+  calls: PendingCalls;
   writer: Writer;
-  failure?: WriteFailure;
+  backoff: WriteBackoff;
   /** Since when, on this process's clock, status has been behind. */
-  untoldSince?: Duration;
-  /** A decision whose status write failed. If that was stored after all, no later one would tell of the same. */
-  unconfirmed?: { rollout: Rollout; decision: Decision };
+  staleSince?: Duration;
+  /** Effects whose status write failed. If that was stored after all, no later decision would report the same. */
+  unconfirmed?: { object: T; effects: Effects<Status> };
 }
 
-/** Clients approve and jump by writing to the sub-status. */
-function ownPart(status: RolloutStatus | undefined): object {
-  return omit<unknown>(status, 'canaryStatus', 'blueGreenStatus');
+/** Most waits are over sooner than this, and telling of each would double the writes. A slow API server is told less. */
+function statusDelay(lastWriteMs: number): Duration {
+  return Duration.fromMillis(Math.min(Math.max(250, 10 * lastWriteMs), 2000));
 }
 
-export class Reconciler {
-  private readonly memories = new Map<string, Memory>();
+/** Decides, applies the effects, and decides again, until there is only a wait. */
+export class ReconcileLoop<Status, T extends WithStatus<Status>> implements Reconciler {
+  readonly type: ResourceType<T>;
+  private readonly memories = new Map<string, Memory<Status, T>>();
   private lastWriteMs = 0;
 
   constructor(
-    private readonly cluster: Cluster,
-    private readonly clock: Clock,
-    private readonly report: Reporter,
-    /** Unset where no Rollout has checks, hooks or notifications. */
-    private readonly external?: External,
-    private readonly keepHeld = false,
-  ) {}
+    private readonly kind: ReconciledKind<Status, T>,
+    private readonly ports: Ports,
+  ) {
+    this.type = kind.type;
+  }
 
-  /** Acts until the Rollout must wait, and resolves to how long, if a timer is what it waits for. Rejects if it needs a retry. */
+  concerned(changed: KubeObject): ObjectName[] {
+    return this.kind.concerned(this.ports.cluster, changed);
+  }
+
   async reconcile(name: ObjectName): Promise<Duration | undefined> {
-    const key = keyTo(ROLLOUTS, name);
+    const key = keyTo(this.type, name);
     let readLive = new Set<LiveRead>();
     for (let pass = 0; pass < MAX_PASSES; pass++) {
       await this.memories.get(key)?.writer.resolveDoubt();
-      const rollout = this.cluster.get(ROLLOUTS, name);
-      if (!rollout) {
+      if (readLive.has('self')) await this.ports.cluster.refresh(this.type, name);
+      const object = this.ports.cluster.get(this.type, name);
+      if (!object) {
         this.memories.delete(key);
         return undefined;
       }
-      const memory = this.memoryOf(key, rollout);
-      this.confirm(rollout, memory);
-      const objects = await readObjects(this.cluster, rollout, readLive);
-      const { timers, failure, probes } = memory;
-      const known = {
-        keepHeld: this.keepHeld,
-        timers,
-        failure,
-        answers: probes.answers,
-        presets: this.external?.presets ?? new Map(),
-      };
-      const decision = decide({ ...objects, ...known }, this.clock.now());
+      const memory = this.memoryOf(key, object);
+      const { timers, calls, backoff } = memory;
+      this.confirm(object, memory);
+      calls.forgetExpired();
+      const state = { timers, readLive, failure: backoff.failure, answers: calls.answers };
+      const { decision, watched } = await this.kind.decide(this.ports, object, state);
       if (decision.kind === 'reread') {
         readLive.add(decision.of);
         continue;
       }
-      if (decision.kind === 'script') {
-        this.cluster.scripts?.start(decision.call, name);
+      if (decision.kind === 'answers') {
+        calls.start(decision.calls);
         return undefined;
       }
-      const delay = this.delayOf(rollout, decision, memory);
-      if (
-        (await this.apply(rollout, delay ? { ...decision, status: undefined } : decision, memory)) &&
-        !decision.write
-      ) {
-        memory.failure = undefined;
-        return soonest([decision.wakeIn, delay, objects.watched ? undefined : LOOK_FOR_KIND]);
-      }
+      const waits = await this.apply(object, decision, memory);
+      if (waits) return soonest([...waits, decision.wakeIn, calls.wakeIn, watched ? undefined : LOOK_FOR_KIND]);
       readLive = new Set();
     }
-    throw new Error(`still changing after ${MAX_PASSES} writes; another controller may be undoing them`);
+    return AT_ONCE;
   }
 
-  /** For how much longer the decision's status can go unwritten, if it can. */
-  private delayOf(rollout: Rollout, { status }: Decision, memory: Memory): Duration | undefined {
-    const { uptime } = this.clock.now();
-    const narrates = status !== undefined && !memory.failure && onlyNarrates(rollout.status, status);
-    const left = narrationDelay(this.lastWriteMs).minus(uptime.minus(memory.untoldSince ?? uptime));
-    const delayed = narrates && left.toMillis() > 0;
-    memory.untoldSince = delayed ? (memory.untoldSince ?? uptime) : undefined;
-    return delayed ? left : undefined;
-  }
-
-  private memoryOf(key: string, { metadata: { uid } }: Rollout): Memory {
+  private memoryOf(key: string, { metadata: { uid, name, namespace } }: T): Memory<Status, T> {
     const known = this.memories.get(key);
-    const memory =
-      known && known.uid === uid
-        ? known
-        : { uid, timers: new Map(), probes: new PendingCalls(), writer: new Writer(this.cluster) };
+    if (known && known.uid === uid) return known;
+    const { cluster, clock, external, wake } = this.ports;
+    const owner = { namespace, name };
+    const calls = new PendingCalls(
+      clock,
+      (call, onAnswer) => external?.call(owner, call, onAnswer),
+      wake.bind(undefined, this.type, owner),
+    );
+    const memory = { uid, timers: new Map(), calls, writer: new Writer(cluster), backoff: new WriteBackoff(clock) };
     this.memories.set(key, memory);
     return memory;
   }
 
-  /** Resolves to whether every effect was applied; false means that a write lost a race. */
-  private async apply(rollout: Rollout, decision: Decision, memory: Memory): Promise<boolean> {
+  /** Resolves to the delays of what was put off, or to undefined if something has changed and must be decided on. */
+  private async apply(
+    object: T,
+    decided: Effects<Status>,
+    memory: Memory<Status, T>,
+  ): Promise<(Duration | undefined)[] | undefined> {
+    const statusIn = this.delayOf(object, decided, memory);
+    const effects = statusIn ? { ...decided, status: undefined } : decided;
     // A timer that this decision ended stays ended, even if its status is never stored.
-    memory.timers = new Map([...memory.timers].filter(([resource, timer]) => decision.timers.get(resource) === timer));
-    if (decision.status) {
-      memory.unconfirmed = { rollout, decision };
-      const stored = await this.storeStatus(rollout, decision.status, memory);
-      memory.unconfirmed = undefined;
-      if (!stored) return false;
+    memory.timers = new Map([...memory.timers].filter(([resource, timer]) => effects.timers.get(resource) === timer));
+    if (!(await this.storeStatus(object, effects, memory))) return undefined;
+    memory.timers = effects.timers;
+    this.announce(object, effects);
+    memory.calls.start(effects.calls);
+    if (!effects.writes) {
+      // A decision that stops at a write may not have come as far as its calls, so only this one says which are needed.
+      memory.calls.keepOnly(effects.calls);
+      memory.backoff.reset();
+      return [statusIn];
     }
-    memory.timers = decision.timers;
-    this.announce(rollout, decision);
-    this.reachOut(rollout, decision, memory.probes);
-    if (!decision.write) return true;
-
-    const { write, step } = decision.write;
-    const resource = resourceId(write.type, write.name.name);
-    try {
-      if (!(await this.attempt(write, memory))) return false;
-    } catch (error) {
-      const refused = error instanceof ApiError && error.code < 500 && error.code !== 429;
-      memory.failure = { resource, message: messageOf(error).slice(0, 500), refused };
-      throw error;
-    }
-    memory.failure = undefined;
-    if (step) this.report(rollout, stepReport('wrote', step, `${write.verb} ${resource}`));
-    return true;
+    const retryIn = memory.backoff.delayOf(effects.writes, object.metadata.generation);
+    if (retryIn) return [statusIn, retryIn];
+    await this.write(object, effects.writes, memory);
+    return undefined;
   }
 
-  private confirm({ status }: Rollout, memory: Memory): void {
+  /** For how much longer the status can go unwritten, if it can. */
+  private delayOf(object: T, { status }: Effects<Status>, memory: Memory<Status, T>): Duration | undefined {
+    const { uptime } = this.ports.clock.now();
+    const mayWait = status !== undefined && !memory.backoff.failure && this.kind.onlyDescribes?.(object.status, status);
+    const left = mayWait ? statusDelay(this.lastWriteMs).minus(uptime.minus(memory.staleSince ?? uptime)) : AT_ONCE;
+    const delayed = left.toMillis() > 0;
+    memory.staleSince = delayed ? (memory.staleSince ?? uptime) : undefined;
+    return delayed ? left : undefined;
+  }
+
+  /** Resolves to false if the write lost a race. */
+  private async storeStatus(object: T, effects: Effects<Status>, memory: Memory<Status, T>): Promise<boolean> {
+    const { status } = effects;
+    const write = status && edit(this.type, object, (draft) => (draft.status = status), 'status');
+    if (!write) return true;
+    memory.unconfirmed = { object, effects };
+    const made = await this.attempt(write, memory);
+    memory.unconfirmed = undefined;
+    const stored = this.ports.cluster.get(this.type, object.metadata);
+    if (made && stored && stored.metadata.uid === object.metadata.uid) this.kind.checkStored?.(status, stored);
+    return made;
+  }
+
+  private async write(object: T, planned: Writes, memory: Memory<Status, T>): Promise<void> {
+    for (const write of planned.writes) {
+      try {
+        if (!(await this.attempt(write, memory))) return;
+        memory.backoff.succeeded(write);
+      } catch (error) {
+        memory.backoff.failed(write, planned, object.metadata.generation, error);
+        throw error;
+      }
+      const detail = `${write.verb} ${resourceId(write.type, write.name.name)}`;
+      if (planned.step) this.ports.report(this.kind.subject(object), stepReport('wrote', planned.step, detail));
+    }
+  }
+
+  private async attempt(write: Write, { writer }: Memory<Status, T>): Promise<boolean> {
+    const { clock } = this.ports;
+    const began = clock.now().uptime;
+    const made = await writer.attempt(write);
+    this.lastWriteMs = clock.now().uptime.minus(began).toMillis();
+    return made;
+  }
+
+  private confirm({ status }: T, memory: Memory<Status, T>): void {
     const { unconfirmed } = memory;
     memory.unconfirmed = undefined;
-    if (unconfirmed && sameJson(ownPart(status), ownPart(unconfirmed.decision.status)))
-      this.announce(unconfirmed.rollout, unconfirmed.decision);
+    if (unconfirmed && this.kind.sameStatus(status, unconfirmed.effects.status))
+      this.announce(unconfirmed.object, unconfirmed.effects);
   }
 
-  private announce(rollout: Rollout, { status, reports }: Decision): void {
-    for (const report of reports) this.report(rollout, report);
-    for (const milestone of status ? milestonesOf(rollout, status) : []) this.external?.notify(rollout, milestone);
-  }
-
-  private reachOut(rollout: Rollout, { probes = new Map(), write }: Decision, book: PendingCalls): void {
-    book.start(probes, (probe, onAnswer) => this.external?.ask(rollout.metadata, probe, onAnswer));
-    // A decision that stops at a write may not have come as far as its probes.
-    if (!write) book.keepOnly(probes);
-  }
-
-  private async storeStatus(rollout: Rollout, status: RolloutStatus, memory: Memory): Promise<boolean> {
-    const write = edit(ROLLOUTS, rollout, (draft) => (draft.status = status), 'status');
-    if (write && !(await this.attempt(write, memory))) return false;
-    const stored = this.cluster.get(ROLLOUTS, rollout.metadata);
-    if (status.position && stored && stored.metadata.uid === rollout.metadata.uid && !stored.status?.position) {
-      throw new Error('the API server dropped status.position; install the Rollout CRD from config/crd');
-    }
-    return true;
-  }
-
-  private async attempt(write: Write, { writer }: Memory): Promise<boolean> {
-    const began = this.clock.now().uptime;
-    const made = await writer.attempt(write);
-    this.lastWriteMs = this.clock.now().uptime.minus(began).toMillis();
-    return made;
+  private announce(object: T, { status, reports }: Effects<Status>): void {
+    const { report, external } = this.ports;
+    const subject = this.kind.subject(object);
+    for (const each of reports) report(subject, each);
+    for (const milestone of (status && this.kind.milestones?.(object, status)) ?? [])
+      external?.notify(subject, milestone);
   }
 }

@@ -4,7 +4,14 @@ import { TRAFFIC_ROUTINGS } from '../api/traffic-routing.js';
 import { DEPLOYMENTS, ENDPOINT_SLICES, PODS, REPLICA_SETS, SERVICE_NAME, SERVICES } from '../objects/kinds.js';
 import { controllerOf } from '../objects/metadata.js';
 import { fitName, nameOf } from '../objects/names.js';
-import type { KubeObject, ObjectName, ResourceType } from '../objects/object.js';
+import {
+  groupOf,
+  sameKind,
+  type Kind,
+  type KubeObject,
+  type ObjectName,
+  type ResourceType,
+} from '../objects/object.js';
 import { routeRefs } from '../traffic/registry.js';
 import { sharedRouteName } from '../traffic/shared-route.js';
 import type { Cache } from './ports.js';
@@ -21,8 +28,8 @@ export const WATCHED_TYPES: ResourceType[] = [
 ];
 
 /** The index key of whatever refers to this object, or belongs to it. */
-export function keyTo({ kind }: { kind: string }, { namespace = '', name }: ObjectName): string {
-  return `${namespace}/${kind}/${name}`;
+export function keyTo(type: Kind, { namespace = '', name }: ObjectName): string {
+  return `${namespace}/${type.kind}.${groupOf(type)}/${name}`;
 }
 
 /** The index key of a Rollout and of all that carries its label. */
@@ -31,12 +38,12 @@ export function labelKey({ namespace, name }: ObjectName): string {
 }
 
 export function isRollout(object: KubeObject): object is Rollout {
-  return object.kind === ROLLOUTS.kind;
+  return sameKind(object, ROLLOUTS);
 }
 
 export function indexKeys(object: KubeObject): string[] {
   const { namespace, labels } = object.metadata;
-  const key = (type: { kind: string } | undefined, name: string | undefined): string[] =>
+  const key = (type: Kind | undefined, name: string | undefined): string[] =>
     type && name ? [keyTo(type, { namespace, name })] : [];
   if (isRollout(object)) {
     const { workloadRef } = object.spec;
@@ -50,16 +57,17 @@ export function indexKeys(object: KubeObject): string[] {
     return [labelKey(object.metadata), ...references.flat()];
   }
   // All of a namespace's are found under the empty name.
-  if (object.kind === TRAFFIC_ROUTINGS.kind) return [keyTo(object, { namespace, name: '' })];
+  if (sameKind(object, TRAFFIC_ROUTINGS)) return [keyTo(object, { namespace, name: '' })];
   const parent = controllerOf(object);
-  const belongsTo =
-    object.kind === ENDPOINT_SLICES.kind ? key(SERVICES, labels?.[SERVICE_NAME]) : key(parent, parent?.name);
+  const belongsTo = sameKind(object, ENDPOINT_SLICES)
+    ? key(SERVICES, labels?.[SERVICE_NAME])
+    : key(parent, parent?.name);
   return [...key(ROLLOUTS, labels?.[OWNER]), ...belongsTo];
 }
 
 /** The Rollouts that a change to `object` may concern. */
 export function concernedRollouts(cache: Cache, object: KubeObject): ObjectName[] {
-  const parent = object.kind === PODS.kind ? controllerOf(object) : undefined;
+  const parent = sameKind(object, PODS) ? controllerOf(object) : undefined;
   const replicaSet = parent && cache.get(REPLICA_SETS, { namespace: object.metadata.namespace, name: parent.name });
   const keys = [keyTo(object, object.metadata), ...indexKeys(object), ...(replicaSet ? indexKeys(replicaSet) : [])];
   const others = keys.flatMap((key) => cache.find(ROLLOUTS, key));

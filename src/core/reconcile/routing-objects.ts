@@ -5,6 +5,7 @@ import { hasCode } from '../objects/api-error.js';
 import { ENDPOINT_SLICES, SERVICES } from '../objects/kinds.js';
 import { byName, resourceId } from '../objects/names.js';
 import { typeKey, type KubeObject, type ResourceType } from '../objects/object.js';
+import type { ProcessState } from '../release/decision.js';
 import type { RoutingObjects } from '../traffic/provider.js';
 import { mayUseScript, routeRefs, type RouteRef } from '../traffic/registry.js';
 import type { ScriptSources } from '../traffic/scripts.js';
@@ -37,6 +38,7 @@ async function watch(cluster: Cluster, ref: RouteRef): Promise<ResourceType | Wa
 export async function readRouting(
   cluster: Cluster,
   rollout: Rollout,
+  answers: ProcessState['answers'],
 ): Promise<{ routing: RoutingObjects; watched: boolean }> {
   const { namespace } = rollout.metadata;
   const types = new Map<string, ResourceType | Wait | undefined>();
@@ -47,7 +49,10 @@ export async function readRouting(
     created: (type) => createdBy(cluster, type, rollout),
     slicesOf: ({ metadata }) => cluster.find(ENDPOINT_SLICES, keyTo(SERVICES, metadata)),
     scripts: await scriptsFor(cluster, rollout),
-    resultOf: (call) => cluster.scripts?.resultOf(call),
+    resultOf: (id) => {
+      const answer = answers.get(id);
+      return answer?.kind === 'script' ? answer.result : undefined;
+    },
   };
   return { routing, watched: [...types.values()].every((type) => type && 'plural' in type) };
 }

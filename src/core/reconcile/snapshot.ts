@@ -1,13 +1,14 @@
 import { ownerLabel } from '../api/derived.js';
 import { CANARY } from '../api/keys.js';
 import { eldest, ROLLOUTS, type Rollout } from '../api/rollout.js';
-import { groupOf, styleOf, workloadTypeOf } from '../api/workload-kinds.js';
+import { styleOf, workloadTypeOf } from '../api/workload-kinds.js';
 import type { LiveRead } from '../effects/outcome.js';
 import { CONTROLLER_REVISIONS, DEPLOYMENTS, PODS, REPLICA_SETS } from '../objects/kinds.js';
 import { controllerOf } from '../objects/metadata.js';
 import { byName } from '../objects/names.js';
-import type { KubeObject, ResourceType } from '../objects/object.js';
-import type { Snapshot } from '../release/snapshot.js';
+import { sameKind, type KubeObject, type ResourceType } from '../objects/object.js';
+import type { ProcessState } from '../release/decision.js';
+import type { Settings, Snapshot } from '../release/snapshot.js';
 import type { WorkloadObjects } from '../workloads/workload.js';
 import type { Cache, Cluster } from './ports.js';
 import { keyTo, labelKey } from './relations.js';
@@ -69,27 +70,26 @@ async function readWorkload(cluster: Cluster, rollout: Rollout, live: ReadonlySe
 export function rolloutsOf(cache: Cache, workload: KubeObject): Rollout[] {
   return cache
     .find(ROLLOUTS, keyTo(workload, workload.metadata))
-    .filter(({ spec }) => groupOf(spec.workloadRef) === groupOf(workload));
+    .filter(
+      ({ spec: { workloadRef } }) => sameKind(workloadRef, workload) && workloadRef.name === workload.metadata.name,
+    );
 }
 
-export async function readObjects(
+export async function readSnapshot(
   cluster: Cluster,
   rollout: Rollout,
-  readLive: ReadonlySet<LiveRead>,
-): Promise<Omit<Snapshot, 'timers' | 'failure' | 'presets' | 'answers'> & { watched: boolean }> {
+  state: ProcessState,
+  settings: Settings,
+): Promise<{ snapshot: Snapshot; watched: boolean }> {
   const { name, ...type } = rollout.spec.workloadRef;
   await cluster.follow?.(rollout);
-  const { routing, watched } = await readRouting(cluster, rollout);
-  const workload = await readWorkload(cluster, rollout, readLive);
+  const { routing, watched } = await readRouting(cluster, rollout, state.answers);
+  const workload = await readWorkload(cluster, rollout, state.readLive);
   const first = eldest(rolloutsOf(cluster, { ...type, metadata: { namespace: rollout.metadata.namespace, name } }));
   const elder = first?.metadata.name === rollout.metadata.name ? undefined : first;
   const missing = !workload.object && workloadTypeOf(type);
   return {
-    rollout,
-    elder,
-    workload,
-    routing,
-    readLive,
+    snapshot: { ...state, ...settings, rollout, elder, workload, routing },
     watched: watched && !(missing && !(await cluster.watch(missing))),
   };
 }

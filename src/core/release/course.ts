@@ -115,5 +115,5 @@ export function chooseCourse(context: Context): Course | Outcome {
     position?.revision === workload.revision && (workload.style.style !== 'canary' || position.replicas !== undefined);
   if (named) position.podHash = workload.podHash ?? position.podHash;
   const finalizer = position === current ? undefined : addFinalizer(ROLLOUTS, context.rollout, FINALIZER);
-  return finalizer ? { kind: 'write', write: finalizer } : course;
+  return finalizer ? { kind: 'write', writes: [finalizer] } : course;
 }

@@ -1,43 +1,23 @@
-import type { Duration } from 'luxon';
 import { CHECKPOINT, FINALIZER, STEPS_HASH } from '../api/keys.js';
 import { isDetached, ROLLOUTS, stepsHash } from '../api/rollout.js';
 import type { RolloutStatus } from '../api/status.js';
 import { subStatusOf } from '../api/sub-status.js';
-import { wait, type Outcome, type Reread, type StepName, type Wait } from '../effects/outcome.js';
-import type { Report } from '../effects/report.js';
+import { stallWarnings } from '../effects/conditions.js';
+import type { Outcome, Reread } from '../effects/outcome.js';
 import { soonest, type Time } from '../effects/time.js';
-import type { Timers } from '../grace/expectations.js';
+import { failureWait } from '../effects/write-failure.js';
 import { sameJson } from '../objects/json.js';
 import { addMetadata, hasFinalizer, removeAnnotation, removeFinalizer } from '../objects/metadata.js';
-import { resourceId } from '../objects/names.js';
 import type { Write } from '../objects/write.js';
-import type { ScriptCall } from '../traffic/scripts.js';
 import { dropSpentCommand } from './commands.js';
 import { Context } from './context.js';
+import { onlyWrites, withScripts, type Decision } from './decision.js';
 import { drive } from './drive.js';
-import type { ExternalCall } from './external-calls.js';
 import { isAborted } from './lifecycle.js';
 import { attach, detach } from './migration.js';
 import type { Snapshot } from './snapshot.js';
 import { statusFor } from './status.js';
 import { abortIfDue, assess } from './waiting.js';
-
-/** Effects, to be applied in the order of these fields, stopping at the first that fails. */
-export interface Decision {
-  kind: 'decision';
-  status?: RolloutStatus;
-  timers: Timers;
-  reports: Report[];
-  probes?: ReadonlyMap<string, ExternalCall>;
-  write?: { write: Write; step?: StepName };
-  wakeIn?: Duration;
-}
-
-/** Nothing can be decided until this script has run. */
-export interface ScriptRun {
-  kind: 'script';
-  call: ScriptCall;
-}
 
 function isAttaching(context: Context): boolean {
   return !isDetached(context.rollout) && context.annotation(CHECKPOINT) !== undefined && !context.deleting;
@@ -68,52 +48,42 @@ function chore(context: Context, outcome: Outcome): Write | Reread | undefined {
   );
 }
 
-function failedWrite({ snapshot: { failure } }: Context, next: Decision['write']): Wait | undefined {
-  if (!next || failure?.resource !== resourceId(next.write.type, next.write.name.name)) return undefined;
-  const { resource, message, refused } = failure;
-  const what = `${next.step ? `${next.step.name} to` : 'a'} ${next.write.verb} ${next.step ? '' : 'of '}${resource}`;
-  return refused
-    ? wait('WriteRefused', resource, `The API server does not allow ${what}: ${message}`, { nature: 'fault' })
-    : wait('WriteFailed', resource, `${what}, which failed: ${message}`);
-}
-
-function conclude(context: Context, outcome: Exclude<Outcome, Reread>): Decision | Reread {
+function conclude(context: Context, outcome: Exclude<Outcome, Reread>): Decision<RolloutStatus> {
   const { rollout, grace, reports, wakeUps } = context;
   const extra = outcome.kind === 'write' ? undefined : chore(context, outcome);
   if (extra && !('verb' in extra)) return extra;
-  const planned = outcome.kind === 'write' ? outcome : extra && { write: extra };
-  const pending = outcome.kind === 'wait' ? outcome : failedWrite(context, planned);
+  const planned = outcome.kind === 'write' ? outcome : extra && { kind: 'write' as const, writes: [extra] };
+  const pending = outcome.kind === 'wait' ? outcome : failureWait(context.snapshot.failure, planned);
   const waiting = pending && assess(context, pending);
   const abort = abortIfDue(context, waiting);
 
-  const stalledFor = rollout.status?.conditions?.find(
-    ({ type, status }) => type === 'Stalled' && status === 'True',
-  )?.reason;
-  if (waiting?.stalled && waiting.stalled !== stalledFor) context.warn(waiting.stalled, waiting.message);
+  reports.push(...stallWarnings(rollout.status?.conditions, waiting));
   const status = statusFor(context, waiting);
   return {
-    kind: 'decision',
+    kind: 'effects',
     status: sameJson(status, rollout.status) ? undefined : status,
     timers: grace.timers,
     reports,
-    probes: context.probes,
-    write: abort ? { write: abort } : planned,
+    calls: context.probes,
+    writes: abort ? { kind: 'write', writes: [abort] } : planned,
     wakeIn: soonest(wakeUps),
   };
 }
 
 /** What to do about one Rollout. Pure: the same snapshot and time give the same answer. */
-export function decide(snapshot: Snapshot, time: Time): Decision | Reread | ScriptRun {
+export function decide(snapshot: Snapshot, time: Time): Decision<RolloutStatus> {
   const context = new Context(snapshot, time);
   // Whoever takes the finalizer off a Rollout that is being deleted is asking for nothing to be torn down.
-  if (context.deleting && !hasFinalizer(snapshot.rollout, FINALIZER))
-    return { kind: 'decision', timers: new Map(), reports: [] };
+  if (context.deleting && !hasFinalizer(snapshot.rollout, FINALIZER)) return onlyWrites(snapshot, undefined);
   const outcome = advance(context);
-  const call = context.routing?.awaitedScript;
-  if (call) return { kind: 'script', call };
+  return withScripts(finish(context, outcome), context.routing, snapshot);
+}
+
+function finish(context: Context, outcome: Outcome): Decision<RolloutStatus> {
+  const { snapshot, time } = context;
   if (outcome.kind === 'reread') return outcome;
   if (outcome.kind !== 'write' || outcome.step) return conclude(context, outcome);
   // A write outside the gate, such as the finalizer, must land before status moves on: the draft is dropped.
-  if (failedWrite(context, outcome)) return conclude(new Context(snapshot, time), outcome);
-  return { kind: 'decision', timers: snapshot.timers, reports: [], write: outcome };
+  if (failureWait(context.snapshot.failure, outcome)) return conclude(new Context(snapshot, time), outcome);
+  return onlyWrites(snapshot, outcome);
 }

@@ -1,6 +1,8 @@
+import type { Duration } from 'luxon';
 import type { Check } from '../analysis/checks.js';
 import type { Reading } from '../analysis/reading.js';
 import type { Hook } from '../api/hooks.js';
+import type { ScriptCall, ScriptResult } from '../traffic/scripts.js';
 
 /** Reads each check over (start, end], in ms since the epoch. */
 export interface Measure {
@@ -23,13 +25,21 @@ export interface HookPayload {
   idempotencyKey: string;
 }
 
-export interface Call {
-  kind: 'call';
+export interface HookCall {
+  kind: 'hook';
   hook: Hook;
   payload: HookPayload;
 }
 
-/** Slow work. A decision asks for it under an id, and goes on asking until a snapshot has the answer under that id. */
-export type ExternalCall = Measure | Call;
+export interface ScriptRun extends ScriptCall {
+  kind: 'script';
+}
 
-export type Answer = (Measure & { readings: Reading[] }) | (Call & { error: string | undefined });
+/** Slow work. A decision asks for it under an id, and goes on asking until a snapshot has the answer under that id. */
+export type ExternalCall = Measure | HookCall | ScriptRun;
+
+export type Answer =
+  | (Measure & { readings: Reading[] })
+  | (HookCall & { error: string | undefined })
+  /** With `expiresIn`, the script is run again after that time: it may have failed only because the machine was busy. */
+  | { kind: 'script'; result: ScriptResult; expiresIn?: Duration };

@@ -62,7 +62,7 @@ function attemptId({ key, failures }: HookStatus): string {
 
 function takeAnswer(context: Context, hook: Hook, payload: HookPayload, status: HookStatus): HookStatus {
   const answer = context.snapshot.answers.get(attemptId(status));
-  if (status.state !== 'Calling' || answer?.kind !== 'call') return status;
+  if (status.state !== 'Calling' || answer?.kind !== 'hook') return status;
   if (answer.error === undefined) context.notice('HookSucceeded', `${hook.when} hook ${hook.name} succeeded`);
   const next: HookStatus =
     answer.error === undefined
@@ -84,7 +84,7 @@ function call(context: Context, hook: Hook, occasion: Occasion): Outcome {
 
   const left = status.retryAt ? DateTime.fromISO(status.retryAt).diff(time.wall) : undefined;
   if (left && left.toMillis() > 0) context.wakeUps.push(left);
-  else context.probes.set(attemptId(status), { kind: 'call', hook, payload });
+  else context.probes.set(attemptId(status), { kind: 'hook', hook, payload });
   const message = `${hook.when} hook ${name}${status.error ? `, which failed: ${status.error}` : ''}`;
   return wait('Hook', `Hook/${name}`, message, { advice: 'Fix it, or remove it from the spec' });
 }

@@ -66,6 +66,7 @@ export function statusFor(context: Context, waiting: Waiting | undefined): Rollo
     ...asSubStatus(rollout, canaryStatus),
     canaryWeight: routing?.canaryWeight,
     waitingFor: waiting?.waitingFor,
+    progress: position && (waiting?.progress ?? rollout.status?.progress),
     graceExpectations: unlessEmpty(context.grace.entries),
     analysis: context.analysis,
     hooks: unlessEmpty(hookStatuses(context)),

@@ -1,88 +1,57 @@
-import { describeErrors, type FieldError } from '../api/field-error.js';
-import type { Rollout } from '../api/rollout.js';
-import type { RoutingSpec, Step } from '../api/spec.js';
+import { describeErrors } from '../api/field-error.js';
+import { DEFAULT_PROGRESS_DEADLINE } from '../api/rollout.js';
 import {
   MEMBER_PREFIX,
   membersOf,
   SHARED_FINALIZER,
   TRAFFIC_ROUTINGS,
   type TrafficRouting,
+  type TrafficRoutingStatus,
 } from '../api/traffic-routing.js';
-import { routingErrors } from '../api/validate-routings.js';
-import { stepErrors } from '../api/validate-steps.js';
-import { DONE, fault, writeOrDone, type Outcome } from '../effects/outcome.js';
+import { stallWarnings, updatedConditions } from '../effects/conditions.js';
+import { DONE, fault, writeOrDone, type Outcome, type Wait } from '../effects/outcome.js';
 import type { Report } from '../effects/report.js';
 import { soonest, type Time } from '../effects/time.js';
-import { GraceExpectations, type Timers } from '../grace/expectations.js';
+import { explain } from '../effects/waiting.js';
+import { failureWait } from '../effects/write-failure.js';
+import { GraceExpectations } from '../grace/expectations.js';
 import { Gate } from '../grace/gate.js';
 import { HOLDS, type GatedStep } from '../grace/gated-step.js';
 import { sameJson } from '../objects/json.js';
 import { addFinalizer, removeFinalizer } from '../objects/metadata.js';
 import { resourceId } from '../objects/names.js';
-import type { Write } from '../objects/write.js';
-import type { Decision, ScriptRun } from '../release/decide.js';
+import { onlyWrites, withScripts, type Decision, type ProcessState } from '../release/decision.js';
 import type { RoutingObjects } from '../traffic/provider.js';
-import { providerFor, routeRefs, trafficOf } from '../traffic/registry.js';
+import { trafficOf } from '../traffic/registry.js';
 import { Routing } from '../traffic/routing.js';
+import { asRollout } from './as-rollout.js';
+import { specErrors, stepOf } from './validate.js';
 
 /** The pods of the Istio subset that a TrafficRouting adds. Its Rollouts give their new pods this label. */
 const GRAY = { 'istio.service.tag': 'gray' };
 const NO_PODS = { pods: [], hashLabel: '', labels: undefined };
 
-export interface SharedSnapshot {
+export interface Snapshot extends ProcessState {
   object: TrafficRouting;
   routing: RoutingObjects;
   /** Members whose Rollout no longer exists. */
-  departed: string[];
-  timers: Timers;
+  missingMembers: string[];
 }
 
-export type SharedDecision = Omit<Decision, 'status'> & { status?: TrafficRouting['status'] };
+/** Whether the route change is to be in place, is being undone, or is neither. */
+type Stage = 'Applying' | 'Restoring' | 'Idle';
 
-export function patchOwnerName(name: string): string {
-  return `trafficrouting.${name}`;
+function specProblem({ object, routing }: Snapshot): Wait | undefined {
+  const errors = [...specErrors(object, routing.scripts)];
+  if (errors.length === 0) return undefined;
+  return fault('InvalidSpec', resourceId(object, object.metadata.name), describeErrors(errors));
 }
 
-function stepOf({ spec: { strategy } }: TrafficRouting): Step {
-  const { weight, ...rest } = strategy;
-  return { ...rest, replicas: 1, traffic: weight === undefined ? undefined : `${weight}%` };
-}
-
-/** What the providers are given in place of a Rollout. After an edit, it names the routes that were changed before. */
-export function asRollout(object: TrafficRouting): Rollout {
+function stageOf({ object }: Snapshot, routing: Routing, valid: boolean): Stage {
   const { metadata, spec, status } = object;
-  const trafficRoutings: RoutingSpec[] = status?.applied ?? spec.objectRef;
-  return {
-    ...object,
-    standsFor: object,
-    metadata: { namespace: metadata.namespace, name: patchOwnerName(metadata.name) },
-    spec: {
-      disabled: false,
-      workloadRef: { apiVersion: '', kind: '', name: '' },
-      strategy: { canary: { trafficRoutings, disableGenerateCanaryService: true } },
-    },
-    status: { currentStepIndex: 0, currentStepState: '', graceExpectations: status?.graceExpectations },
-  };
-}
-
-function* specErrors({ object, routing }: SharedSnapshot): Generator<FieldError> {
-  const step = stepOf(object);
-  const traffic = trafficOf(step);
-  if (!traffic) yield { field: 'spec.strategy', cause: 'needs weight or matches' };
-  if (object.spec.objectRef.length === 0) yield { field: 'spec.objectRef', cause: 'needs an entry' };
-  yield* routingErrors(object.spec.objectRef, 'spec.objectRef');
-  for (const { field, cause } of stepErrors([step], 'blueGreen', ''))
-    yield { field: field.replace('[0]', 'spec.strategy').replace('.traffic', '.weight'), cause };
-  for (const ref of routeRefs(asRollout(object))) {
-    const provider = providerFor(ref, routing.scripts);
-    const [field, cause] = provider?.limit(traffic ?? {}) ?? [];
-    if (field && cause) yield { field: `spec.strategy.${field}`, cause: `${provider?.title ?? ''} ${cause}` };
-    if (provider && !provider.sharesService && !provider.addsRoute)
-      yield {
-        field: 'spec.objectRef',
-        cause: `${provider.title} needs a canary Service, and a TrafficRouting has none`,
-      };
-  }
+  const needed = !metadata.deletionTimestamp && membersOf(object).length > 0;
+  if (needed && valid && sameJson(status?.applied ?? spec.objectRef, spec.objectRef)) return 'Applying';
+  return status?.applied !== undefined || (valid && routing.hasLeftovers) ? 'Restoring' : 'Idle';
 }
 
 function applySteps(routing: Routing, object: TrafficRouting): GatedStep[] {
@@ -94,58 +63,95 @@ function applySteps(routing: Routing, object: TrafficRouting): GatedStep[] {
   ];
 }
 
-function lastFinalizer({ object, departed: [member] }: SharedSnapshot): Write | undefined {
-  return (
+function removeLastFinalizers({ object, missingMembers: [member] }: Snapshot): Outcome {
+  return writeOrDone(
     removeFinalizer(TRAFFIC_ROUTINGS, object, SHARED_FINALIZER) ??
-    (member ? removeFinalizer(TRAFFIC_ROUTINGS, object, MEMBER_PREFIX + member) : undefined)
+      (member ? removeFinalizer(TRAFFIC_ROUTINGS, object, MEMBER_PREFIX + member) : undefined),
   );
 }
 
+function run(snapshot: Snapshot, stage: Stage, routing: Routing, gate: Gate, invalid: Wait | undefined): Outcome {
+  const { object } = snapshot;
+  if (stage === 'Restoring') return gate.run([...routing.restore(), ...routing.withdraw()]);
+  if (object.metadata.deletionTimestamp) return removeLastFinalizers(snapshot);
+  const problem = invalid ?? routing.routeProblem([trafficOf(stepOf(object)) ?? {}]);
+  return problem ?? (stage === 'Applying' ? gate.run(applySteps(routing, object)) : DONE);
+}
+
+/** A member that is gone may be on its way to another cluster, so only a person can say that it is not coming back. */
+function memberWait({ object, missingMembers: [missing] }: Snapshot): Wait | undefined {
+  const [member] = membersOf(object);
+  if (missing) {
+    const advice = `restore it, or remove the finalizer ${MEMBER_PREFIX}${missing} from this TrafficRouting`;
+    return fault(
+      'MemberMissing',
+      `Rollout/${missing}`,
+      `Rollout/${missing} is a member and no longer exists; ${advice}`,
+    );
+  }
+  if (!object.metadata.deletionTimestamp || !member) return undefined;
+  return {
+    kind: 'wait',
+    reason: 'Member',
+    resource: `Rollout/${member}`,
+    message: `Rollout/${member} to end its release`,
+  };
+}
+
+function phaseOf({ metadata }: TrafficRouting, stage: Stage, outcome: Outcome): string {
+  if (metadata.deletionTimestamp) return 'Terminating';
+  if (stage === 'Applying') return 'Progressing';
+  if (outcome.kind === 'done') return 'Healthy';
+  return stage === 'Restoring' ? 'Finalizing' : 'Initial';
+}
+
 /** What to do about one TrafficRouting. Pure, like the decision for a Rollout. */
-export function decideShared(snapshot: SharedSnapshot, time: Time): SharedDecision | ScriptRun {
-  const { object, timers } = snapshot;
-  const { metadata, spec, status: stored } = object;
+export function decide(snapshot: Snapshot, time: Time): Decision<TrafficRoutingStatus> {
+  const { object, timers, failure } = snapshot;
+  const { metadata, spec, status: stored = {} } = object;
+  const finalizer = writeOrDone(addFinalizer(TRAFFIC_ROUTINGS, object, SHARED_FINALIZER));
+  if (finalizer.kind === 'write' && !failureWait(failure, finalizer)) return onlyWrites(snapshot, finalizer);
+
   const reports: Report[] = [];
-  const grace = new GraceExpectations(stored?.graceExpectations ?? [], timers, time);
+  const grace = new GraceExpectations(stored.graceExpectations ?? [], timers, time);
   const gate = new Gate(grace, time, reports);
   const routing = new Routing(asRollout(object), snapshot.routing, NO_PODS);
-  const members = metadata.deletionTimestamp ? [] : membersOf(object);
-  const errors = [...specErrors(snapshot)];
-  const invalid =
-    errors.length > 0 ? fault('InvalidSpec', resourceId(object, metadata.name), describeErrors(errors)) : undefined;
-  const problem = invalid ?? routing.routeProblem([trafficOf(stepOf(object)) ?? {}]);
+  const invalid = specProblem(snapshot);
+  const stage = stageOf(snapshot, routing, !invalid);
+  // With no status, nothing says when the routes last changed, so none of their grace periods may be skipped.
+  if (stage === 'Restoring' && !stored.applied) for (const each of routing.resources) grace.expect(each, 'inherit');
+  const outcome = finalizer.kind === 'write' ? finalizer : run(snapshot, stage, routing, gate, invalid);
 
-  const wanted = members.length > 0 && !invalid && sameJson(stored?.applied ?? spec.objectRef, spec.objectRef);
-  const restoring = !wanted && (stored?.applied !== undefined || (!invalid && routing.hasLeftovers));
-  // With no status, nothing says when the routes last changed.
-  if (restoring && !stored?.applied) for (const resource of routing.resources) grace.expect(resource, 'inherit');
-  let outcome: Outcome = writeOrDone(addFinalizer(TRAFFIC_ROUTINGS, object, SHARED_FINALIZER));
-  if (outcome.kind === 'write') return { kind: 'decision', timers, reports, write: outcome };
-  if (wanted) outcome = problem ?? gate.run(applySteps(routing, object));
-  else if (restoring) outcome = gate.run([...routing.restore(), ...routing.withdraw()]);
-  else outcome = metadata.deletionTimestamp ? writeOrDone(lastFinalizer(snapshot)) : (problem ?? DONE);
-  if (routing.awaitedScript) return { kind: 'script', call: routing.awaitedScript };
-
-  const active = wanted || (restoring && outcome.kind !== 'done');
-  const resting = wanted ? `In place for ${members.join(', ')}` : 'No release needs it';
-  const idlePhase = outcome.kind === 'wait' ? 'Initial' : 'Healthy';
-  const status: TrafficRouting['status'] = {
+  const writes = outcome.kind === 'write' ? outcome : undefined;
+  const pending = outcome.kind === 'wait' ? outcome : writes ? failureWait(failure, writes) : memberWait(snapshot);
+  const phase = phaseOf(object, stage, outcome);
+  const active = stage === 'Applying' || (stage === 'Restoring' && outcome.kind !== 'done');
+  const deadline = active ? { duration: DEFAULT_PROGRESS_DEADLINE, scope: stage } : undefined;
+  const explanation = pending && explain(pending, stored, deadline, time.wall);
+  const resting = stage === 'Applying' ? `In place for ${membersOf(object).join(', ')}` : 'No release needs it';
+  const message = explanation?.message ?? gate.stoppedAt ?? resting;
+  const { stalled, waitingFor } = explanation ?? {};
+  const reason = stalled ?? waitingFor?.reason ?? phase;
+  const condition = { holds: stalled !== undefined, reason, message: stalled ? message : '' };
+  const status: TrafficRoutingStatus = {
     observedGeneration: metadata.generation,
-    phase: metadata.deletionTimestamp ? 'Terminating' : wanted ? 'Progressing' : active ? 'Finalizing' : idlePhase,
-    message:
-      outcome.kind === 'wait'
-        ? `${outcome.nature === 'fault' ? '' : 'Waiting for '}${outcome.message}`
-        : (gate.stoppedAt ?? resting),
-    inPlace: (wanted && outcome.kind === 'done') || undefined,
-    applied: active ? (stored?.applied ?? spec.objectRef) : undefined,
+    phase,
+    message,
+    conditions: updatedConditions(stored.conditions, { Stalled: condition }, time.wall),
+    waitingFor,
+    progress: explanation?.progress ?? (writes && stored.progress),
+    inPlace: (stage === 'Applying' && outcome.kind === 'done') || undefined,
+    applied: active ? (stored.applied ?? spec.objectRef) : undefined,
     graceExpectations: active && grace.entries.length > 0 ? grace.entries : undefined,
   };
-  return {
-    kind: 'decision',
+  const effects: Decision<TrafficRoutingStatus> = {
+    kind: 'effects',
     status: sameJson(status, stored) ? undefined : status,
     timers: grace.timers,
-    reports,
-    write: outcome.kind === 'write' ? outcome : undefined,
-    wakeIn: soonest(gate.wakeUps),
+    reports: [...reports, ...stallWarnings(stored.conditions, explanation)],
+    calls: new Map(),
+    writes,
+    wakeIn: soonest([...gate.wakeUps, explanation?.wakeIn]),
   };
+  return withScripts(effects, routing, snapshot);
 }

@@ -4,17 +4,12 @@ import type { DesiredTraffic } from '../api/status.js';
 import type { Wait } from '../effects/outcome.js';
 import type { GatedStep } from '../grace/gated-step.js';
 import type { EndpointSlice, Service } from '../objects/kinds.js';
-import type { KubeObject, ResourceType } from '../objects/object.js';
+import type { Kind, KubeObject, ResourceType } from '../objects/object.js';
 import type { PatchOwner } from '../undo/reversible-patch.js';
 import type { ScriptCall, ScriptResult, ScriptSources } from './scripts.js';
 
 export type Traffic = Omit<DesiredTraffic, 'replicas'>;
 export type HeaderModifier = NonNullable<Step['requestHeaderModifier']>;
-
-export interface Kind {
-  apiVersion: string;
-  kind: string;
-}
 
 /** The Rollout's namespace, as the routing may read it. */
 export interface RoutingObjects {
@@ -25,8 +20,8 @@ export interface RoutingObjects {
   created<T extends KubeObject>(type: ResourceType<T>): T[];
   slicesOf(service: Service): EndpointSlice[];
   scripts: ScriptSources;
-  /** Undefined until the call has been run. */
-  resultOf(call: ScriptCall): ScriptResult | undefined;
+  /** By the id under which a decision asked for the call. Undefined until it has been run. */
+  resultOf(id: string): ScriptResult | undefined;
 }
 
 /** How a route names the two sides. */

@@ -1,9 +1,9 @@
 import type { FieldError } from '../api/field-error.js';
 import { percent, routingsOf, stepsOf, strategyOf, strategyPath, type Rollout } from '../api/rollout.js';
 import type { RoutingSpec, Step } from '../api/spec.js';
-import { groupOf } from '../api/workload-kinds.js';
 import { GRPC_ROUTES, HTTP_ROUTES, INGRESSES } from '../objects/kinds.js';
-import type { Kind, ProviderKind, Traffic } from './provider.js';
+import { groupOf, type Kind } from '../objects/object.js';
+import type { ProviderKind, Traffic } from './provider.js';
 import { APISIX_ROUTE } from './providers/apisix.js';
 import { AWS_ALB } from './providers/aws-alb.js';
 import { HTTP_PROXY } from './providers/contour.js';

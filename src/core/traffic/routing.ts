@@ -3,6 +3,7 @@ import { routingsOf, strategyOf, type Rollout } from '../api/rollout.js';
 import type { RoutingSpec } from '../api/spec.js';
 import type { Wait } from '../effects/outcome.js';
 import { sideBySide, type GatedStep } from '../grace/gated-step.js';
+import { digest } from '../objects/json.js';
 import { resourceId } from '../objects/names.js';
 import type { KubeObject, Labels } from '../objects/object.js';
 import type { Provider, RoutingObjects, Traffic } from './provider.js';
@@ -23,8 +24,8 @@ function longestPeriod(routings: RoutingSpec[]): Duration {
 export class Routing {
   readonly period: Duration;
   readonly splits: ServiceSplit[];
-  /** The first script whose result was needed and not there. */
-  awaitedScript: ScriptCall | undefined;
+  /** The scripts whose results have been asked for so far, by id. */
+  readonly scriptCalls = new Map<string, ScriptCall>();
   /** By the grace store's name for each. */
   private readonly routes = new Map<string, Provider>();
 
@@ -154,8 +155,8 @@ export class Routing {
   }
 
   private run(call: ScriptCall): ScriptResult {
-    const result = this.objects.resultOf(call);
-    if (!result) this.awaitedScript ??= call;
-    return result ?? { error: 'it has not run yet' };
+    const id = digest(call, 32);
+    this.scriptCalls.set(id, call);
+    return this.objects.resultOf(id) ?? { error: 'it has not run yet' };
   }
 }

@@ -5,6 +5,7 @@ import { copy, omit, sameJson } from '../objects/json.js';
 import { DEPLOYMENTS } from '../objects/kinds.js';
 import type { KubeObject, Labels } from '../objects/object.js';
 import { readPath, writePath } from '../objects/paths.js';
+import { edit, type Write } from '../objects/write.js';
 import { mergeOwners, otherOwners } from '../undo/field-owners.js';
 import { heldBy, liftHold, originalsOf, type Originals } from './originals.js';
 import { workloadStyleOf } from './registry.js';
@@ -83,7 +84,7 @@ function withHold(
   metadata.annotations = {
     ...kept(before.metadata.annotations, ABORTED),
     ...metadata.annotations,
-    ...style.annotations?.(originals),
+    ...style.annotations?.(originals.values),
     ...(Object.keys(style.heldFields).length > 0 && { [ORIGINAL]: JSON.stringify(originals) }),
     [IN_PROGRESS]: JSON.stringify({ rolloutName }),
   };
@@ -116,4 +117,31 @@ export function hold(
   return heldBy(before) !== undefined && (heldBy(after) === undefined || !holdable)
     ? withoutHold(before, after)
     : undefined;
+}
+
+/**
+ * The write that turns a hold made for another style into this one's, if that is what the workload has. One apply can
+ * change both the template and the style, and the webhook may see the template first. Nothing ships in between.
+ */
+export function holdAgain(style: WorkloadStyle, workload: WorkloadObject, rollout: string): Write | undefined {
+  const { values = {}, owners = {} } = originalsOf(workload) ?? {};
+  if (sameJson(Object.keys(values).sort(), Object.keys(style.heldFields).sort())) return undefined;
+  const lifted = copy(workload);
+  liftHold(lifted, values);
+  const held = withHold(lifted, lifted, style, rollout);
+  const originals = {
+    version: 1,
+    rollout,
+    values: {},
+    owners,
+    ...(Object.keys(style.heldFields).length > 0 && originalsOf(held)),
+  };
+  return edit(style.type, workload, (draft) => {
+    draft.spec = held.spec;
+    draft.metadata.annotations = {
+      ...draft.metadata.annotations,
+      ...held.metadata.annotations,
+      [ORIGINAL]: JSON.stringify(originals),
+    };
+  });
 }

@@ -1,11 +1,12 @@
 import * as z from 'zod';
 import { ABORTED, DEPLOYMENT_STRATEGY, IN_PROGRESS, ORIGINAL, STABLE_REVISION } from '../api/keys.js';
-import type { WorkloadObject } from '../api/workload-kinds.js';
+import type { WorkloadObject, WorkloadType } from '../api/workload-kinds.js';
 import { omit, parseJson } from '../objects/json.js';
 import { DEPLOYMENTS } from '../objects/kinds.js';
 import type { KubeObject } from '../objects/object.js';
-import { writePath } from '../objects/paths.js';
-import { fieldOwnerSchema } from '../undo/field-owners.js';
+import { readPath, writePath } from '../objects/paths.js';
+import { edit, type Write } from '../objects/write.js';
+import { fieldOwnerSchema, handedBack } from '../undo/field-owners.js';
 
 const marker = z.object({ rolloutName: z.string() });
 
@@ -42,4 +43,40 @@ export function liftHold({ kind, metadata, spec }: WorkloadObject, values: Origi
   metadata.labels &&= omit(metadata.labels, STABLE_REVISION);
   if (kind === DEPLOYMENTS.kind) delete spec.paused;
   for (const [path, value] of Object.entries(values)) writePath(spec, path, value ?? undefined);
+}
+
+/** The Rollout whose hold, or what is left of it, the workload bears. */
+export function holdOwner(workload: KubeObject): string | undefined {
+  return markedBy(workload) ?? originalsOf(workload)?.rollout;
+}
+
+/** A field of the spec as the user wrote it, whether or not this Rollout's hold has taken it over. */
+export function authoredField(workload: WorkloadObject, rollout: string, path: string): unknown {
+  const originals = heldBy(workload) ? originalsOf(workload) : undefined;
+  const saved = originals?.rollout === rollout && path in originals.values;
+  return saved ? (originals.values[path] ?? undefined) : readPath(workload.spec, path);
+}
+
+/** The next write that undoes this Rollout's hold. It takes two, because the first makes us the fields' owner. */
+export function undoHold(
+  { type, heldFields }: { type: WorkloadType; heldFields: Record<string, unknown> },
+  workload: WorkloadObject,
+  rollout: string,
+): Write | undefined {
+  const stored = originalsOf(workload);
+  const originals = stored?.rollout === rollout ? stored : undefined;
+  const marked = markedBy(workload) === rollout;
+  if (!marked && !originals) return undefined;
+  return edit(type, workload, (draft) => {
+    if (marked) {
+      liftHold(draft, originals?.values ?? Object.fromEntries(Object.keys(heldFields).map((path) => [path, null])));
+      return;
+    }
+    const annotations = omit(draft.metadata.annotations, ORIGINAL);
+    draft.metadata.annotations = Object.keys(annotations).length > 0 ? annotations : undefined;
+    const claims = Object.entries(originals?.owners ?? {}).flatMap(([field, owners]) =>
+      owners.map((owner) => ({ ...owner, path: ['spec', field] })),
+    );
+    draft.metadata.managedFields = handedBack(workload, claims);
+  });
 }

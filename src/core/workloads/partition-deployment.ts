@@ -66,7 +66,7 @@ export class PartitionDeployment extends DeploymentWorkload {
   }
 
   private get authored(): Strategy {
-    return this.originals?.values.strategy ?? undefined;
+    return this.authoredField('strategy') as Strategy;
   }
 
   private split(position: Position, count: number, size: number, stableSize: number): GatedStep {
@@ -116,7 +116,7 @@ export const PARTITION_DEPLOYMENT: WorkloadStyle = {
     return rollingUpdate && { type: 'RollingUpdate', rollingUpdate: { ...defaults, ...rollingUpdate } };
   },
   // `kubectl-kruise rollout undo` picks the ReplicaSet to return to by whether this is present.
-  annotations: ({ values }) => ({
+  annotations: (values) => ({
     [DEPLOYMENT_STRATEGY]: JSON.stringify({
       rollingStyle: 'Partition',
       rollingUpdate: (values.strategy as Strategy | null)?.rollingUpdate,

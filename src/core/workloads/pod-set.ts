@@ -6,7 +6,7 @@ import { HOLDS, type Evidence, type GatedStep } from '../grace/gated-step.js';
 import { omit } from '../objects/json.js';
 import { PODS, type ControllerRevision, type Pod } from '../objects/kinds.js';
 import { memoized } from '../objects/memo.js';
-import { readPath, writePath } from '../objects/paths.js';
+import { writePath } from '../objects/paths.js';
 import { isLive, isReady, podTrouble } from '../objects/pods.js';
 import { remove, type Write } from '../objects/write.js';
 import { podsIn } from './limits.js';
@@ -108,8 +108,7 @@ export abstract class PodSet extends Workload {
 
   /** A number or text in the spec as the user wrote it, held or not. */
   protected authored(path: string): number | string | undefined {
-    const saved = this.heldBy ? this.originals?.values : undefined;
-    const value = saved && path in saved ? saved[path] : readPath(this.object?.spec ?? {}, path);
+    const value = this.authoredField(path);
     return typeof value === 'number' || typeof value === 'string' ? value : undefined;
   }
 

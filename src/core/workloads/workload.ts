@@ -1,4 +1,4 @@
-import { ABORTED, ORIGINAL, STABLE_REVISION, WORKLOAD_TYPE } from '../api/keys.js';
+import { ABORTED, STABLE_REVISION, WORKLOAD_TYPE } from '../api/keys.js';
 import { podCount, strategyOf, type Rollout } from '../api/rollout.js';
 import type { Replicas } from '../api/spec.js';
 import type { Position } from '../api/status.js';
@@ -18,9 +18,8 @@ import { resourceId } from '../objects/names.js';
 import type { KubeObject, Labels } from '../objects/object.js';
 import { isLive, isReady, podTrouble } from '../objects/pods.js';
 import { edit, type Write } from '../objects/write.js';
-import { handedBack } from '../undo/field-owners.js';
 import { podsIn } from './limits.js';
-import { heldBy, liftHold, markedBy, originalsOf, type Originals } from './originals.js';
+import { authoredField, heldBy, holdOwner, markedBy, undoHold } from './originals.js';
 import { templateRevision } from './template.js';
 
 export interface WorkloadObjects {
@@ -51,8 +50,8 @@ export interface WorkloadStyle {
   holdable?: (workload: WorkloadObject) => boolean;
   /** What the user means by a value for a held field, if that can differ from what arrives. */
   asMeant?: (written: unknown, saved: unknown) => unknown;
-  /** Further annotations of the hold, for existing clients. */
-  annotations?: (originals: Originals) => Labels;
+  /** Further annotations of the hold, for existing clients, given the user's values of the held fields. */
+  annotations?: (authored: Record<string, unknown>) => Labels;
   open: (input: WorkloadInput) => Workload;
 }
 
@@ -148,7 +147,10 @@ export abstract class Workload {
   }
 
   get hasLeftovers(): boolean {
-    return this.created.length > 0 || (!this.heldBy && (this.marked || this.originals !== undefined));
+    return (
+      this.created.length > 0 ||
+      (!this.heldBy && this.object !== undefined && holdOwner(this.object) === this.rollout.metadata.name)
+    );
   }
 
   /** The stable hash as noted on the workload, where it survives the loss of status. */
@@ -217,16 +219,16 @@ export abstract class Workload {
       name: 'ResumeWorkload',
       resource,
       action: 'resume',
-      needs: this.giveBack(),
+      needs: this.object && undoHold(this.style, this.object, this.rollout.metadata.name),
       evidence: () => HOLDS,
       period: NO_PERIOD,
       undoes: true,
     };
   }
 
-  protected get originals(): Originals | undefined {
-    const originals = this.object && originalsOf(this.object);
-    return originals?.rollout === this.rollout.metadata.name ? originals : undefined;
+  /** A field of the spec as the user wrote it, whether or not the hold has taken it over. */
+  protected authoredField(path: string): unknown {
+    return this.object && authoredField(this.object, this.rollout.metadata.name, path);
   }
 
   protected hashOf({ metadata }: KubeObject): string | undefined {
@@ -314,27 +316,6 @@ export abstract class Workload {
     if (this.object?.metadata.labels?.[key] === value) return undefined;
     return this.edit(({ metadata }) => {
       metadata.labels = { ...metadata.labels, [key]: value };
-    });
-  }
-
-  /** Two patches, because the one that restores the held fields makes us their owner. */
-  private giveBack(): Write | undefined {
-    const { originals, object, marked } = this;
-    if (!object || !(marked || originals)) return undefined;
-    return this.edit((draft) => {
-      if (marked) {
-        liftHold(
-          draft,
-          originals?.values ?? Object.fromEntries(Object.keys(this.style.heldFields).map((path) => [path, null])),
-        );
-        return;
-      }
-      const annotations = omit(draft.metadata.annotations, ORIGINAL);
-      draft.metadata.annotations = Object.keys(annotations).length > 0 ? annotations : undefined;
-      const claims = Object.entries(originals?.owners ?? {}).flatMap(([field, owners]) =>
-        owners.map((owner) => ({ ...owner, path: ['spec', field] })),
-      );
-      draft.metadata.managedFields = handedBack(object, claims);
     });
   }
 }

@@ -61,18 +61,19 @@ describeProvider('apisix', {
 });
 
 /** Stands in for the Lua runner, which cannot run on a virtual clock. */
-const scripted = (key, script) => (cluster) =>
-  Object.assign(Object.create(cluster), {
-    scripts: {
-      sources: async () => ({ [key]: '' }),
-      resultOf: ({ input }) => ({ value: script(structuredClone(input)) }),
-    },
-  });
+const scripted = (key, script) => ({
+  wrap: (cluster) => Object.assign(Object.create(cluster), { scripts: { sources: async () => ({ [key]: '' }) } }),
+  external: () => ({
+    presets: new Map(),
+    latencyMs: 0,
+    answer: ({ input }) => ({ kind: 'script', result: { value: script(structuredClone(input)) } }),
+  }),
+});
 
 describeProvider('httpRoute', {
   ...gateway,
   reroute: ({ route }) => ({ customNetworkRefs: [{ apiVersion: route.apiVersion, kind: route.kind, name: 'web' }] }),
-  wrap: scripted(
+  ...scripted(
     'lua.traffic.routing.HTTPRoute.gateway.networking.k8s.io',
     ({ data, matches, canaryService: name, ...obj }) => {
       const [rule] = data.spec.rules;
@@ -91,7 +92,7 @@ describeProvider('httpRoute', {
 describeProvider('nginx', {
   ...ingress,
   exits: false,
-  wrap: scripted('lua.traffic.routing.ingress.nginx', ({ annotations, weight, matches }) => ({
+  ...scripted('lua.traffic.routing.ingress.nginx', ({ annotations, weight, matches }) => ({
     ...annotations,
     'own.ingress.kubernetes.io/canary': 'true',
     [`own.ingress.kubernetes.io/canary-${matches ? 'by-header' : 'weight'}`]: weight,
@@ -135,7 +136,7 @@ describe('explorer: several routings', () => {
 
   scenario('three providers and two Services move together, in the time of one', { edit: several }, async (run) => {
     await run.reachPause('v2', 1);
-    const settled = stage.reports.filter(({ stage, step }) => stage === 'ended' && step.action === 'route');
+    const settled = run.reports.filter(({ stage, step }) => stage === 'ended' && step.action === 'route');
     expect(
       run.status.graceExpectations.filter(({ action, completed }) => action === 'route' && completed),
     ).to.have.length(4);

@@ -1,7 +1,6 @@
 import { expect } from 'chai';
 import { ROLLOUTS } from '../../../src/core/api/rollout.js';
 import { DEPLOYMENTS, HTTP_ROUTES, NAMESPACES, PODS, SERVICES } from '../../../src/core/objects/kinds.js';
-import { TrafficRoutingReconciler } from '../../../src/core/reconcile/traffic-routings.js';
 import { passingExternal } from '../../../src/simulator/external.js';
 import { proxyRules } from '../../../src/simulator/routes.js';
 import { Simulator } from '../../../src/simulator/simulator.js';
@@ -38,13 +37,12 @@ export class ScenarioRun {
       proxyLags: options.proxyLags ?? ((kind) => (kind === this.types.route.kind ? 1000 : 1500)),
       podStart: (pod) => (this.isBroken(pod) ? 'CrashLoopBackOff' : (START_MS[tagOf(pod).slice(0, 4)] ?? 300)),
       external: options.external?.(this) ?? passingExternal(this.manifests.rollout),
-      companion: (...parts) => new TrafficRoutingReconciler(...parts),
       keepHeld: options.keepHeld,
       wrap: (cluster) => this.disturb(options.wrap?.(cluster) ?? cluster, fault),
       report: (_rollout, report) => this.reports.push({ ...report, at: this.now }),
       onRound: () => this.begun && this.promises.checkState(),
-      onReconciled: (name, error) =>
-        error ? error.injected || this.errors.push(error) : this.promises.checkExplained(name),
+      onReconciled: (type, name, error) =>
+        error ? error.injected || this.errors.push(error) : type === ROLLOUTS && this.promises.checkExplained(name),
     });
     this.store = this.simulator.store;
   }

@@ -228,6 +228,101 @@ spec:
                   type: string
                 message:
                   type: string
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                      status:
+                        type: string
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      lastUpdateTime:
+                        type: string
+                        format: date-time
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                waitingFor:
+                  type: object
+                  properties:
+                    reason:
+                      type: string
+                    resource:
+                      type: string
+                    message:
+                      type: string
+                    since:
+                      type: string
+                      format: date-time
+                    until:
+                      type: string
+                      format: date-time
+                    progress:
+                      type: object
+                      properties:
+                        count:
+                          type: integer
+                          minimum: -2147483648
+                          maximum: 2147483647
+                          format: int32
+                        at:
+                          type: string
+                          format: date-time
+                      required:
+                        - count
+                        - at
+                  required:
+                    - reason
+                    - resource
+                    - message
+                    - since
+                  x-kubernetes-map-type: atomic
+                progress:
+                  description: What the progress deadline is measured from.
+                  type: object
+                  properties:
+                    scope:
+                      type: string
+                      description: The part of the work to which this record belongs.
+                    at:
+                      type: string
+                      format: date-time
+                      description: When the deadline last started, moved forward by the time spent in planned waits.
+                    stoppedAt:
+                      description: Since when a planned wait has stopped the clock.
+                      type: string
+                      format: date-time
+                    best:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          wait:
+                            type: string
+                          count:
+                            type: integer
+                            minimum: -2147483648
+                            maximum: 2147483647
+                            format: int32
+                        required:
+                          - wait
+                          - count
+                      description: The highest count of each wait so far.
+                  required:
+                    - scope
+                    - at
+                    - best
+                  x-kubernetes-map-type: atomic
                 graceExpectations:
                   type: array
                   items:

@@ -1,0 +1,42 @@
+import { ROLLOUTS, type Rollout } from '../api/rollout.js';
+import type { RolloutStatus } from '../api/status.js';
+import { omit, sameJson } from '../objects/json.js';
+import { decide } from '../release/decide.js';
+import { milestonesOf } from '../release/milestones.js';
+import type { ReconciledKind } from './reconciled-kind.js';
+import { concernedRollouts } from './relations.js';
+import { readSnapshot } from './snapshot.js';
+
+/** Clients approve and jump by writing to the sub-status. */
+function ownPart(status: RolloutStatus | undefined): object {
+  return omit<unknown>(status, 'canaryStatus', 'blueGreenStatus');
+}
+
+/** What a new process or a client's logic depends on, as opposed to what is there for people to read. */
+function essentials(status: Partial<RolloutStatus> = {}): unknown[] {
+  const { position, graceExpectations, history, phase, observedGeneration, analysis, hooks, conditions = [] } = status;
+  const verdicts = conditions.map(({ type, status: holds, reason }) => [
+    type,
+    holds,
+    type === 'Stalled' && holds === 'True' && reason,
+  ]);
+  return [position, graceExpectations, history, phase, observedGeneration, analysis, hooks, verdicts];
+}
+
+export const ROLLOUT_KIND: ReconciledKind<RolloutStatus, Rollout> = {
+  type: ROLLOUTS,
+  concerned: concernedRollouts,
+  async decide({ cluster, clock, external, keepHeld }, rollout, state) {
+    const settings = { presets: external?.presets ?? new Map(), keepHeld };
+    const { snapshot, watched } = await readSnapshot(cluster, rollout, state, settings);
+    return { decision: decide(snapshot, clock.now()), watched };
+  },
+  subject: (rollout) => rollout,
+  sameStatus: (a, b) => sameJson(ownPart(a), ownPart(b)),
+  onlyDescribes: (stored, next) => next.position !== undefined && sameJson(essentials(stored), essentials(next)),
+  checkStored(written, stored) {
+    if (written.position && !stored.status?.position)
+      throw new Error('the API server dropped status.position; install the Rollout CRD from config/crd');
+  },
+  milestones: milestonesOf,
+};
