@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
 import { messageOf } from '../core/objects/api-error.js';
+import { addCleanupCommand } from './cleanup/command.js';
 import { EXIT } from './common/exit-codes.js';
 import { inCommanderStyle } from './common/kubectl-style.js';
 import { PROGRAM_NAME } from './common/program-name.js';
@@ -10,26 +11,31 @@ import { addControllerCommand } from './controller/command.js';
 import { addCrdCommand } from './crd.js';
 import { addDashboardCommand } from './dashboard/command.js';
 import { addDemoCommand } from './demo/command.js';
-import { addMigrationCommands } from './detach/commands.js';
+import { addDetachCommands } from './detach/commands.js';
 import { addDoctorCommand } from './doctor/command.js';
+import { addExportCommand } from './export/command.js';
+import { addHistoryCommand } from './history/command.js';
 import { addInitCommand } from './init/command.js';
 import { addLintCommand } from './lint/command.js';
+import { addListCommand } from './list/command.js';
 import { addMigrateCommand } from './migrate/command.js';
 import { addPlanCommand } from './plan/command.js';
 import { addRetireCommand } from './retire/command.js';
-import { addStatusCommands } from './status/commands.js';
+import { addStatusCommand } from './status/command.js';
 import { addActionCommands } from './steer/commands.js';
 import { addWaitCommand } from './wait/command.js';
 
 // By heading in the help. Commands load their code when they run: the Kubernetes client alone takes half a second.
 const COMMANDS: Record<string, ((program: Command) => void)[]> = {
-  'Follow a release:': [addStatusCommands, addWaitCommand, addDashboardCommand],
+  'Follow a release:': [addListCommand, addStatusCommand, addHistoryCommand, addWaitCommand, addDashboardCommand],
   'Steer a release:': [addActionCommands],
   'Write a Rollout:': [addInitCommand, addLintCommand, addPlanCommand],
   'Run Sluice:': [
     addDoctorCommand,
     addControllerCommand,
-    addMigrationCommands,
+    addDetachCommands,
+    addExportCommand,
+    addCleanupCommand,
     addMigrateCommand,
     addRetireCommand,
     addCrdCommand,

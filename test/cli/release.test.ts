@@ -1,5 +1,6 @@
 import { expect } from 'chai';
-import { listText, statusText } from '../../src/cli/status/text.js';
+import { listText } from '../../src/cli/list/text.js';
+import { statusText } from '../../src/cli/status/text.js';
 import { act } from '../../src/cli/steer/apply-action.js';
 import { undo } from '../../src/cli/steer/undo.js';
 import { waitForRelease } from '../../src/cli/wait/wait.js';

@@ -8,7 +8,7 @@ import { ALPHA, convert } from '../../core/api/v1alpha1/convert.js';
 import { alphaSchema } from '../../core/api/v1alpha1/schema.js';
 import { specErrors, specWarnings } from '../../core/api/validate.js';
 import { providerErrors } from '../../core/traffic/registry.js';
-import type { Manifest } from '../manifests/manifests.js';
+import type { Manifest } from '../common/manifests/manifests.js';
 import { errorFinding, findingAt, parseManifest, warningFinding, type Finding } from './findings.js';
 import { closest } from './spelling.js';
 import { unknownFields } from './unknown-fields.js';

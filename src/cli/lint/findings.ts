@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { FieldError } from '../../core/api/field-error.js';
-import type { Manifest, Path } from '../manifests/manifests.js';
+import type { Manifest, Path } from '../common/manifests/manifests.js';
 
 export interface Finding {
   file: string;

@@ -1,8 +1,8 @@
 import type { Rollout } from '../../core/api/rollout.js';
 import { conflictErrors } from '../../core/api/validate.js';
+import { filesIn } from '../common/manifests/files.js';
+import { ManifestError, readManifestFile } from '../common/manifests/manifests.js';
 import { paint } from '../common/terminal.js';
-import { filesIn } from '../manifests/files.js';
-import { ManifestError, readManifestFile } from '../manifests/manifests.js';
 import { checkRollout, isMeantAsRollout } from './check-rollout.js';
 import { describeFinding, errorFinding, type Finding } from './findings.js';
 

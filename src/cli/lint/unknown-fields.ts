@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { specSchema } from '../../core/api/spec.js';
 import { isRecord } from '../../core/objects/json.js';
-import type { Path } from '../manifests/manifests.js';
+import type { Path } from '../common/manifests/manifests.js';
 import { closest } from './spelling.js';
 
 interface Shape {

@@ -2,7 +2,7 @@ import { CRDS, ROLLOUT_CRD } from '../../core/api/crd.js';
 import { ROLLOUTS, VERSION } from '../../core/api/rollout.js';
 import { DEPLOYMENTS } from '../../core/objects/kinds.js';
 import type { KubeClient } from '../../kube/client.js';
-import { stopDeployment } from '../retire/stop-deployment.js';
+import { stopDeployment } from '../common/stop-deployment.js';
 import { changesFor, type Destination } from './changes.js';
 import { label, survey, type Survey } from './survey.js';
 

@@ -18,7 +18,7 @@ export function addPlanCommand(program: Command): void {
       parseSeconds,
     )
     .action(async (options: PlanOptions & { filename: string[] }) => {
-      const { readManifests } = await import('../manifests/manifests.js');
+      const { readManifests } = await import('../common/manifests/manifests.js');
       const { subjectsOf } = await import('./subjects.js');
       const { planRelease } = await import('./plan.js');
       for (const subject of subjectsOf(await readManifests(options.filename))) {

@@ -7,9 +7,9 @@ import { resourceId } from '../../core/objects/names.js';
 import type { KubeObject } from '../../core/objects/object.js';
 import { builtInKind, providerFor, routeRefs } from '../../core/traffic/registry.js';
 import { sharedRouteName } from '../../core/traffic/shared-route.js';
+import { ManifestError, type Manifest } from '../common/manifests/manifests.js';
 import { checkRollout, isMeantAsRollout, objectSchema } from '../lint/check-rollout.js';
 import { describeFinding, parseManifest, type Finding } from '../lint/findings.js';
-import { ManifestError, type Manifest } from '../manifests/manifests.js';
 
 const MAX_REPLICAS = 500;
 

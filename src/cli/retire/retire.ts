@@ -13,8 +13,8 @@ import type { KubeObject, ResourceType } from '../../core/objects/object.js';
 import type { KubeClient } from '../../kube/client.js';
 import { LEASES } from '../../kube/lease-lock.js';
 import { listIfServed } from '../common/rollouts.js';
+import { stopDeployment } from '../common/stop-deployment.js';
 import { unfinishedBusiness } from './in-flight.js';
-import { stopDeployment } from './stop-deployment.js';
 
 export const CONTROLLER_DEPLOYMENT = 'sluice';
 

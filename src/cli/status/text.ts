@@ -1,7 +1,7 @@
-import { clockOf, since, span } from '../common/durations.js';
+import { clockOf, span } from '../common/durations.js';
 import { paint, table, type Cell, type Tone } from '../common/terminal.js';
-import { readiness, type Release } from '../inspection/revisions.js';
-import { toneOf, type Summary } from '../inspection/summary.js';
+import { readiness } from '../inspection/revisions.js';
+import { toneOf } from '../inspection/summary.js';
 import type { Progress } from '../inspection/timeline.js';
 import { analysisScope, checkTone, type RolloutView } from '../inspection/view.js';
 
@@ -19,33 +19,6 @@ function heads(...names: string[]): Cell[] {
 
 function section(title: string, rows: Cell[][]): string[] {
   return rows.length > 0 ? ['', paint(title, 'strong'), ...table(rows, '  ')] : [];
-}
-
-export function listText(summaries: Summary[], withNamespace: boolean): string[] {
-  const rows = summaries.map(({ namespace, name, state, step, stepCount, canaryWeight, message }) => [
-    namespace,
-    name,
-    { text: state, tone: toneOf(state) },
-    step ? `${step}/${stepCount}` : '-',
-    step && canaryWeight !== undefined ? `${canaryWeight}%` : '-',
-    message,
-  ]);
-  const all = [['NAMESPACE', 'NAME', 'STATE', 'STEP', 'WEIGHT', 'MESSAGE'], ...rows];
-  return table(all.map((row) => row.slice(withNamespace ? 0 : 1)));
-}
-
-export function historyText(releases: Release[], now: number): string[] {
-  return table([
-    ['REVISION', 'OUTCOME', 'REPLACES', 'TOOK', 'ENDED', 'IMAGES'],
-    ...releases.map(({ revision, outcome, replaces = '-', startedAt, endedAt, images }) => [
-      revision,
-      outcome,
-      replaces,
-      since(startedAt, Date.parse(endedAt)),
-      `${since(endedAt, now)} ago`,
-      images.join(', ') || '-',
-    ]),
-  ]);
 }
 
 export function statusText(view: RolloutView, now: number): string[] {

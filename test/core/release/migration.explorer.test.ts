@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { portable } from '../../../src/cli/detach/export.js';
+import { portable } from '../../../src/cli/export/export.js';
 import { scenario } from '../../support/explorer/explore.js';
 import { TWO_STEPS } from '../../support/sample.js';
 

@@ -8,7 +8,7 @@ import type { KubeObject, ObjectName } from '../../core/objects/object.js';
 import { selectorQuery } from '../../core/objects/selector.js';
 import { routeRefs, type RouteRef } from '../../core/traffic/registry.js';
 import type { KubeClient } from '../../kube/client.js';
-import { isFullyDetached, requireRollout } from './detach.js';
+import { isFullyDetached, requireRollout } from '../detach/detach.js';
 
 function portableService({ spec }: Service): object {
   const allocated = ['clusterIPs', 'healthCheckNodePort', ...(spec.clusterIP === 'None' ? [] : ['clusterIP'])];

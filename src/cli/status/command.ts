@@ -1,13 +1,7 @@
 import type { Command } from 'commander';
 import type { ObjectName } from '../../core/objects/object.js';
 import { pause } from '../../kube/pause.js';
-import {
-  fleetCommand,
-  rolloutCommand,
-  withCluster,
-  type ClusterOptions,
-  type Session,
-} from '../common/cluster-command.js';
+import { rolloutCommand, withCluster, type ClusterOptions, type Session } from '../common/cluster-command.js';
 import { interruptSignal } from '../common/interrupt.js';
 import { outputOption, print, printLines, type OutputOptions } from '../common/output.js';
 import { Frames } from './frames.js';
@@ -41,21 +35,7 @@ async function watchStatus({ client, invocation }: Session, name: ObjectName, op
   }
 }
 
-export function addStatusCommands(program: Command): void {
-  fleetCommand(program, 'list', 'list Rollouts, and what each is waiting for')
-    .addOption(outputOption())
-    .action((options: Options) =>
-      withCluster(options, async ({ client, scope }) => {
-        const { listRollouts } = await import('../common/rollouts.js');
-        const { summaryOf } = await import('../inspection/summary.js');
-        const { listText } = await import('./text.js');
-        const items = (await listRollouts(client, scope)).map(summaryOf);
-        if (items.length === 0 && !options.output)
-          console.error(scope ? `There is no Rollout in namespace ${scope}.` : 'There is no Rollout.');
-        else await print(options, { items }, () => listText(items, scope === undefined));
-      }),
-    );
-
+export function addStatusCommand(program: Command): void {
   rolloutCommand(program, 'status', "show a release's steps, pods, traffic and waits")
     .option('-w, --watch', 'keep showing it until Ctrl-C')
     .addOption(outputOption())
@@ -71,20 +51,6 @@ export function addStatusCommands(program: Command): void {
         await print(options, viewOf(await inspect(client, rollout), invocation), (view) =>
           statusText(view, Date.now()),
         );
-      }),
-    );
-
-  rolloutCommand(program, 'history', 'list the last releases, newest first')
-    .addOption(outputOption())
-    .action((name: string, options: Options) =>
-      withCluster(options, async ({ client, namespace }) => {
-        const { getRollout } = await import('../common/rollouts.js');
-        const { inspect } = await import('../inspection/inspect.js');
-        const { historyOf } = await import('../inspection/revisions.js');
-        const { historyText } = await import('./text.js');
-        const items = historyOf((await inspect(client, await getRollout(client, { namespace, name }))).context);
-        if (items.length === 0 && !options.output) console.error(`Rollout ${name} has finished no release yet.`);
-        else await print(options, { items }, () => historyText(items, Date.now()));
       }),
     );
 }

@@ -9,8 +9,8 @@ import {
   type Document,
   type Tags,
 } from 'yaml';
-import { messageOf } from '../../core/objects/api-error.js';
-import { isRecord } from '../../core/objects/json.js';
+import { messageOf } from '../../../core/objects/api-error.js';
+import { isRecord } from '../../../core/objects/json.js';
 import { filesIn, readText } from './files.js';
 import { structureFault } from './yaml-structure.js';
 
