@@ -1,8 +1,10 @@
 import { ApiError, hasCode } from '../core/objects/api-error.js';
-import type { KubeObject, ObjectName, ResourceType } from '../core/objects/object.js';
+import { sameKind, type KubeObject, type ObjectName, type ResourceType } from '../core/objects/object.js';
 import type { ApiRequest, Transport } from './transport.js';
 
 const PAGE_SIZE = 500;
+/** What the API server may answer a deletion with, in place of the object. */
+const STATUS = { apiVersion: 'v1', kind: 'Status' };
 
 const PATCH_CONTENT_TYPES = {
   json: 'application/json-patch+json',
@@ -154,7 +156,7 @@ export class KubeClient {
       path: objectPath(type, name),
       body,
     })) as T;
-    return answer.kind !== 'Status' && lingers(answer) ? answer : undefined;
+    return !sameKind(answer, STATUS) && lingers(answer) ? answer : undefined;
   }
 
   /** Resolves when the server ends the watch, and rejects if it fails to do so in time. */

@@ -108,7 +108,11 @@ describe('KubeClient', () => {
   });
 
   it('deletes in the background, with the uid as a precondition', async () => {
-    const { call, result } = await answer(client.delete(PODS, name, { uid: 'u' }), { kind: 'Status', metadata: {} });
+    const { call, result } = await answer(client.delete(PODS, name, { uid: 'u' }), {
+      apiVersion: 'v1',
+      kind: 'Status',
+      metadata: {},
+    });
     expect(call.body).to.deep.equal({ propagationPolicy: 'Background', preconditions: { uid: 'u' } });
     expect(result).to.equal(undefined);
   });

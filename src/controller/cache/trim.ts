@@ -10,15 +10,15 @@ import {
   type EndpointSlice,
   type Pod,
 } from '../../core/objects/kinds.js';
-import type { KubeObject, ManagedFieldsEntry } from '../../core/objects/object.js';
+import { sameKind, type KubeObject, type ManagedFieldsEntry } from '../../core/objects/object.js';
 import { DELETION_COST } from '../../core/workloads/daemon-set.js';
 
-const NEVER_BORROWED = [ROLLOUTS, PODS, REPLICA_SETS, CONTROLLER_REVISIONS, ENDPOINT_SLICES].map(({ kind }) => kind);
+const NEVER_BORROWED = [ROLLOUTS, PODS, REPLICA_SETS, CONTROLLER_REVISIONS, ENDPOINT_SLICES];
 
 /** Handing fields back rewrites the whole list. Until something is borrowed, only who owns the spec is read. */
 function neededManagers(object: KubeObject): ManagedFieldsEntry[] | undefined {
   const { managedFields, annotations = {} } = object.metadata;
-  if (NEVER_BORROWED.includes(object.kind)) return undefined;
+  if (NEVER_BORROWED.some((type) => sameKind(object, type))) return undefined;
   if (Object.keys(annotations).some((key) => key === ORIGINAL || key.startsWith(UNDO_PREFIX))) return managedFields;
   return workloadTypeOf(object) ? undefined : managedFields?.filter(({ subresource }) => !subresource);
 }
@@ -56,6 +56,6 @@ function trimSlice({ apiVersion, kind, metadata, endpoints }: EndpointSlice): En
 /** The object with only what the controller reads. That is safe because every write is a patch of what differs. */
 export function trim(object: KubeObject): KubeObject {
   const light = { ...object, metadata: { ...object.metadata, managedFields: neededManagers(object) } };
-  if (object.kind === PODS.kind) return trimPod(light as KubeObject as Pod);
-  return object.kind === ENDPOINT_SLICES.kind ? trimSlice(light) : light;
+  if (sameKind(object, PODS)) return trimPod(light as KubeObject as Pod);
+  return sameKind(object, ENDPOINT_SLICES) ? trimSlice(light) : light;
 }

@@ -12,13 +12,13 @@ const { rollout, deployment, service } = sample({
   edit: (all) => Object.values(all).forEach(({ metadata }) => (metadata.namespace = 'shop')),
 });
 const child = (kind, owner, name, labels) => ({
-  apiVersion: 'v1',
+  apiVersion: { ReplicaSet: 'apps/v1', EndpointSlice: 'discovery.k8s.io/v1' }[kind] ?? 'v1',
   kind,
   metadata: {
     namespace: 'shop',
     name: 'x',
     labels,
-    ownerReferences: owner && [{ kind: owner, name, controller: true }],
+    ownerReferences: owner && [{ apiVersion: 'apps/v1', kind: owner, name, controller: true }],
   },
 });
 
@@ -53,6 +53,14 @@ describe("the controller's cache", () => {
     rollouts = [];
     relevance.release(rollout);
     expect(kept()).to.deep.equal([]);
+  });
+
+  it("does not trim another group's kind as the built-in one of the same name", () => {
+    for (const kind of ['Pod', 'EndpointSlice', 'ReplicaSet', 'Rollout']) {
+      const metadata = { name: 'x', annotations: { a: 'b' }, managedFields: [{ manager: 'user' }] };
+      const object = { apiVersion: 'example.com/v1', kind, metadata, spec: { weight: 1 } };
+      expect(trim(object)).to.deep.equal(object);
+    }
   });
 
   it('drops what is not read, and keeps every field manager of a borrowed object', () => {
