@@ -58,7 +58,8 @@ describe('analysis, hooks and notifications, with a real Prometheus', function (
   /** A Service in the app's namespace. Cluster IPs are loopback here, so the test can listen on it. */
   async function hookService(app) {
     const port = await freePort();
-    await app.apply([{ apiVersion: 'v1', kind: 'Service', metadata: { name: 'hook' }, spec: { ports: [{ port }] } }]);
+    const service = { selector: { app: 'hook' }, ports: [{ port }] };
+    await app.apply([{ apiVersion: 'v1', kind: 'Service', metadata: { name: 'hook' }, spec: service }]);
     const { spec } = await app.client.get(SERVICES, { namespace: app.namespace, name: 'hook' });
     const receiver = await Receiver.start({ host: spec.clusterIP, port });
     receivers.push(receiver);

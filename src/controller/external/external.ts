@@ -1,12 +1,32 @@
 import { setMaxListeners } from 'node:events';
+import { Duration } from 'luxon';
+import { messageOf } from '../../core/objects/api-error.js';
+import type { ObjectName } from '../../core/objects/object.js';
 import type { External } from '../../core/reconcile/ports.js';
+import type { Answer, ExternalCall } from '../../core/release/external-calls.js';
 import type { ControllerOptions } from '../options.js';
 import type { ExternalMetrics } from '../telemetry/external-metrics.js';
 import type { Logger } from '../telemetry/logger.js';
-import { Notifier, type OnSettled } from '../telemetry/notifier.js';
+import { FairQueue, type Limits } from './fair-queue.js';
 import { LuaRunner } from './lua/runner.js';
-import { runCall } from './run-call.js';
+import { Notifier, type OnSettled } from './notifier.js';
+import { queryPrometheus } from './prometheus.js';
+import { readChecks, type Query } from './read-checks.js';
 import type { WebhookClient } from './webhook-client.js';
+
+/** Each kind of work has a queue of its own, so that slow hooks, say, hold up no query. */
+export const LIMITS = {
+  // By default Prometheus runs 20 queries at once. Any more would spend their timeout in its queue.
+  queries: { total: 16, perNamespace: 12 },
+  // A hook may take minutes, and costs no more than a socket meanwhile.
+  hooks: { total: 512, perNamespace: 128 },
+  notifications: { total: 256, perNamespace: 64 },
+  // There is one Lua thread.
+  scripts: { total: 1, perNamespace: 1 },
+} satisfies Record<string, Limits>;
+
+/** A script can miss its deadline because the machine was busy. */
+const RETRY_FAILED_SCRIPT = Duration.fromObject({ seconds: 30 });
 
 export interface ExternalParts {
   options: ControllerOptions;
@@ -15,23 +35,50 @@ export interface ExternalParts {
   log: Logger;
 }
 
-/** The real Prometheus, hooks and receivers, for one term of leading. What is under way ends with the term. */
+/** The real Prometheus, hooks, scripts and receivers, for one term as leader. What is under way ends with the term. */
 export function createExternal({ options, webhookClient, metrics, log }: ExternalParts, term: AbortSignal): External {
   // Every request under way listens to it.
   setMaxListeners(0, term);
-  const onSettled: OnSettled = ({ metadata: { namespace = '', name } }, receiver, error) => {
+  const queries = new FairQueue(LIMITS.queries, term);
+  const hooks = new FairQueue(LIMITS.hooks, term);
+  const scripts = new FairQueue(LIMITS.scripts, term);
+  const lua = new LuaRunner();
+  term.addEventListener('abort', lua.stop.bind(lua));
+
+  const onSettled: OnSettled = ({ namespace = '', name }, receiver, error) => {
     metrics.notified(error === undefined ? 'delivered' : 'dropped');
     if (error !== undefined)
       log.warn('A notification was dropped', { rollout: `${namespace}/${name}`, receiver, error });
   };
-  const notifier = new Notifier(webhookClient, onSettled, term);
-  const lua = new LuaRunner();
-  term.addEventListener('abort', lua.stop.bind(lua));
+  const notifier = new Notifier(webhookClient, new FairQueue(LIMITS.notifications, term), onSettled, term);
+
+  /** Never rejects: a failure is an answer too. Every timeout starts when the work does, after its wait in a queue. */
+  async function answerTo(owner: ObjectName, call: ExternalCall): Promise<Answer> {
+    switch (call.kind) {
+      case 'measure': {
+        const query: Query = (text, time) => queries.run(owner, () => queryPrometheus(options, text, time, term));
+        return { ...call, readings: await readChecks(query, call) };
+      }
+      case 'hook': {
+        const { namespace, idempotencyKey } = call.payload;
+        const request = { namespace, receiver: call.hook, body: call.payload, idempotencyKey };
+        const delivery = hooks.run(owner, () => webhookClient.deliver(request, term));
+        return { ...call, error: await delivery.then(() => undefined, messageOf) };
+      }
+      case 'script': {
+        const result = await scripts
+          .run(owner, () => lua.run(call))
+          .catch((error: unknown) => ({ error: messageOf(error) }));
+        return { kind: 'script', result, expiresIn: 'error' in result ? RETRY_FAILED_SCRIPT : undefined };
+      }
+    }
+  }
+
   return {
     presets: options.presets,
     notify: notifier.notify.bind(notifier),
-    call: (_owner, call, onAnswer) => {
-      void runCall(call, { prometheus: options, webhookClient, lua }, term).then((answer) => {
+    call: (owner, call, onAnswer) => {
+      void answerTo(owner, call).then((answer) => {
         if (term.aborted) return;
         metrics.answered(answer);
         onAnswer(answer);

@@ -7,6 +7,14 @@ import { post } from './http.js';
 const TIMEOUT_SECONDS = 10;
 const MAX_REPLY_BYTES = 8 * 1024 * 1024;
 const MAX_ERROR_LENGTH = 200;
+/** Prometheus finds a syntax error before it reads any series, so the text quotes nothing but the query. */
+const SYNTAX_ERROR = /^(invalid parameter \S+ )?(\d+:\d+: )?parse error/;
+/** Any other text may quote the labels of series from any namespace. It is recognised, and put in our own words. */
+const CAUSES: [RegExp, string][] = [
+  [/duplicate series|multiple matches for labels|same labelset/, 'several series match where the query needs one'],
+  [/too many samples/, 'the query would load too many samples'],
+  [/timed out/, 'the query timed out'],
+];
 
 export interface PrometheusOptions {
   prometheusUrl?: URL;
@@ -39,7 +47,12 @@ async function headersFor(options: PrometheusOptions): Promise<OutgoingHttpHeade
   };
 }
 
-/** An instant query at `time`, in seconds since the epoch. */
+function causeOf(code: number, error: string): string {
+  if (code === 400 && SYNTAX_ERROR.test(error)) return error.slice(0, MAX_ERROR_LENGTH);
+  return CAUSES.find(([pattern]) => pattern.test(error))?.[1] ?? 'run the query there to see why';
+}
+
+/** An instant query at `time`, in seconds since the epoch. Neither its result nor its errors hold a series' labels. */
 export async function queryPrometheus(
   options: PrometheusOptions,
   query: string,
@@ -64,6 +77,7 @@ export async function queryPrometheus(
   const reply = parseJson(body);
   const data = code === 200 ? success.safeParse(reply).data?.data : undefined;
   if (data) return data;
-  const cause = refusal.safeParse(reply).data?.error.slice(0, MAX_ERROR_LENGTH);
-  throw new Error(`Prometheus answered ${code}${cause ? `: ${cause}` : code === 200 ? ', but not with numbers' : ''}`);
+  const error = refusal.safeParse(reply).data?.error;
+  if (error) throw new Error(`Prometheus answered ${code}: ${causeOf(code, error)}`);
+  throw new Error(`Prometheus answered ${code}${code === 200 ? ', but not with numbers' : ''}`);
 }

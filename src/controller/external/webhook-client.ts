@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import { destinationOf, type Destination } from '../../core/api/destination.js';
+import { destinationOf, isAllowed, type Destination } from '../../core/api/destination.js';
 import { HOOK_SECRET, type Receiver } from '../../core/api/hooks.js';
 import { hasCode } from '../../core/objects/api-error.js';
 import { SERVICES } from '../../core/objects/kinds.js';
@@ -10,7 +10,7 @@ import { post } from './http.js';
 
 const TIMEOUT_SECONDS = 10;
 
-export interface Parcel {
+export interface WebhookRequest {
   /** The Rollout's. */
   namespace: string;
   receiver: Receiver & { timeoutSeconds?: number };
@@ -27,7 +27,7 @@ export class WebhookClient {
   ) {}
 
   /** Rejects unless the answer is 2xx, with an error that holds nothing secret. */
-  async deliver({ namespace, receiver, body, idempotencyKey }: Parcel, signal: AbortSignal): Promise<void> {
+  async deliver({ namespace, receiver, body, idempotencyKey }: WebhookRequest, signal: AbortSignal): Promise<void> {
     const { secretName, timeoutSeconds = TIMEOUT_SECONDS } = receiver;
     const secret = secretName ? await this.#readSecret(namespace, secretName) : undefined;
     const url = receiver.url ?? secret?.url;
@@ -45,13 +45,16 @@ export class WebhookClient {
     if (code < 200 || code > 299) throw new Error(`it answered ${code}`);
   }
 
-  /** DNS is not asked: an ExternalName or headless Service could point it anywhere. */
-  #addressOf(namespace: string, { name, port }: Destination & { kind: 'service' }): string {
+  /** The Service's cluster IP. DNS is not asked, because an ExternalName or headless Service could point it anywhere. */
+  #addressOf(namespace: string, { url, name, port }: Destination & { kind: 'service' }): string {
     const spec = this.cache.get(SERVICES, { namespace, name })?.spec;
     if (!spec) throw new Error(`Service/${name} does not exist`);
     if (!spec.clusterIP || !isIP(spec.clusterIP)) throw new Error(`Service/${name} has no cluster IP`);
     // With IPVS, any other port of a cluster IP is the node's own.
     if (!spec.ports?.some((each) => each.port === port)) throw new Error(`Service/${name} has no port ${port}`);
+    // Without a selector, the endpoints are written by hand, and can be any address.
+    if (Object.keys(spec.selector ?? {}).length === 0 && !isAllowed(url.hostname, port, this.allowedHosts))
+      throw new Error(`Service/${name} has no selector, and the URL's host is not in the controller's --allowed-hosts`);
     return spec.clusterIP;
   }
 

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import PQueue from 'p-queue';
 import { ownerReference } from '../../core/objects/metadata.js';
 import type { KubeObject, ResourceType } from '../../core/objects/object.js';
 import type { KubeClient } from '../../kube/client.js';
@@ -20,8 +21,7 @@ const MAX_MESSAGE_LENGTH = 1024;
 
 /** Sends Events in order and in the background. They are best effort: no release waits for one. */
 export class EventRecorder {
-  private backlog = 0;
-  private sent: Promise<unknown> = Promise.resolve();
+  private readonly queue = new PQueue({ concurrency: 1 });
 
   constructor(
     private readonly client: KubeClient,
@@ -29,7 +29,7 @@ export class EventRecorder {
   ) {}
 
   record(object: KubeObject, type: Event['type'], reason: string, message: string): void {
-    if (this.backlog >= MAX_BACKLOG) {
+    if (this.queue.size >= MAX_BACKLOG) {
       this.onDropped(new Error(`more than ${MAX_BACKLOG} Events are waiting`));
       return;
     }
@@ -49,15 +49,11 @@ export class EventRecorder {
       lastTimestamp: now.toISOString(),
       source: { component: 'sluice' },
     };
-    this.backlog++;
-    this.sent = this.sent
-      .then(() => this.client.create(EVENTS, event))
-      .catch(this.onDropped)
-      .finally(() => this.backlog--);
+    void this.queue.add(() => this.client.create(EVENTS, event).catch(this.onDropped));
   }
 
   /** Resolves when every Event recorded so far is sent or dropped. */
   async flush(): Promise<void> {
-    await this.sent;
+    await this.queue.onIdle();
   }
 }

@@ -5,7 +5,7 @@ export type Destination =
 
 const SERVICE_HOST = /^([a-z0-9-]+)\.([a-z0-9-]+)\.svc(\.cluster\.local)?$/;
 
-function isAllowed(hostname: string, port: number, allowedHosts: readonly string[]): boolean {
+export function isAllowed(hostname: string, port: number, allowedHosts: readonly string[]): boolean {
   return allowedHosts.some((allowed) =>
     [hostname, `${hostname}:${port}`].some((host) =>
       allowed.startsWith('*.') ? host.endsWith(allowed.slice(1)) : host === allowed,

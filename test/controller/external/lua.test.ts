@@ -1,11 +1,10 @@
 import { expect } from 'chai';
+import { LuaRunner } from '../../../src/controller/external/lua/runner.js';
 
 describe('the Lua runner', () => {
-  let runner;
+  const runner = new LuaRunner();
   const run = (source, input = {}) => runner.run({ source, input });
 
-  // The built one, since the thread's file is JavaScript.
-  before(async () => (runner = new (await import('../../../dist/controller/external/lua/runner.js')).LuaRunner()));
   after(() => runner.stop());
 
   it('is Lua 5.1, with json', async () => {
@@ -45,10 +44,11 @@ describe('the Lua runner', () => {
     'return { f = type }': 'a function has no JSON form',
     'return { n = 0 / 0 }': 'not finite',
     'return string.rep("x", 2000000)': 'larger than 1 MiB',
+    'return string.rep("é", 600000)': 'larger than 1 MiB',
   };
   for (const [source, cause] of Object.entries(failures)) {
     it(`reports "${cause}" for ${source}, and runs the next script`, async () => {
-      const [failed, next] = await Promise.all([run(source), run('return 1')]);
+      const [failed, next] = [await run(source), await run('return 1')];
       expect(failed.error).to.include(cause);
       expect(next).to.deep.equal({ value: 1 });
     });

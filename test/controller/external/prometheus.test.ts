@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import { createAuthority, issueServingCertificate } from '../../../src/controller/admission/certificates.js';
 import { queryPrometheus } from '../../../src/controller/external/prometheus.js';
-import { readChecks } from '../../../src/controller/external/readings.js';
+import { readChecks } from '../../../src/controller/external/read-checks.js';
 import { Receiver } from '../../support/receiver.js';
 
 const THRESHOLD = { kind: 'threshold', query: 'a{b="c&d"}' };
@@ -13,6 +13,7 @@ const COMPARISON = {
   canary: { requests: 'canary', errors: 'canary_errors' },
   stable: { requests: 'stable', errors: 'stable_errors' },
 };
+const SYNTAX_ERROR = 'invalid parameter "query": 1:5: parse error: unclosed left parenthesis';
 const success = (resultType, result) => [200, JSON.stringify({ status: 'success', data: { resultType, result } })];
 const vector = (...values) =>
   success(
@@ -51,7 +52,12 @@ describe('reading from Prometheus, against a mock', () => {
     ['several series', vector('1', '1'), 'sourceError', '2 series'],
     ['a range', success('matrix', []), 'sourceError', 'a range'],
     ['a string', success('string', [1, '1']), 'sourceError', 'not with numbers'],
-    ['a bad query', [400, '{"status":"error","error":"parse error"}'], 'sourceError', '400: parse error'],
+    [
+      'a bad query',
+      [400, JSON.stringify({ status: 'error', error: SYNTAX_ERROR })],
+      'sourceError',
+      `400: ${SYNTAX_ERROR}`,
+    ],
     ["a proxy's page", [502, '<html>'], 'sourceError', 'answered 502'],
     ['a redirect', [302, '', { location: '/elsewhere' }], 'sourceError', 'answered 302'],
     ['a huge reply', [200, ' '.repeat(9 * 2 ** 20)], 'sourceError', 'longer than 8388608 bytes'],
@@ -63,6 +69,51 @@ describe('reading from Prometheus, against a mock', () => {
       expect(reading.kind).to.equal(kind);
       if (kind === 'value') expect(reading.value).to.equal(expected);
       else expect(reading.detail).to.include(expected);
+    });
+  }
+
+  const SERIES = '{namespace="payroll", customer="private"}';
+  const metric = { namespace: 'payroll', customer: 'private' };
+  const refusal = (code, error) => [code, JSON.stringify({ status: 'error', errorType: 'private', error })];
+  const SEVERAL = 'Prometheus answered 422: several series match where the query needs one';
+  const REPLIES_WITH_LABELS = [
+    [
+      'several series',
+      success('vector', Array(3).fill({ metric, value: [1, '1'] })),
+      'the query gives 3 series, not one',
+    ],
+    [
+      'a join on several series',
+      refusal(
+        422,
+        `found duplicate series for the match group {} on the right hand-side of the operation: [${SERIES}]`,
+      ),
+      SEVERAL,
+    ],
+    [
+      'an unknown error',
+      refusal(500, `cannot read ${SERIES}`),
+      'Prometheus answered 500: run the query there to see why',
+    ],
+    [
+      'a label that looks like a syntax error',
+      refusal(400, `too many chunks in {a="parse error"} and ${SERIES}`),
+      'Prometheus answered 400: run the query there to see why',
+    ],
+    ['a page', [403, SERIES], 'Prometheus answered 403'],
+    ['a string', success('string', [1, SERIES]), 'Prometheus answered 200, but not with numbers'],
+    ['a value that is text', vector(SERIES), 'the query gives NaN'],
+    [
+      'warnings',
+      [200, JSON.stringify({ ...JSON.parse(vector()[1]), warnings: [SERIES], infos: [SERIES] })],
+      'the query gives no series',
+    ],
+  ];
+  for (const [title, answer, detail] of REPLIES_WITH_LABELS) {
+    it(`quotes no label from a reply with ${title}`, async () => {
+      server.answer = () => answer;
+      expect((await read(THRESHOLD)).detail).to.equal(detail);
+      expect(JSON.stringify([await read(THRESHOLD), await read(COMPARISON)])).not.to.match(/payroll|private/);
     });
   }
 

@@ -37,11 +37,11 @@ describe('the URL guard, as a pure function', () => {
       it(`${kind}: ${url}`, () => expect(destinationOf(url, 'shop', ALLOWED).kind).to.equal(kind));
 });
 
-describe('the webhookClient, against a mock', () => {
+describe('the webhook client, against a mock', () => {
   let server, service, secret;
   beforeEach(async () => {
     server = await Receiver.start();
-    service = { spec: { clusterIP: '127.0.0.1', ports: [{ port: server.port }] } };
+    service = { spec: { selector: { app: 'hook' }, clusterIP: '127.0.0.1', ports: [{ port: server.port }] } };
     const data = { token: btoa('t0ken\n'), url: btoa(`${server.url}/private`) };
     secret = { metadata: { labels: { 'sluice.dev/hook-secret': 'true' } }, data };
   });
@@ -50,10 +50,10 @@ describe('the webhookClient, against a mock', () => {
   /** Resolves to the error's message, if there is one. */
   function deliver(receiver, allowed = []) {
     const webhookClient = new WebhookClient({ get: async () => secret }, { get: () => service }, allowed);
-    const parcel = { namespace: 'shop', receiver, body: { a: 1 }, idempotencyKey: 'key' };
-    return webhookClient.deliver(parcel, new AbortController().signal).catch(({ message }) => message);
+    const request = { namespace: 'shop', receiver, body: { a: 1 }, idempotencyKey: 'key' };
+    return webhookClient.deliver(request, new AbortController().signal).catch(({ message }) => message);
   }
-  const toService = (more) => deliver({ url: `http://hook.shop.svc:${server.port}/path`, ...more });
+  const toService = (more, allowed) => deliver({ url: `http://hook.shop.svc:${server.port}/path`, ...more }, allowed);
 
   it("posts to a Service's cluster IP, under its name", async () => {
     expect(await toService({ secretName: 's' })).to.equal(undefined);
@@ -69,10 +69,32 @@ describe('the webhookClient, against a mock', () => {
     service.spec.ports = [{ port: 80 }];
     expect(await toService()).to.include('has no port');
     for (const spec of [{ type: 'ExternalName' }, { clusterIP: 'None' }]) {
-      service = { spec };
-      expect(await toService()).to.equal('Service/hook has no cluster IP');
+      service = { spec: { ...spec, selector: { app: 'hook' } } };
+      for (const allowed of [[], ['hook.shop.svc']])
+        expect(await toService({}, allowed)).to.equal('Service/hook has no cluster IP');
     }
     expect(server.requests).to.deep.equal([]);
+  });
+
+  it('refuses a Service with no selector, named in the spec or in a Secret, unless its host is allowed', async () => {
+    secret.data.url = btoa(`http://hook.shop.svc:${server.port}/private`);
+    const fromSecret = { url: undefined, secretName: 's' };
+    const refusal = "Service/hook has no selector, and the URL's host is not in the controller's --allowed-hosts";
+    for (const selector of [undefined, {}]) {
+      service.spec.selector = selector;
+      expect([await toService(), await toService(fromSecret)]).to.deep.equal([refusal, refusal]);
+    }
+    expect(await toService({}, ['other.shop.svc', 'hook.shop.svc:1', '127.0.0.1'])).to.equal(refusal);
+    expect(server.requests).to.deep.equal([]);
+
+    await toService({}, ['hook.shop.svc']);
+    await toService(fromSecret, [`hook.shop.svc:${server.port}`]);
+    expect(server.requests.map(({ path }) => path)).to.deep.equal(['/path', '/private']);
+  });
+
+  it('quotes nothing of a reply but its code', async () => {
+    server.answer = () => [500, 'private', { 'x-cause': 'private' }];
+    expect(await toService()).to.equal('it answered 500');
   });
 
   it('holds a URL from a Secret to the same rule, and does not quote it', async () => {

@@ -2,27 +2,27 @@ import { parentPort } from 'node:worker_threads';
 import wasmoon, { type LuaApi } from 'wasmoon-lua5.1';
 import { messageOf } from '../../../core/objects/api-error.js';
 import type { ScriptCall, ScriptResult } from '../../../core/traffic/scripts.js';
-import { Values } from './values.js';
+import { JsonConverter } from './json-converter.js';
 
 const MAX_MEMORY_BYTES = 16 * 1024 * 1024;
 const MAX_RESULT_BYTES = 1024 * 1024;
-/** What the base library brings that reads files, loads bytecode or writes to our log. */
-const REMOVED = ['dofile', 'loadfile', 'load', 'loadstring', 'module', 'require', 'newproxy', 'print'];
+/** The functions of the base library that read files, load bytecode or write to our log. */
+const UNSAFE_GLOBALS = ['dofile', 'loadfile', 'load', 'loadstring', 'module', 'require', 'newproxy', 'print'];
 
 const { Lua, LuaLibraries } = wasmoon;
 const engine: LuaApi = await wasmoon.LuaApi.initialize();
-let values = new Values(engine);
+let converter = new JsonConverter(engine);
 
-/** Like gopher-lua's `json`, these return nil and a message when they fail. */
+/** Makes `convert` callable from Lua. As in gopher-lua's `json`, a failure returns nil and a message. */
 function luaFunction(convert: (argument: unknown) => unknown): number {
   const call = (state: number): number => {
     engine.lua_settop(state, 1);
     try {
-      values.push(state, convert(values.read(state)));
+      converter.push(state, convert(converter.read(state)));
       return 1;
     } catch (error) {
       engine.lua_settop(state, 0);
-      for (const each of [undefined, messageOf(error)]) values.push(state, each);
+      for (const each of [undefined, messageOf(error)]) converter.push(state, each);
       return 2;
     }
   };
@@ -37,8 +37,8 @@ const JSON_LIBRARY = {
   decode: luaFunction((text) => JSON.parse(String(text))),
 };
 
-function prepare(state: number, input: object): void {
-  for (const name of REMOVED) {
+function setGlobals(state: number, input: object): void {
+  for (const name of UNSAFE_GLOBALS) {
     engine.lua_pushnil(state);
     engine.lua_setglobal(state, name);
   }
@@ -48,7 +48,7 @@ function prepare(state: number, input: object): void {
     engine.lua_setfield(state, -2, name);
   }
   engine.lua_setglobal(state, 'json');
-  values.push(state, input);
+  converter.push(state, input);
   engine.lua_setglobal(state, 'obj');
 }
 
@@ -56,18 +56,18 @@ function prepare(state: number, input: object): void {
 function run({ source, input }: ScriptCall): ScriptResult {
   const { global } = new Lua(engine, { openStandardLibs: false, traceAllocations: true });
   const state = global.address as number;
-  values = new Values(engine);
+  converter = new JsonConverter(engine);
   try {
     if (source.startsWith('\x1b')) return { error: 'it is bytecode, not source' };
     for (const library of [LuaLibraries.Base, LuaLibraries.Table, LuaLibraries.String, LuaLibraries.Math])
       global.loadLibrary(library);
-    prepare(state, input);
+    setGlobals(state, input);
     global.setMemoryMax(MAX_MEMORY_BYTES);
     global.loadString(source, '=script');
     if (engine.lua_pcall(state, 0, 1, 0) !== 0)
       return { error: engine.lua_tolstring(state, -1, null) || 'it raised an error with no message' };
-    const text = JSON.stringify({ value: values.read(state) });
-    return text.length > MAX_RESULT_BYTES
+    const text = JSON.stringify({ value: converter.read(state) });
+    return Buffer.byteLength(text) > MAX_RESULT_BYTES
       ? { error: 'its result is larger than 1 MiB' }
       : (JSON.parse(text) as ScriptResult);
   } catch (error) {

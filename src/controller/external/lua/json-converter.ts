@@ -7,7 +7,7 @@ const MAX_DEPTH = 64;
 const MAX_VALUES = 100_000;
 
 /** Moves JSON values to and from a Lua stack. The library's own conversion cannot tell `[]` from `{}`. */
-export class Values {
+export class JsonConverter {
   /** Tables that came in empty, by address. They go out as they came; any other empty table counts as nil. */
   readonly #empty = new Map<number, object>();
   #count = 0;

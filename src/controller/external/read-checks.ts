@@ -32,18 +32,22 @@ async function countsOf(query: Query, check: Comparison, start: number, end: num
       throw new Error('the selector gives values that no counter has');
     return series;
   };
-  const side = ({ requests, errors }: Selectors): Promise<[Series[], Series[]]> =>
-    Promise.all([counters(requests), counters(errors)]);
-  const gained = ([requests, errors]: [Series[], Series[]]): Counts => ({
+  const side = async ({ requests, errors }: Selectors): Promise<Record<keyof Counts, Series[]>> => ({
+    requests: await counters(requests),
+    errors: await counters(errors),
+  });
+  const gained = ({ requests, errors }: Record<keyof Counts, Series[]>): Counts => ({
     requests: increase(requests, start, end),
     errors: increase(errors, start, end),
   });
-  const [canary, stable] = await Promise.all([side(check.canary), side(check.stable)]);
-  if (allNew(stable[0], start)) return { kind: 'noData', detail: 'the stable side was not scraped before this window' };
-  return { kind: 'counts', canary: gained(canary), stable: gained(stable) };
+  const canary = gained(await side(check.canary));
+  const stable = await side(check.stable);
+  if (allNew(stable.requests, start))
+    return { kind: 'noData', detail: 'the stable side was not scraped before this window' };
+  return { kind: 'counts', canary, stable: gained(stable) };
 }
 
-/** One reading for each check, in turn, so that a Rollout has few replies in memory at once. Never rejects. */
+/** One reading for each check. Every query names the window's end, so a late one reads the same data. Never rejects. */
 export async function readChecks(query: Query, { checks, start, end }: Measure): Promise<Reading[]> {
   const read = async (check: Check): Promise<Reading> =>
     check.kind === 'threshold'

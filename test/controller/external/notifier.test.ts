@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect } from 'chai';
-import { Notifier } from '../../../src/controller/telemetry/notifier.js';
+import { FairQueue } from '../../../src/controller/external/fair-queue.js';
+import { Notifier } from '../../../src/controller/external/notifier.js';
 import { until } from '../../../src/sandbox/until.js';
 import { sample } from '../../support/sample.js';
 
@@ -13,8 +14,10 @@ describe('notifications', function () {
     const { rollout } = sample({ strategy: { notifications } });
     rollout.metadata.namespace = 'shop';
     const [sent, settled] = [[], []];
-    const webhookClient = { deliver: (parcel) => sent.push(parcel) && deliver(parcel, sent.length) };
-    const real = new Notifier(webhookClient, (_, ...rest) => settled.push(rest), new AbortController().signal);
+    const webhookClient = { deliver: (request) => sent.push(request) && deliver(request, sent.length) };
+    const { signal } = new AbortController();
+    const attempts = new FairQueue({ total: 3, perNamespace: 3 }, signal);
+    const real = new Notifier(webhookClient, attempts, (_, ...rest) => settled.push(rest), signal);
     return { sent, settled, notify: (more) => real.notify(rollout, { ...MILESTONE, ...more }) };
   }
 
