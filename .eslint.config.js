@@ -7,7 +7,7 @@ export default defineConfig(
   js.configs.recommended,
   { files: ['*.cjs', '.*.cjs'], languageOptions: { sourceType: 'commonjs' } },
   {
-    files: ['src/**/*.ts'],
+    files: ['src/**/*.ts', 'config/**/*.ts'],
     extends: [tseslint.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
@@ -16,5 +16,5 @@ export default defineConfig(
       '@typescript-eslint/switch-exhaustiveness-check': 'error',
     },
   },
-  { files: ['test/**/*.ts', 'config/**/*.ts'], extends: [tseslint.configs.recommended] },
+  { files: ['test/**/*.ts'], extends: [tseslint.configs.recommended] },
 );

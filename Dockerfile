@@ -4,20 +4,18 @@ ARG RUNTIME_IMAGE=gcr.io/distroless/nodejs24-debian12:nonroot
 
 FROM ${BUILD_IMAGE} AS build
 WORKDIR /app
-COPY package.json package-lock.json .npmrc tsconfig.json ./
+COPY package.json package-lock.json .npmrc tsconfig.json LICENSE ./
 RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY src src
-COPY config/generate/bundle.ts config/generate/
-RUN npm run build && npm prune --omit=dev --ignore-scripts --no-audit --no-fund
+COPY config/generate config/generate
+RUN node --import tsx config/generate/build.ts /image
 
 FROM ${RUNTIME_IMAGE}
 LABEL org.opencontainers.image.title="Sluice" org.opencontainers.image.licenses="Apache-2.0"
 # Distroless images keep Node off the PATH.
 ENV PATH="/nodejs/bin:${PATH}" NODE_ENV=production
 WORKDIR /app
-COPY --from=build /app/node_modules node_modules
-COPY --from=build /app/dist dist
-COPY package.json LICENSE ./
+COPY --from=build /image ./
 # By number, so that the kubelet can check runAsNonRoot.
 USER 65532:65532
 EXPOSE 8080 8081 9443

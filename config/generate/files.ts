@@ -1,6 +1,5 @@
 import { execFileSync } from 'node:child_process';
 import { devNull } from 'node:os';
-import { fileURLToPath } from 'node:url';
 import { parseAllDocuments } from 'yaml';
 import { toYaml } from '../../src/cli/common/yaml.js';
 import { webhooksByKind } from '../../src/controller/admission/webhooks.js';
@@ -9,8 +8,7 @@ import type { KubeObject } from '../../src/core/objects/object.js';
 import { alertRules } from './alerts.js';
 import { fleetDashboard, releaseDashboard } from './dashboards.js';
 import { PERMISSIONS } from './permissions.js';
-
-export const ROOT = fileURLToPath(new URL('../../', import.meta.url));
+import { ROOT } from './root.js';
 
 const CHART = 'charts/sluice';
 const NAMESPACE = {

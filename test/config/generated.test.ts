@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { filesFromChart, filesFromCode, ROOT } from '../../config/generate/files.js';
+import { filesFromChart, filesFromCode } from '../../config/generate/files.js';
 import { PERMISSIONS } from '../../config/generate/permissions.js';
+import { ROOT } from '../../config/generate/root.js';
 import { WATCHED_TYPES } from '../../src/core/reconcile/relations.js';
 import { HELM } from '../../src/sandbox/tools.js';
 import { requireKit } from '../support/sandbox.js';

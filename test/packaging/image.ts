@@ -2,7 +2,7 @@ import { chmodSync, copyFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync }
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect } from 'chai';
-import { ROOT } from '../../config/generate/files.js';
+import { ROOT } from '../../config/generate/root.js';
 import { freePort } from '../../src/sandbox/ports.js';
 import { findToolSet } from '../../src/sandbox/tools.js';
 import { until } from '../../src/sandbox/until.js';
@@ -74,19 +74,16 @@ describe('the image', function () {
       const fs = require('fs');
       const writable = (path) => { try { return !fs.accessSync(path, fs.constants.W_OK) } catch { return false } };
       console.log(JSON.stringify({
-        version: process.versions.node, uid: process.getuid(), app: fs.readdirSync('/app'), modules: fs.readdirSync('/app/node_modules'),
-        writable: ['/', '/app', '/app/dist', '/app/node_modules'].filter(writable),
+        version: process.versions.node, uid: process.getuid(), app: fs.readdirSync('/app'),
+        writable: ['/', '/app', '/app/dist'].filter(writable),
       }))`;
     const found = JSON.parse(await buildah(...inContainer('sluice', 'node', '-e', script)));
     expect(found.version).to.match(/^24\./);
     expect(found).to.deep.include({
       uid: 65532,
       writable: [],
-      app: ['LICENSE', 'dist', 'node_modules', 'package.json'],
+      app: ['LICENSE', 'THIRD-PARTY-NOTICES', 'dist', 'package.json'],
     });
-    expect(
-      found.modules.filter((name) => ['luxon', 'typescript', 'tsx', 'eslint', 'mocha'].includes(name)),
-    ).to.deep.equal(['luxon']);
   });
 
   it('starts from its entry point, holds a revision, and ends cleanly on SIGTERM', async () => {

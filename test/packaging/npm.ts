@@ -2,7 +2,7 @@ import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { ROOT } from '../../config/generate/files.js';
+import { ROOT } from '../../config/generate/root.js';
 import { succeed } from '../support/cluster.js';
 import { requireTools } from '../support/sandbox.js';
 
