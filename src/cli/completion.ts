@@ -3,8 +3,8 @@ import { withCluster, type ClusterOptions } from './common/cluster-command.js';
 import { inCommanderStyle } from './common/kubectl-style.js';
 import { printLines } from './common/output.js';
 
-const LOOK_UP_MS = 2000;
-/** The last line of an answer, in the protocol that kubectl expects of a plugin. */
+const LIST_TIMEOUT_MS = 2000;
+/** kubectl expects a plugin's completions to end with one of these, which says whether to offer file names. */
 const [FILES, NO_FILES] = [':0', ':4'];
 
 const SCRIPTS = {
@@ -24,24 +24,24 @@ compdef _sluice sluice`,
 async function rolloutNames(options: ClusterOptions): Promise<string[]> {
   const { listRollouts } = await import('./common/rollouts.js');
   let names: string[] = [];
-  // An error would land in the middle of the user's command line.
+  // Errors are ignored, because one would be printed in the middle of the user's command line.
   await withCluster(options, async ({ client, namespace }) => {
-    const rollouts = await listRollouts(client.with({ timeoutMs: LOOK_UP_MS }), namespace);
+    const rollouts = await listRollouts(client.with({ timeoutMs: LIST_TIMEOUT_MS }), namespace);
     names = rollouts.map(({ metadata }) => metadata.name);
   }).catch(() => undefined);
   return names;
 }
 
-/** What may follow `typed`; undefined for a file. */
+/** Returns the words that may follow `typed`, or undefined if a file name follows. */
 async function candidates(program: Command, typed: string[], partial: string): Promise<string[] | undefined> {
   const [verb, ...rest] = inCommanderStyle(typed);
   const commands = program.createHelp().visibleCommands(program);
   const command = commands.find((each) => each.name() === verb);
   if (!command) return commands.map((each) => each.name());
-  const pending = command.options.find(
+  const awaitingValue = command.options.find(
     ({ required, short, long }) => required && [short, long].includes(rest.at(-1) ?? ''),
   );
-  if (pending) return pending.flags.includes('<file') ? undefined : (pending.argChoices ?? []);
+  if (awaitingValue) return awaitingValue.flags.includes('<file') ? undefined : (awaitingValue.argChoices ?? []);
   if (partial.startsWith('-')) return command.options.flatMap(({ long }) => long ?? []);
   const argument = command.registeredArguments[command.parseOptions(rest).operands.length];
   if (argument?.name() === 'name') return rolloutNames(command.opts());
@@ -62,7 +62,7 @@ export function addCompletionCommands(program: Command): void {
     .helpOption(false)
     .allowUnknownOption()
     .action(async () => {
-      // Taken from argv, because commander drops a word that is "--".
+      // The words come from argv, because commander drops a "--".
       const words = process.argv.slice(3);
       const partial = words.pop() ?? '';
       const found = await candidates(program, words, partial);

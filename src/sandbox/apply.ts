@@ -3,7 +3,7 @@ import type { KubeClient } from '../kube/client.js';
 import { until } from './until.js';
 
 export interface ApplyOptions {
-  /** For namespaced objects that name none. */
+  /** The namespace of the objects that need one and name none. */
   namespace?: string;
   fieldManager?: string;
   force?: boolean;

@@ -8,7 +8,7 @@ export interface AuditEntry {
   namespace?: string;
   name?: string;
   code: number;
-  /** The pod whose token was used. */
+  /** The pod whose ServiceAccount token made the request. */
   pod?: string;
   /** In ms since the epoch, to the microsecond. */
   receivedAt: number;
@@ -35,7 +35,7 @@ export function auditPolicy(user: string): object {
   };
 }
 
-/** In order of receipt. */
+/** Returns the requests in the order in which the API server received them. */
 export function readAuditLog(path: string): AuditEntry[] {
   const completeLines = readFileSync(path, 'utf8').split('\n').slice(0, -1);
   return completeLines

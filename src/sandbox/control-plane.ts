@@ -12,7 +12,7 @@ import { until } from './until.js';
 
 export const CONTROLLER_USER = 'sluice';
 
-export interface ApiServer {
+interface ApiServer {
   kubeconfig: string;
   controllerKubeconfig: string;
   auditLogPath: string;
@@ -39,7 +39,7 @@ export class ControlPlane {
       'listen-peer-urls': peerUrl,
       'initial-advertise-peer-urls': peerUrl,
       'initial-cluster': `default=${peerUrl}`,
-      // A single member still waits for an election.
+      // Even a single member waits for an election, so make that quick.
       'heartbeat-interval': 20,
       'election-timeout': 100,
     });
@@ -68,7 +68,7 @@ export class ControlPlane {
       'audit-log-maxsize': 10_000,
       ...this.#serviceAccountFlags(),
     });
-    // It writes the key after the certificate.
+    // The API server writes the key after the certificate, so the certificate is whole once the key exists.
     await until('its certificate', () => existsSync(this.#path('apiserver.key')), server);
     const kubeconfig = this.#writeKubeconfig('admin', adminToken, port);
     await untilServing(server, kubeconfig);
@@ -83,7 +83,8 @@ export class ControlPlane {
       'secure-port': 0,
       controllers:
         'deployment,replicaset,statefulset,daemonset,job,endpointslice,garbagecollector,namespace,clusterrole-aggregation',
-      // Unbatched, it often outruns its own cache on a burst of pod changes, and then stalls for a second.
+      // Without batching, the EndpointSlice controller often reads a stale cache in a burst of pod changes, and then
+      // backs off for a second.
       'endpointslice-updates-batch-period': '50ms',
       'kube-api-qps': 500,
       'kube-api-burst': 1000,
@@ -104,7 +105,7 @@ export class ControlPlane {
       metrics: { prometheus: { entryPoint: 'metrics' } },
       providers: { providersThrottleDuration: '10ms', ...providers },
     };
-    // A file, because Traefik ignores its flags if it finds one in /etc/traefik.
+    // Use a config file, because Traefik ignores other flags if it finds a file in /etc/traefik.
     const traefik = this.#run('traefik', { configFile: this.#write('traefik.yaml', stringify(config)) });
     await until('the Gateway', isWorking, traefik);
   }
@@ -114,10 +115,10 @@ export class ControlPlane {
     await this.#started.get('kube-apiserver')?.process.kill('SIGKILL');
     await this.#started.get('etcd')?.process.kill('SIGTERM');
     await outage();
-    const again = (program: keyof Tools): SandboxProcess =>
+    const respawn = (program: keyof Tools): SandboxProcess =>
       this.#spawn(program, this.#started.get(program)?.args ?? []);
-    await untilElected(again('etcd'));
-    await untilServing(again('kube-apiserver'), kubeconfig);
+    await untilElected(respawn('etcd'));
+    await untilServing(respawn('kube-apiserver'), kubeconfig);
   }
 
   async stopTraefik(): Promise<void> {
@@ -133,7 +134,7 @@ export class ControlPlane {
 
   #spawn(program: keyof Tools, args: string[]): SandboxProcess {
     const { directory } = this.supervisor;
-    // Not our environment: KUBECONFIG or KUBERNETES_SERVICE_HOST would lead Traefik to a real cluster.
+    // Our environment is not passed on, because KUBECONFIG or KUBERNETES_SERVICE_HOST would lead to a real cluster.
     const process = this.supervisor.spawn(program, this.tools[program], args, {
       cwd: directory,
       env: { HOME: directory },
@@ -179,7 +180,7 @@ export class ControlPlane {
   }
 }
 
-/** Takes its own word, because an answer on the port could come from another sandbox's etcd. */
+/** Reads etcd's log, because an answer on the port could come from another sandbox's etcd. */
 async function untilElected(etcd: SandboxProcess): Promise<void> {
   let ready = false;
   etcd.onLine((line) => (ready ||= line.includes('ready to serve client requests')));
@@ -188,7 +189,7 @@ async function untilElected(etcd: SandboxProcess): Promise<void> {
 
 async function untilServing(server: SandboxProcess, kubeconfig: string): Promise<void> {
   const transport = new Transport(new KubeconfigFiles([kubeconfig]).load());
-  // It creates these some time after it begins to answer.
+  // The API server creates these objects some time after it begins to answer.
   const paths = [
     '/api/v1/namespaces/default/services/kubernetes',
     '/apis/rbac.authorization.k8s.io/v1/clusterroles/cluster-admin',

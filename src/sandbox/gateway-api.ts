@@ -1,10 +1,10 @@
-import type { KubeObject, ResourceType } from '../core/objects/object.js';
+import type { Condition, KubeObject, ResourceType } from '../core/objects/object.js';
 
 const GROUP = 'gateway.networking.k8s.io';
 const NAME = 'sandbox';
 
-export interface Gateway extends KubeObject {
-  status?: { conditions?: { type: string; status: string }[] };
+interface Gateway extends KubeObject {
+  status?: { conditions?: Condition[] };
 }
 
 export const GATEWAYS: ResourceType<Gateway> = { apiVersion: `${GROUP}/v1`, kind: 'Gateway', plural: 'gateways' };
@@ -18,19 +18,24 @@ const object = (properties?: Record<string, Schema>): Schema => ({
   properties,
 });
 const list = (items: Schema): Schema => ({ type: 'array', 'x-kubernetes-list-type': 'atomic', items });
-const text = (fallback: string): Schema => ({ type: 'string', default: fallback });
+const stringWithDefault = (fallback: string): Schema => ({ type: 'string', default: fallback });
 
 const ANY_PATH = { type: 'PathPrefix', value: '/' };
-const VALUE_MATCHES = list(object({ type: text('Exact') }));
+const VALUE_MATCHES = list(object({ type: stringWithDefault('Exact') }));
 
 const HTTP_MATCH = object({
-  path: { ...object({ type: text(ANY_PATH.type), value: text(ANY_PATH.value) }), default: ANY_PATH },
+  path: {
+    ...object({ type: stringWithDefault(ANY_PATH.type), value: stringWithDefault(ANY_PATH.value) }),
+    default: ANY_PATH,
+  },
   headers: VALUE_MATCHES,
   queryParams: VALUE_MATCHES,
 });
 
-const BACKENDS = list(object({ group: text(''), kind: text('Service'), weight: { type: 'integer', default: 1 } }));
-const PARENTS = list(object({ group: text(GROUP), kind: text('Gateway') }));
+const BACKENDS = list(
+  object({ group: stringWithDefault(''), kind: stringWithDefault('Service'), weight: { type: 'integer', default: 1 } }),
+);
+const PARENTS = list(object({ group: stringWithDefault(GROUP), kind: stringWithDefault('Gateway') }));
 
 const HTTP_RULE = object({
   matches: { ...list(HTTP_MATCH), default: [{ path: ANY_PATH }] },
@@ -47,7 +52,7 @@ const GRPC_ROUTE_SPEC = object({
   rules: list(object({ matches: list(object({ headers: VALUE_MATCHES })), backendRefs: BACKENDS })),
 });
 
-/** The kinds that Traefik watches. They validate nothing, but Traefik serves no route without its defaults. */
+/** Minimal CRDs for the kinds that Traefik watches. They keep the defaults, without which Traefik serves no route. */
 export const STAND_IN_CRDS: KubeObject[] = [
   standIn('GatewayClass', 'gatewayclasses', { scope: 'Cluster' }),
   standIn('Gateway', 'gateways'),
@@ -58,7 +63,7 @@ export const STAND_IN_CRDS: KubeObject[] = [
   standIn('ReferenceGrant', 'referencegrants', { versions: ['v1', 'v1beta1'] }),
 ];
 
-/** A CRD that validates nothing. */
+/** Makes a CRD that validates nothing, to use in place of the real one. */
 export function standIn(
   kind: string,
   plural: string,

@@ -6,10 +6,10 @@ import type { KubeClient } from '../kube/client.js';
 import { Informer } from '../kube/informer.js';
 import { WorkQueue } from '../kube/work-queue.js';
 import { GrpcPodServer } from './grpc-pod-server.js';
+import { HttpPodServer } from './http-pod-server.js';
 import type { PodApplication } from './pod-application.js';
 import { behaviourOf } from './pod-behaviour.js';
 import { loopbackOf, type PodNetwork } from './pod-network.js';
-import { PodServer } from './pod-server.js';
 import { statusPatch, type PodState } from './pod-status.js';
 import { NODE_NAMES, Scheduler } from './scheduler.js';
 
@@ -28,7 +28,7 @@ interface LocalPod {
   reported?: PodState;
 }
 
-/** Stands in for scheduler and kubelet: every pod becomes an HTTP server in this process. */
+/** Does the work of the scheduler and the kubelet: every pod becomes a server in this process. */
 export class Kubelet {
   readonly #local = new Map<string, LocalPod>();
   readonly #scheduler = new Scheduler();
@@ -68,13 +68,13 @@ export class Kubelet {
   async stop(): Promise<void> {
     this.#pods.stop();
     await this.#queue.stop();
-    for (const uid of this.#local.keys()) this.#forget(uid);
+    for (const uid of this.#local.keys()) this.#remove(uid);
   }
 
   async #sync(uid: string): Promise<number | undefined> {
     const [pod] = this.#pods.byIndex(uid);
     if (!pod) {
-      this.#forget(uid);
+      this.#remove(uid);
       return undefined;
     }
     if (this.ignores(pod)) return undefined;
@@ -93,7 +93,7 @@ export class Kubelet {
     const behaviour = behaviourOf(pod);
     const local = {
       address: this.network.allocate(),
-      server: behaviour.grpc ? new GrpcPodServer(behaviour) : new PodServer(behaviour),
+      server: behaviour.grpc ? new GrpcPodServer(behaviour) : new HttpPodServer(behaviour),
       startedAt: performance.now(),
     };
     this.#local.set(uidOf(pod), local);
@@ -146,7 +146,7 @@ export class Kubelet {
     local.reported = state;
   }
 
-  #forget(uid: string): void {
+  #remove(uid: string): void {
     const local = this.#local.get(uid);
     if (!local) return;
     local.server.kill();

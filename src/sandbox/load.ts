@@ -3,10 +3,10 @@ import { text } from 'node:stream/consumers';
 import { messageOf } from '../core/objects/api-error.js';
 
 const REQUEST_TIMEOUT_MS = 5000;
-const LONGEST_RUN_MS = 15 * 60_000;
+const MAX_RUN_MS = 15 * 60_000;
 
-export interface LoadOptions {
-  /** On 127.0.0.1. */
+interface LoadOptions {
+  /** The port on 127.0.0.1 to send to. */
   port: number;
   /** The Host header; it is never resolved. */
   host: string;
@@ -18,7 +18,7 @@ export interface LoadOptions {
 export interface Sample {
   /** `Date.now()` when the request was sent. */
   sentAt: number;
-  /** 0 if no whole answer came; the body then says why. */
+  /** The HTTP status, or 0 if no complete response came, in which case `body` has the error. */
   status: number;
   body: string;
   pod?: string;
@@ -48,7 +48,7 @@ export function startLoad(options: LoadOptions): Load {
   // Timers run late, so each tick sends all that is due.
   const sendDue = (): void => {
     for (const due = ((performance.now() - began) / 1000) * ratePerSecond; sent < due; sent++) {
-      const pending: Promise<unknown> = sample(target).then((result) => {
+      const pending: Promise<unknown> = send(target).then((result) => {
         samples.push(result);
         inFlight.delete(pending);
       });
@@ -63,11 +63,11 @@ export function startLoad(options: LoadOptions): Load {
     return samples;
   };
   const ticker = setInterval(sendDue, 1000 / ratePerSecond);
-  const deadline = setTimeout(() => void stop(), LONGEST_RUN_MS);
+  const deadline = setTimeout(() => void stop(), MAX_RUN_MS);
   return { samples, stop };
 }
 
-async function sample(target: RequestOptions): Promise<Sample> {
+async function send(target: RequestOptions): Promise<Sample> {
   const sentAt = Date.now();
   try {
     const response = await new Promise<IncomingMessage>((resolve, reject) => {

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { Server } from 'node:net';
 import type { PodBehaviour } from './pod-behaviour.js';
 
-/** What runs in a pod. */
+/** The server that takes the place of a pod's containers. */
 export abstract class PodApplication {
   protected abstract readonly server: Server;
 

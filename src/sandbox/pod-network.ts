@@ -1,7 +1,7 @@
 import { isIPv4, type Server } from 'node:net';
-import { claim } from './ports.js';
+import { tryListen } from './ports.js';
 
-/** 198.18.0.0/16 in blocks of four /24s, one block to a sandbox. */
+/** 198.18.0.0/16 is split into blocks of four /24 subnets, and each sandbox takes one block. */
 const BLOCKS = 64;
 const SUBNETS_PER_BLOCK = 4;
 const HOSTS_PER_SUBNET = 254;
@@ -17,17 +17,17 @@ export class PodNetwork {
     private readonly lock: Server,
   ) {}
 
-  /** A listening socket locks the block against other sandboxes: the kernel frees it however its owner ends. */
+  /** Locks a free block with a listening socket, which the kernel releases however this process ends. */
   static async claim(): Promise<PodNetwork> {
     for (let block = 0; block < BLOCKS; block++) {
       const firstSubnet = block * SUBNETS_PER_BLOCK;
-      const lock = await claim(`127.18.${firstSubnet}.0`, LOCK_PORT);
+      const lock = await tryListen(`127.18.${firstSubnet}.0`, LOCK_PORT);
       if (lock) return new PodNetwork(firstSubnet, lock);
     }
     throw new Error(`no block of pod addresses is free: port ${LOCK_PORT} is taken throughout 127.18.0.0/16`);
   }
 
-  /** Goes round the block, so that a request to a pod that is gone does not reach its successor. */
+  /** Allocates round-robin, so that a late request for a deleted pod does not reach a new pod at the same address. */
   allocate(): string {
     const size = SUBNETS_PER_BLOCK * HOSTS_PER_SUBNET;
     if (this.#inUse.size === size) throw new Error(`all ${size} pod addresses are in use`);

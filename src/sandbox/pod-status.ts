@@ -2,7 +2,7 @@ import type { Pod } from '../core/objects/kinds.js';
 
 export type PodState = { kind: 'waiting'; reason: string; message: string } | { kind: 'running'; ready: boolean };
 
-/** A merge patch for the status subresource. */
+/** Builds a merge patch for the pod's status subresource. */
 export function statusPatch(pod: Pod, address: string, state: PodState): object {
   const now = new Date().toISOString();
   const ready = state.kind === 'running' && state.ready;

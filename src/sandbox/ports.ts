@@ -2,7 +2,7 @@ import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:net';
 
-/** Below the ephemeral range, so that no outgoing connection takes a port between picking and binding. */
+/** These are below the ephemeral range, so that no outgoing connection takes a port between picking and binding. */
 const LOWEST_PORT = 20_000;
 const PORT_COUNT = 12_000;
 
@@ -12,7 +12,7 @@ let cursor = randomInt(PORT_COUNT);
 export async function freePort(): Promise<number> {
   for (let tries = 0; tries < PORT_COUNT; tries++) {
     const port = LOWEST_PORT + (cursor++ % PORT_COUNT);
-    const server = await claim('127.0.0.1', port);
+    const server = await tryListen('127.0.0.1', port);
     if (!server) continue;
     await once(server.close(), 'close');
     return port;
@@ -20,8 +20,8 @@ export async function freePort(): Promise<number> {
   throw new Error('no free port on 127.0.0.1');
 }
 
-/** Holds an address until the server is closed or this process ends. Undefined if it is taken. */
-export async function claim(host: string, port: number): Promise<Server | undefined> {
+/** Listens on the address to reserve it, or returns undefined if it is in use. */
+export async function tryListen(host: string, port: number): Promise<Server | undefined> {
   const server = createServer((socket) => socket.destroy());
   try {
     await once(server.listen(port, host), 'listening');

@@ -7,8 +7,8 @@ import type { Readable, Writable } from 'node:stream';
 const TAIL_LINES = 20;
 
 /**
- * Each line on its input lists the live process groups, and the input ends when we do, even by SIGKILL.
- * It is shell so that it needs no loader, whether we run compiled or from source.
+ * Cleans up after this process, even after a SIGKILL. Each line of its input lists the live process groups. When the
+ * input closes, it kills the last ones listed and removes the directory. As a shell script, it needs no build or loader.
  */
 const WATCHDOG = `
 trap '' INT TERM HUP
@@ -17,7 +17,7 @@ for group in $groups; do kill -s KILL -- "-$group"; done
 rm -rf "$1" || { sleep 1; rm -rf "$1"; }
 `;
 
-export interface Exit {
+interface ExitStatus {
   code: number | null;
   signal: NodeJS.Signals | null;
 }
@@ -26,7 +26,7 @@ export class SandboxProcess {
   /** Undefined if the program could not be started. */
   readonly pid: number | undefined;
   /** Resolves after the last line of output, and never rejects. */
-  readonly exited: Promise<Exit>;
+  readonly exited: Promise<ExitStatus>;
   readonly #listeners: ((line: string) => void)[] = [];
   readonly #tail: string[] = [];
   #running = true;
@@ -45,7 +45,7 @@ export class SandboxProcess {
       emit(error.message);
     });
     child.on('exit', () => {
-      // What it started would outlive it, and hold its output open.
+      // Kill the program's children too, or they would outlive it and hold its output open.
       this.#signalGroup('SIGKILL');
       this.#running = false;
     });
@@ -56,7 +56,7 @@ export class SandboxProcess {
     });
   }
 
-  /** Lines of stdout and stderr from now on. */
+  /** Calls back with each line of stdout and stderr from now on. */
   onLine(callback: (line: string) => void): void {
     this.#listeners.push(callback);
   }
@@ -72,7 +72,7 @@ export class SandboxProcess {
     if (this.#running) this.#signalGroup(signal);
   }
 
-  /** An error that ends with the program's last lines. */
+  /** Makes an error whose message ends with the last lines of the program's output. */
   failure(what: string): Error {
     return new Error(`${this.name} ${what}. The end of its log:\n${this.#tail.join('\n')}`);
   }

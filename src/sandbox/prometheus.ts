@@ -10,7 +10,7 @@ function podLabel(name: string): object {
 }
 
 function configFor({ kubeconfig, proxyMetricsPort }: Sandbox): object {
-  // The rule that keeps only pod addresses, and the one that maps them, are what holds every scrape to loopback.
+  // Only pod addresses are kept, and they are mapped to 127.18.x.y, so that every scrape goes to loopback.
   const podAddress = { source_labels: ['__address__'], regex: '198\\.18\\.(\\d+\\.\\d+:\\d+)' };
   return {
     global: { scrape_interval: '1s' },

@@ -4,14 +4,14 @@ import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { ApiError, messageOf } from '../core/objects/api-error.js';
 import type { Transport } from '../kube/transport.js';
-import { confine } from './confine.js';
-import { DelayLine } from './delay-line.js';
+import { DelayQueue } from './delay-queue.js';
+import { restrictToLoopback } from './loopback-only.js';
 import type { PodNetwork } from './pod-network.js';
 
-/** A watch that ends resumes one lag late, and so doubles the lag for a moment. */
+/** Watches are kept open, because the end of one is delayed too, which doubles the lag of the next events. */
 const WATCH_SECONDS = 7 * 24 * 3600;
 
-/** What Traefik's providers need. The relay holds the admin's credentials, so it passes on nothing else. */
+/** These are the paths that Traefik needs. The relay uses the admin's credentials, so it refuses all others. */
 const READABLE = [
   /^\/api\/v1\/(?:namespaces\/[\w-]+\/)?(namespaces|services|secrets|configmaps|nodes)$/,
   /^\/apis\/discovery\.k8s\.io\/v1\/(?:namespaces\/[\w-]+\/)?(endpointslices)$/,
@@ -20,12 +20,12 @@ const READABLE = [
 ];
 const WRITABLE = [/^\/apis\/gateway\.networking\.k8s\.io\/\w+\/(?:namespaces\/[\w-]+\/)?(\w+)\/[\w.-]+\/status$/];
 
-/** Shows the API server to the proxy in plain HTTP, late, and with every target on loopback. */
+/** Sits between Traefik and the API server. It delays watch events, and rewrites every backend address to loopback. */
 export class Relay {
-  readonly #delay = new DelayLine();
+  readonly #delay = new DelayQueue();
   readonly #server: Server = createServer((request, response) => {
     this.#handle(request, response).catch((error: unknown) => {
-      refuse(response, error);
+      sendError(response, error);
     });
   });
 
@@ -64,46 +64,46 @@ export class Relay {
       body: method === 'GET' ? undefined : await json(request),
       contentType: request.headers['content-type'],
     })) as { items?: object[] };
-    const confined = answer.items
-      ? { ...answer, items: answer.items.map((item) => confine(resource, item, this.network)) }
-      : confine(resource, answer, this.network);
-    begin(response, 200).end(JSON.stringify(confined));
+    const restricted = answer.items
+      ? { ...answer, items: answer.items.map((item) => restrictToLoopback(resource, item, this.network)) }
+      : restrictToLoopback(resource, answer, this.network);
+    writeJsonHead(response, 200).end(JSON.stringify(restricted));
   }
 
   async #watch(resource: string, url: URL, response: ServerResponse): Promise<void> {
-    const hungUp = new AbortController();
+    const disconnected = new AbortController();
     response.on('close', () => {
-      hungUp.abort();
+      disconnected.abort();
     });
     url.searchParams.delete('timeout');
     url.searchParams.set('timeoutSeconds', String(WATCH_SECONDS));
     const onEvent = (value: unknown): void => {
       const { type, object } = value as { type: string; object: object };
-      const event = { type, object: type === 'ERROR' ? object : confine(resource, object, this.network) };
+      const event = { type, object: type === 'ERROR' ? object : restrictToLoopback(resource, object, this.network) };
       this.#delay.push(() => response.write(`${JSON.stringify(event)}\n`));
     };
     const path = url.pathname + url.search;
     await this.upstream.stream(
-      { method: 'GET', path, timeoutMs: WATCH_SECONDS * 1000, signal: hungUp.signal },
+      { method: 'GET', path, timeoutMs: WATCH_SECONDS * 1000, signal: disconnected.signal },
       onEvent,
       () => {
-        begin(response, 200).flushHeaders();
+        writeJsonHead(response, 200).flushHeaders();
       },
     );
     this.#delay.push(() => response.end());
   }
 }
 
-function begin(response: ServerResponse, code: number): ServerResponse {
+function writeJsonHead(response: ServerResponse, code: number): ServerResponse {
   return response.writeHead(code, { 'content-type': 'application/json' });
 }
 
-function refuse(response: ServerResponse, error: unknown): void {
+function sendError(response: ServerResponse, error: unknown): void {
   if (response.headersSent) {
     response.destroy();
     return;
   }
   const { code, reason } = error instanceof ApiError ? error : { code: 502, reason: '' };
   const status = { apiVersion: 'v1', kind: 'Status', status: 'Failure', code, reason, message: messageOf(error) };
-  begin(response, code).end(JSON.stringify(status));
+  writeJsonHead(response, code).end(JSON.stringify(status));
 }

@@ -32,30 +32,30 @@ const CONTROLLER_BINDING = {
   subjects: [{ apiGroup: RBAC, kind: 'User', name: CONTROLLER_USER }],
 };
 
-/** The controller manager shows that it works by giving this Service an EndpointSlice. */
-const PROBE_SERVICE = {
+/** The controller manager counts as ready once it has given this Service an EndpointSlice. */
+const READINESS_SERVICE = {
   apiVersion: 'v1',
   kind: 'Service',
   metadata: { name: 'sandbox-probe', namespace: 'kube-system' },
   spec: { clusterIP: 'None', selector: { app: 'sandbox-probe' } },
 };
 
-export interface SandboxOptions {
+interface SandboxOptions {
   tools: Tools;
   /** Installed before the controller manager starts. One with the name of a Gateway API stand-in replaces it. */
   crds: KubeObject[];
   proxyLagMs: number;
-  /** For more routes than Traefik can follow: it stops once the sandbox is up. */
+  /** Stops Traefik once the sandbox is up, for benchmarks with more routes than it can follow. */
   withoutProxy?: boolean;
-  /** Pods that the caller will run itself. */
+  /** Selects the pods that the kubelet leaves for the caller to run. */
   ignoresPod?: (pod: Pod) => boolean;
 }
 
 export interface Sandbox {
-  /** The admin's, with the field manager `sandbox`. */
+  /** A client with the admin's credentials and the field manager `sandbox`. */
   client: KubeClient;
   kubeconfig: string;
-  /** For the user `sluice`, whose rights all come from the ClusterRoleBinding of that name. */
+  /** The kubeconfig of the user `sluice`, whose permissions all come from the ClusterRoleBinding of that name. */
   controllerKubeconfig: string;
   directory: string;
   proxyPort: number;
@@ -82,7 +82,7 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
     let stopped: Promise<void> | undefined;
     const stop = (): Promise<void> => (stopped ??= runInReverse(cleanups));
     try {
-      return { ...(await assemble(options, cleanups)), stop };
+      return { ...(await startComponents(options, cleanups)), stop };
     } catch (error) {
       await stop();
       // Another process can take a port between our picking and the program's binding it.
@@ -91,7 +91,7 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
   }
 }
 
-async function assemble(options: SandboxOptions, cleanups: Cleanup[]): Promise<Omit<Sandbox, 'stop'>> {
+async function startComponents(options: SandboxOptions, cleanups: Cleanup[]): Promise<Omit<Sandbox, 'stop'>> {
   const network = await PodNetwork.claim();
   cleanups.push(network.close.bind(network));
   const supervisor = new Supervisor(mkdtempSync(join(tmpdir(), 'sluice-sandbox-')));
@@ -102,16 +102,16 @@ async function assemble(options: SandboxOptions, cleanups: Cleanup[]): Promise<O
   const client = connect({ kubeconfig, fieldManager: 'sandbox' });
   const kubelet = new Kubelet(client, network, supervisor.log.bind(supervisor, 'kubelet'), options.ignoresPod);
   const relay = new Relay(new Transport(new KubeconfigFiles([kubeconfig]).load()), network);
-  // The client closes first, so that the kubelet waits for no request.
+  // Cleanups run in reverse, so the client closes before the kubelet stops and no request holds that up.
   cleanups.push(() => kubelet.stop(), client.close.bind(client), relay.close.bind(relay));
 
   const proxyPort = await freePort();
   const proxyMetricsPort = await freePort();
   await Promise.all(withStandIns(options.crds).map((crd) => applyObjects(client, [crd])));
-  await applyObjects(client, [CONTROLLER_BINDING, PROBE_SERVICE, ...gatewayObjects(proxyPort)]);
+  await applyObjects(client, [CONTROLLER_BINDING, READINESS_SERVICE, ...gatewayObjects(proxyPort)]);
   await Promise.all([
     kubelet.start(),
-    plane.startControllerManager(kubeconfig, () => probeHasSlice(client)),
+    plane.startControllerManager(kubeconfig, () => hasEndpointSlice(client)),
     relay
       .listen()
       .then((url) =>
@@ -153,8 +153,8 @@ function withStandIns(crds: KubeObject[]): KubeObject[] {
   return [...new Map([...STAND_IN_CRDS, ...crds].map((crd) => [crd.metadata.name, crd])).values()];
 }
 
-async function probeHasSlice(client: KubeClient): Promise<boolean> {
-  const { items } = await client.list(ENDPOINT_SLICES, { namespace: PROBE_SERVICE.metadata.namespace });
+async function hasEndpointSlice(client: KubeClient): Promise<boolean> {
+  const { items } = await client.list(ENDPOINT_SLICES, { namespace: READINESS_SERVICE.metadata.namespace });
   return items.length > 0;
 }
 

@@ -12,8 +12,8 @@ interface WithAffinity extends PodSpec {
   };
 }
 
-/** The DaemonSet controller names each pod's node this way. */
-function namedNode({ affinity }: WithAffinity): string | undefined {
+/** The DaemonSet controller assigns each pod to its node with this node affinity. */
+function requiredNode({ affinity }: WithAffinity): string | undefined {
   const terms = affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? [];
   const fields = terms.flatMap(({ matchFields = [] }) => matchFields);
   return fields.find(({ key, operator }) => key === 'metadata.name' && operator === 'In')?.values?.[0];
@@ -23,6 +23,6 @@ export class Scheduler {
   #placed = 0;
 
   nodeFor(pod: Pod): string {
-    return namedNode(pod.spec) ?? NODE_NAMES[this.#placed++ % NODE_NAMES.length] ?? '';
+    return requiredNode(pod.spec) ?? NODE_NAMES[this.#placed++ % NODE_NAMES.length] ?? '';
   }
 }

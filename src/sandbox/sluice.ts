@@ -21,7 +21,7 @@ export interface LogLine {
   reason?: string;
 }
 
-/** The objects in one of the project's own files under config/. */
+/** Reads the objects in one of the project's own files under config/. */
 export function readConfig(path: string): KubeObject[] {
   return parseAllDocuments(readFileSync(new URL(`config/${path}`, ROOT), 'utf8')).map(
     (document) => document.toJS() as KubeObject,

@@ -11,11 +11,11 @@ const INSTALLERS = ['micromamba', 'mamba', 'conda'];
 export interface ToolSet<Program extends string> {
   programs: readonly Program[];
   packages: string[];
-  /** For programs of which no other version will do. */
+  /** Skips PATH, for programs that must have exactly the packaged version. */
   ignorePath?: boolean;
 }
 
-const CLUSTER = {
+const CLUSTER_TOOLS = {
   programs: ['etcd', 'kube-apiserver', 'kube-controller-manager', 'traefik', 'kubectl'] as const,
   packages: ['kubernetes-server=1.34.3', 'kubernetes-client=1.34.3', 'etcd=3.4.16', 'traefik=3.7.1'],
 };
@@ -25,12 +25,12 @@ export const HELM: ToolSet<'helm'> = { programs: ['helm'], packages: ['kubernete
 export const PROMETHEUS: ToolSet<'prometheus'> = { programs: ['prometheus'], packages: ['prometheus=2.34.0'] };
 
 /** The absolute path of each program. */
-export type Tools = Record<(typeof CLUSTER.programs)[number], string>;
+export type Tools = Record<(typeof CLUSTER_TOOLS.programs)[number], string>;
 
 export class ToolsUnavailable extends Error {}
 
 export async function findTools(progress: (line: string) => void): Promise<Tools> {
-  const tools = await findToolSet(CLUSTER, progress);
+  const tools = await findToolSet(CLUSTER_TOOLS, progress);
   // The kubectl on PATH may be of another version, or a cloud SDK's wrapper.
   return { ...tools, kubectl: locate('kubectl', [dirname(tools['kube-apiserver'])]) ?? tools.kubectl };
 }
@@ -102,7 +102,7 @@ async function install(
       'conda-forge',
       ...packages,
     ];
-    // A package cache of its own, which an interrupted or concurrent install cannot damage.
+    // Each install has its own package cache, so that an interrupted or concurrent one cannot damage it.
     const env = { ...process.env, CONDA_PKGS_DIRS: join(supervisor.directory, 'packages') };
     const run = supervisor.spawn('installer', installer, args, { env });
     run.onLine((line) => {

@@ -8,8 +8,10 @@ const POLL_MS = 50;
 /** Polls until the check yields something truthy; a throw counts as "not yet". Fails at once if `program` exits. */
 export async function until(what: string, check: () => unknown, program?: SandboxProcess): Promise<void> {
   const deadline = performance.now() + TIMEOUT_MS;
-  let death: Error | undefined;
-  void program?.exited.then(({ code, signal }) => (death = program.failure(`exited with ${String(signal ?? code)}`)));
+  let exitError: Error | undefined;
+  void program?.exited.then(
+    ({ code, signal }) => (exitError = program.failure(`exited with ${String(signal ?? code)}`)),
+  );
   let lastError = '';
   while (performance.now() < deadline) {
     try {
@@ -18,7 +20,7 @@ export async function until(what: string, check: () => unknown, program?: Sandbo
       lastError = ` (${messageOf(error)})`;
     }
     await sleep(POLL_MS);
-    if (death) throw death;
+    if (exitError) throw exitError;
   }
   const timedOut = `timed out waiting for ${what}${lastError}`;
   throw program?.failure(timedOut) ?? new Error(timedOut);

@@ -3,7 +3,7 @@ import { request } from 'node:http';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { parse, stringify } from 'yaml';
-import { examine } from '../../src/cli/doctor/doctor.js';
+import { runChecks } from '../../src/cli/doctor/doctor.js';
 import { draftRollout } from '../../src/cli/init/draft.js';
 import { act } from '../../src/cli/steer/apply-action.js';
 import { undo } from '../../src/cli/steer/undo.js';
@@ -237,7 +237,7 @@ describe("the operator's tools", function () {
   describe('doctor', () => {
     let app;
     const diagnose = async (subject) => {
-      const lines = await examine({
+      const lines = await runChecks({
         client: cluster.client,
         namespace: app.namespace,
         controllerNamespace: 'sluice-system',

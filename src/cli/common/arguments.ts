@@ -26,7 +26,7 @@ export function parseNames(text: string): string[] {
   return [...new Set(text.split(',').map(parseName))];
 }
 
-/** Seconds, or a duration as kubectl takes it. */
+/** Takes a number of seconds, or a duration such as kubectl's `1h30m`. */
 export function parseSeconds(text: string): number {
   const [whole, hours = 0, minutes = 0, seconds = 0] =
     /^(?:(\d{1,3})h)?(?:(\d{1,5})m)?(?:(\d{1,5}(?:\.\d+)?)s?)?$/.exec(text) ?? [];

@@ -15,42 +15,50 @@ export interface ClusterOptions {
 }
 
 interface SessionOptions extends ClusterOptions {
-  /** By default not the controller's, which gives up its fields at the end of a release. */
+  /** The default differs from the controller's, which gives up its fields when a release ends. */
   fieldManager?: string;
+  /** In a pod, prefers the pod's own cluster to a default kubeconfig. */
   ownClusterFirst?: boolean;
 }
 
 export interface Session {
   client: KubeClient;
   namespace: string;
-  /** The namespace, or nothing under -A. */
+  /** The namespace to list in, or undefined with -A. */
   scope: string | undefined;
   context: string | undefined;
   invocation: Invocation;
 }
 
-export function clusterCommand(program: Command, usage: string, description: string): Command {
+export function kubeconfigCommand(program: Command, usage: string, description: string): Command {
   return program
     .command(usage)
     .description(description)
     .option('--kubeconfig <file>', 'default: $KUBECONFIG, else ~/.kube/config')
-    .option('--context <name>', "default: the kubeconfig's current one")
-    .option('-n, --namespace <name>', "default: the context's", parseName);
+    .option('--context <name>', "default: the kubeconfig's current one");
+}
+
+export function clusterCommand(program: Command, usage: string, description: string): Command {
+  return kubeconfigCommand(program, usage, description).option(
+    '-n, --namespace <name>',
+    "default: the context's",
+    parseName,
+  );
 }
 
 export function rolloutCommand(program: Command, verb: string, description: string): Command {
   return clusterCommand(program, verb, description).argument('<name>', 'the Rollout', parseRolloutName);
 }
 
-export function fleetCommand(program: Command, usage: string, description: string): Command {
+export function allNamespacesCommand(program: Command, usage: string, description: string): Command {
   return clusterCommand(program, usage, description).option('-A, --all-namespaces', 'look in every namespace');
 }
 
-function explained(error: unknown, server: string, unanswered: boolean): unknown {
+function explainError(error: unknown, server: string, unanswered: boolean): unknown {
   if (hasCode(error, 401)) return new Error(`the cluster at ${server} refused the credentials; log in again`);
   if (hasCode(error, 403)) return new Error(`permission denied: ${error.message}`);
   if (!unanswered || error instanceof ApiError) return error;
-  // A host with several addresses fails with one error for each, and no message.
+  // A host with several addresses fails with one error for each, and the AggregateError itself has no message.
   const cause: unknown = error instanceof AggregateError ? error.errors[0] : error;
   return new Error(`cannot reach the cluster at ${server}: ${messageOf(cause).trim()}`);
 }
@@ -70,7 +78,7 @@ export async function withCluster(options: SessionOptions, action: (session: Ses
   try {
     await action({ client, namespace, scope: options.allNamespaces ? undefined : namespace, context, invocation });
   } catch (error) {
-    throw explained(error, server, unanswered);
+    throw explainError(error, server, unanswered);
   } finally {
     client.close();
   }

@@ -1,6 +1,6 @@
 import { Duration } from 'luxon';
 
-/** The two largest units, as in "3m20s". */
+/** Formats a duration in its two largest units, as in "3m20s". */
 export function span(ms: number): string {
   const { days, hours, minutes, seconds } = Duration.fromObject({
     seconds: Math.max(0, Math.floor(ms / 1000)),
@@ -18,7 +18,7 @@ export function since(time: string, now: number): string {
   return span(now - Date.parse(time));
 }
 
-/** Counts a timed wait down, and any other up. */
-export function clockOf(wait: { since: string; until?: string }, now: number): string {
+/** Shows the time left if the wait has a known end, and otherwise how long it has lasted. */
+export function waitTime(wait: { since: string; until?: string }, now: number): string {
   return wait.until ? `${span(Date.parse(wait.until) - now + 999)} left` : `for ${since(wait.since, now)}`;
 }

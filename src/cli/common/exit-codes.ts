@@ -1,7 +1,7 @@
 export const EXIT = {
   /** The command could not do its job. */
   error: 1,
-  /** It did, and the answer is no. */
+  /** The command worked, and found a failure: an aborted release or a lint error, for example. */
   no: 2,
   timeout: 3,
 };

@@ -9,7 +9,7 @@ export function outputOption(): Option {
   return new Option('-o, --output <format>', 'print data, for scripts').choices(['json', 'yaml']);
 }
 
-/** For lines that `terminal.ts` has made safe. */
+/** Does not escape control characters, so untrusted text must first go through `printable`, `paint` or `table`. */
 export function printLines(lines: string[]): void {
   process.stdout.write(lines.map((line) => `${line}\n`).join(''));
 }

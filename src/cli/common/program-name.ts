@@ -1,4 +1,4 @@
 import { basename } from 'node:path';
 
-/** What the user typed to get here. */
+/** The command as the user typed it, for help texts and suggested commands. */
 export const PROGRAM_NAME = basename(process.argv[1] ?? '') === 'kubectl-sluice' ? 'kubectl sluice' : 'sluice';

@@ -5,7 +5,7 @@ import type { KubeClient, Scope } from '../../kube/client.js';
 
 export const NOT_INSTALLED = `the cluster does not serve ${ROLLOUTS.apiVersion} Rollouts; install Sluice first`;
 
-/** The name is valid and the cluster answered, so asking again is of no use. */
+/** The cluster answered that the Rollout does not exist, so a retry is of no use. */
 export class NoSuchRollout extends Error {}
 
 export async function getRollout(client: KubeClient, name: ObjectName): Promise<Rollout> {
@@ -25,7 +25,7 @@ export async function listRollouts(client: KubeClient, namespace: string | undef
   }
 }
 
-/** A type whose CRD is missing has no objects. */
+/** Lists the objects of a type, or none if its CRD is not installed. */
 export async function listIfServed<T extends KubeObject>(
   client: KubeClient,
   type: ResourceType<T>,

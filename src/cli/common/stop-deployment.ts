@@ -7,7 +7,7 @@ import type { KubeClient } from '../../kube/client.js';
 const STOP_TIMEOUT_MS = 120_000;
 const POLL_MS = 250;
 
-/** Scales a controller to 0, and resolves when its pods are gone. */
+/** Scales a controller's Deployment to 0, and resolves when its pods are gone. */
 export async function stopDeployment(client: KubeClient, name: ObjectName): Promise<void> {
   const { namespace } = name;
   const deployment = await client.patch(DEPLOYMENTS, name, { type: 'merge', body: { spec: { replicas: 0 } } });

@@ -5,7 +5,7 @@ export type Cell = string | { text: string; tone: Tone | undefined };
 
 const STYLES = { good: 'green', busy: 'cyan', attention: 'yellow', bad: 'red', idle: 'dim', strong: 'bold' } as const;
 
-/** Text from a cluster or a file must not move the cursor, forge a line or reverse the reading order. */
+/** Escapes control characters, so that text from a cluster or a file cannot move the cursor or forge a line. */
 export function printable(text: string): string {
   return text.replace(
     /[\p{Cc}\p{Bidi_Control}]/gu,

@@ -1,4 +1,4 @@
-// The little of the DOM that the script uses. TypeScript's DOM library would redefine Node's globals for all of src.
+// These are the parts of the DOM that the script uses. TypeScript's DOM library would redefine Node's globals.
 interface Element {
   id: string;
   hidden: boolean;
@@ -29,8 +29,11 @@ interface Browser {
   DOMParser: new () => { parseFromString(text: string, type: 'text/html'): Document };
 }
 
-/** Runs in the browser. It is sent as its own source, so it may use nothing from outside itself, and name no inner function. */
-async function keepLive({ document, location, navigator, DOMParser }: Browser): Promise<never> {
+/**
+ * Runs in the browser, which gets only this function's source. It must therefore use nothing else from this file, and
+ * name no inner function, since the compiler may wrap such a function in a helper.
+ */
+async function refreshPage({ document, location, navigator, DOMParser }: Browser): Promise<never> {
   document.addEventListener('click', ({ target }) => {
     const { copy } = target.dataset;
     if (copy === undefined) return;
@@ -52,7 +55,7 @@ async function keepLive({ document, location, navigator, DOMParser }: Browser): 
       const pairs: [Element, Element][] = [[document.getElementById('live'), fresh.getElementById('live')]];
       for (const [shown, wanted] of pairs) {
         if (shown.isEqualNode(wanted)) continue;
-        // An id marks a control, and focus must not stay on one that has become another.
+        // Only controls have ids. A different control is replaced, so that it does not inherit the focus.
         if (shown.nodeName !== wanted.nodeName || shown.id !== wanted.id) {
           shown.replaceWith(wanted);
           continue;
@@ -78,4 +81,4 @@ async function keepLive({ document, location, navigator, DOMParser }: Browser): 
 }
 
 /** No file has to be found at run time, so this works from source, compiled or bundled. */
-export const SCRIPT = `(${keepLive.toString()})(window);`;
+export const SCRIPT = `(${refreshPage.toString()})(window);`;

@@ -12,7 +12,7 @@ function render(content: Content): string {
   return String(content).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
-/** Escapes every value but markup, so a user's text stays text. */
+/** A template tag that escapes every value except `Html`, so that a user's text cannot become markup. */
 export function html(strings: TemplateStringsArray, ...values: Content[]): Html {
   return new Html(String.raw({ raw: strings }, ...values.map(render)));
 }

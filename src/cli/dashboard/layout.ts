@@ -23,7 +23,7 @@ export function caveats(texts: string[]): Html {
   return html`<div>${texts.map((text) => html`<p class="card banner attention" role="alert">${text}</p>`)}</div>`;
 }
 
-export function grid(heads: string[], rows: Content[][]): Html {
+export function table(heads: string[], rows: Content[][]): Html {
   return html`<div class="scroll">
     <table>
       <thead>
@@ -43,7 +43,7 @@ export function grid(heads: string[], rows: Content[][]): Html {
   </div>`;
 }
 
-export function documentOf({ title, body }: Page, context: string | undefined): string {
+export function renderDocument({ title, body }: Page, context: string | undefined): string {
   return html`<!doctype html>
     <html lang="en">
       <head>

@@ -1,9 +1,9 @@
-import { clockOf } from '../common/durations.js';
+import { waitTime } from '../common/durations.js';
 import { toneOf, type Summary } from '../inspection/summary.js';
 import { html, type Content } from './html.js';
-import { badge, caveats, grid, type Page } from './layout.js';
+import { badge, caveats, table, type Page } from './layout.js';
 
-const URGENCY = ['bad', 'attention', 'busy', 'good', 'idle'];
+const TONES_BY_URGENCY = ['bad', 'attention', 'busy', 'good', 'idle'];
 
 function row(summary: Summary, now: number): Content[] {
   const { namespace, name, state, step, stepCount, canaryWeight, message, waitingFor } = summary;
@@ -13,17 +13,17 @@ function row(summary: Summary, now: number): Content[] {
     badge(state),
     step && `${step}/${stepCount}`,
     step && canaryWeight !== undefined && `${canaryWeight}%`,
-    html`${message} <span class="clock idle">${waitingFor && clockOf(waitingFor, now)}</span>`,
+    html`${message} <span class="clock idle">${waitingFor && waitTime(waitingFor, now)}</span>`,
   ];
 }
 
 export function listPage(summaries: Summary[], outage: string | undefined, now: number): Page {
   const rank = ({ state, namespace, name }: Summary): string =>
-    `${URGENCY.indexOf(toneOf(state))} ${namespace} ${name}`;
+    `${TONES_BY_URGENCY.indexOf(toneOf(state))} ${namespace} ${name}`;
   const rows = summaries.toSorted((a, b) => (rank(a) < rank(b) ? -1 : 1)).map((summary) => row(summary, now));
   const content =
     rows.length > 0
-      ? grid(['Rollout', 'State', 'Step', 'Weight', 'Message'], rows)
+      ? table(['Rollout', 'State', 'Step', 'Weight', 'Message'], rows)
       : html`<p>There is no Rollout here. <code>sluice dashboard -A</code> shows every namespace.</p>`;
   return {
     title: 'Rollouts',

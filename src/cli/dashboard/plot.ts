@@ -1,13 +1,13 @@
 import { span } from '../common/durations.js';
 import { html, type Html } from './html.js';
-import type { Point } from './weights.js';
+import type { Point } from './weight-history.js';
 
 const [LEFT, RIGHT, TOP, BOTTOM] = [44, 556, 10, 150];
-const SHORTEST_MS = 10_000;
+const MIN_RANGE_MS = 10_000;
 
-/** The weight from `start` to `end`, as steps. Time before the first point stays blank: nobody was watching. */
+/** Plots the weight from `start` to `end`. The time before the first point stays blank, as its weight is unknown. */
 export function plot(points: Point[], start: number, end: number, now: number): Html {
-  const from = Math.min(Math.max(start, points[0]?.at ?? start), end - SHORTEST_MS);
+  const from = Math.min(Math.max(start, points[0]?.at ?? start), end - MIN_RANGE_MS);
   const x = (at: number): string => (LEFT + ((RIGHT - LEFT) * Math.max(0, at - from)) / (end - from)).toFixed(1);
   const y = (weight: number): number => BOTTOM - ((BOTTOM - TOP) * weight) / 100;
   const shown = points.filter(({ at }, index) => at <= end && (points[index + 1]?.at ?? Infinity) > from);

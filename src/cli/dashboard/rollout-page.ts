@@ -1,13 +1,13 @@
 import type { WaitingFor } from '../../core/api/status.js';
-import { clockOf, since, span } from '../common/durations.js';
+import { waitTime, since, span } from '../common/durations.js';
 import { readiness } from '../inspection/revisions.js';
 import { toneOf } from '../inspection/summary.js';
 import type { Progress } from '../inspection/timeline.js';
 import { analysisScope, checkTone, type RolloutView } from '../inspection/view.js';
 import { html, type Content, type Html } from './html.js';
-import { badge, card, caveats, grid, type Page } from './layout.js';
+import { badge, card, caveats, table, type Page } from './layout.js';
 import { plot } from './plot.js';
-import type { Point } from './weights.js';
+import type { Point } from './weight-history.js';
 
 const PLOT_MARGIN_MS = 5000;
 const MARKS: Partial<Record<Progress, string>> = { done: '✓', stopped: '✕', skipped: '–' };
@@ -31,7 +31,7 @@ function timeline(entries: Entry[], waitingFor: WaitingFor | undefined, now: num
     return html`<li class="${progress}" aria-current="${progress === 'current' ? 'step' : 'false'}">
       <span class="mark" role="img" aria-label="${progress}">${MARKS[progress] ?? index + 1}</span>
       <div><span class="what">${what}</span><small>${detail}</small>${wait && countdown(wait, now)}</div>
-      <span class="clock">${wait && clockOf(wait, now)}</span>
+      <span class="clock">${wait && waitTime(wait, now)}</span>
     </li>`;
   };
   return html`<ol class="timeline">
@@ -49,7 +49,7 @@ function banner({ state, message, waitingFor, next }: RolloutView, now: number):
   );
   return html`<section class="card banner ${toneOf(state)}" aria-label="Now">
     <p>
-      <span aria-live="polite">${message}</span><span class="clock">${waitingFor && clockOf(waitingFor, now)}</span>
+      <span aria-live="polite">${message}</span><span class="clock">${waitingFor && waitTime(waitingFor, now)}</span>
     </p>
     <ul class="commands">
       ${commands}
@@ -118,7 +118,7 @@ function pods(view: RolloutView): Html {
     readiness(group),
     group.images.join(', '),
   ]);
-  return card('Pods', undefined, rows.length > 0 ? grid(['Role', 'Revision', 'Pods', 'Images'], rows) : 'None');
+  return card('Pods', undefined, rows.length > 0 ? table(['Role', 'Revision', 'Pods', 'Images'], rows) : 'None');
 }
 
 function history(view: RolloutView, now: number): Content {
@@ -128,7 +128,7 @@ function history(view: RolloutView, now: number): Content {
     since(startedAt, Date.parse(endedAt)),
     `${since(endedAt, now)} ago`,
   ]);
-  return rows.length > 0 && card('History', undefined, grid(['Outcome', 'Revision', 'Took', 'Ended'], rows));
+  return rows.length > 0 && card('History', undefined, table(['Outcome', 'Revision', 'Took', 'Ended'], rows));
 }
 
 export function rolloutPage(view: RolloutView, points: Point[], now: number): Page {

@@ -7,15 +7,15 @@ import { RolloutFeed } from '../inspection/feed.js';
 import type { Invocation } from '../inspection/suggestions.js';
 import { summaryOf } from '../inspection/summary.js';
 import { SCRIPT } from './browser.js';
-import { caveats, documentOf, type Page } from './layout.js';
+import { caveats, renderDocument, type Page } from './layout.js';
 import { listPage } from './list-page.js';
 import { rolloutPage } from './rollout-page.js';
 import { STYLE } from './style.js';
-import { WeightLog } from './weights.js';
+import { WeightHistory } from './weight-history.js';
 
 const LOOPBACK = '127.0.0.1';
-// A site that points its own name at 127.0.0.1 sends that name. The port is free, for an SSH tunnel.
-const OWN_HOST = /^(127\.0\.0\.1|localhost)(:\d+)?$/i;
+// Checking the Host header stops DNS rebinding. Any port is allowed, so that an SSH tunnel works.
+const ALLOWED_HOST = /^(127\.0\.0\.1|localhost)(:\d+)?$/i;
 const HEADERS = {
   'content-security-policy':
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
@@ -25,7 +25,7 @@ const HEADERS = {
   allow: 'GET, HEAD',
 };
 
-export interface DashboardOptions {
+interface DashboardOptions {
   port: number;
   /** Unset for every namespace. */
   namespace: string | undefined;
@@ -42,16 +42,16 @@ type Reply = [code: number, type: string, body: string];
 async function reply(
   { method, headers, url = '' }: IncomingMessage,
   feed: RolloutFeed,
-  weights: WeightLog,
+  weights: WeightHistory,
   context: string | undefined,
 ): Promise<Reply> {
-  if (!OWN_HOST.test(headers.host ?? '')) return [403, 'text/plain', `Use ${LOOPBACK} or localhost as the host.\n`];
+  if (!ALLOWED_HOST.test(headers.host ?? '')) return [403, 'text/plain', `Use ${LOOPBACK} or localhost as the host.\n`];
   if (method !== 'GET' && method !== 'HEAD') return [405, 'text/plain', 'The dashboard is read-only.\n'];
   const [path = ''] = url.split('?');
   if (path === '/style.css') return [200, 'text/css', STYLE];
   if (path === '/live.js') return [200, 'text/javascript', SCRIPT];
 
-  const page = (code: number, content: Page): Reply => [code, 'text/html', documentOf(content, context)];
+  const page = (code: number, content: Page): Reply => [code, 'text/html', renderDocument(content, context)];
   if (path === '/') return page(200, listPage(feed.list().map(summaryOf), feed.outage, Date.now()));
   const [, namespace = '', name = ''] = /^\/rollouts\/([^/]+)\/([^/]+)$/.exec(path) ?? [];
   try {
@@ -65,8 +65,8 @@ async function reply(
 
 export async function startDashboard(client: KubeClient, options: DashboardOptions): Promise<Dashboard> {
   const { port, namespace, invocation } = options;
-  const weights = new WeightLog();
-  const feed = await RolloutFeed.start(client, { namespace }, invocation, weights.note.bind(weights));
+  const weights = new WeightHistory();
+  const feed = await RolloutFeed.start(client, { namespace }, invocation, weights.record.bind(weights));
   const server = createServer((request, response) => {
     void reply(request, feed, weights, invocation.context).then(([code, type, body]) =>
       response.writeHead(code, { ...HEADERS, 'content-type': `${type}; charset=utf-8` }).end(body),

@@ -7,16 +7,16 @@ import { readConfig, SandboxController, type LogLine } from '../../sandbox/sluic
 import { findToolSet, findTools, PROMETHEUS, ToolsUnavailable, type Tools } from '../../sandbox/tools.js';
 import { until } from '../../sandbox/until.js';
 import type { Dashboard } from '../dashboard/server.js';
-import { explainAccess, serveDashboard } from './access.js';
+import { printAccessInstructions, serveDashboard } from './keep.js';
+import { isLost } from './request-stats.js';
+import { SampleRelease } from './sample-release.js';
 import { HOST, SAMPLE, sampleDeployment, sampleObjects, withAnalysis } from './sample.js';
 import { Screen } from './screen.js';
-import { Show } from './show.js';
 import { runOnSimulator } from './simulated.js';
-import { isLost } from './tally.js';
 
 const PROXY_LAG_MS = 1000;
 
-function narrate(screen: Screen, { level, message, rollout, stage, reason }: LogLine): void {
+function printLogLine(screen: Screen, { level, message, rollout, stage, reason }: LogLine): void {
   if (stage === 'started') screen.line(`  ${message}`);
   else if (level !== 'info' || (rollout && !stage && reason !== 'StepPaused')) screen.line(message);
 }
@@ -28,33 +28,33 @@ async function installSample(sandbox: Sandbox): Promise<void> {
     async () => (await sandbox.client.get(ROLLOUTS, SAMPLE))?.status?.phase === 'Healthy',
   );
   await until('the proxy to serve v1', async () => {
-    const probe = startLoad({ port: sandbox.proxyPort, host: HOST, ratePerSecond: 100 });
-    await until('an answer', () => probe.samples.length > 0);
-    return !(await probe.stop()).some(isLost);
+    const load = startLoad({ port: sandbox.proxyPort, host: HOST, ratePerSecond: 100 });
+    await until('an answer', () => load.samples.length > 0);
+    return !(await load.stop()).some(isLost);
   });
 }
 
-async function perform(sandbox: Sandbox, screen: Screen): Promise<boolean> {
+async function runReleases(sandbox: Sandbox, screen: Screen): Promise<boolean> {
   await installSample(sandbox);
   const target = { port: sandbox.proxyPort, host: HOST };
   const plain = startLoad({ ...target, ratePerSecond: 100 });
-  const marked = startLoad({ ...target, ratePerSecond: 20, headers: { 'x-canary': 'true' } });
-  const show = new Show(sandbox, sampleDeployment(), { plain, marked }, screen);
+  const withHeader = startLoad({ ...target, ratePerSecond: 20, headers: { 'x-canary': 'true' } });
+  const release = new SampleRelease(sandbox, sampleDeployment(), { plain, withHeader }, screen);
   try {
     screen.heading('Releasing v2');
-    await show.deploy('v2');
-    await show.follow(({ history }) => history?.length === 1);
+    await release.deploy('v2');
+    await release.follow(({ history }) => history?.length === 1);
 
     screen.heading('Releasing v3, which fails 30% of its requests');
-    await show.deploy('v3', { 'sandbox.sluice.dev/error-rate': '0.3' });
-    await show.follow(({ history }) => history?.length === 2);
+    await release.deploy('v3', { 'sandbox.sluice.dev/error-rate': '0.3' });
+    await release.follow(({ history }) => history?.length === 2);
     screen.heading('Reverting the template to v2');
-    await show.deploy('v2');
-    await show.follow(({ phase }) => phase === 'Healthy');
+    await release.deploy('v2');
+    await release.follow(({ phase }) => phase === 'Healthy');
   } finally {
-    await Promise.all([plain.stop(), marked.stop()]);
+    await Promise.all([plain.stop(), withHeader.stop()]);
   }
-  const samples = [...plain.samples, ...marked.samples];
+  const samples = [...plain.samples, ...withHeader.samples];
   const lost = samples.filter(isLost).length;
   const failed = samples.filter((sample) => !isLost(sample) && sample.status !== 200).length;
   screen.heading(`v3 itself answered ${failed} requests with an error.`);
@@ -81,16 +81,20 @@ export async function runDemo({ keep }: { keep?: boolean }): Promise<boolean> {
   try {
     screen.line('Starting Prometheus and the controller, and applying a sample with a Rollout');
     const prometheus = await SandboxPrometheus.start(sandbox, tools.prometheus);
-    const controller = await SandboxController.start(sandbox, narrate.bind(undefined, screen), [
+    const controller = await SandboxController.start(sandbox, printLogLine.bind(undefined, screen), [
       `--prometheus-url=${prometheus.url}`,
     ]);
     if (keep) dashboard = await serveDashboard(sandbox, screen);
-    const lossless = await perform(sandbox, screen);
+    const lossless = await runReleases(sandbox, screen);
     if (dashboard) {
-      // The load has stopped, so a check would wait for ever.
+      // Remove the analysis: with the load stopped, its check would wait for requests for ever.
       await sandbox.apply(sampleObjects().filter(isRollout), { namespace: SAMPLE.namespace });
-      explainAccess(screen, sandbox, { kubectl: tools.kubectl, dashboard, metricsPort: controller.ports.metrics });
-      // The sandbox ends itself, and this process, on a signal.
+      printAccessInstructions(screen, sandbox, {
+        kubectl: tools.kubectl,
+        dashboard,
+        metricsPort: controller.ports.metrics,
+      });
+      // Wait for Ctrl-C, which ends this process. The sandbox's watchdog then cleans up.
       await new Promise<never>(() => undefined);
     }
     return lossless;

@@ -1,7 +1,7 @@
 import { stepsOf, strategyOf } from '../../core/api/rollout.js';
 import { copy } from '../../core/objects/json.js';
 import { DEPLOYMENTS, type Deployment } from '../../core/objects/kinds.js';
-import type { KubeObject } from '../../core/objects/object.js';
+import { sameKind, type KubeObject } from '../../core/objects/object.js';
 import { isRollout } from '../../core/reconcile/relations.js';
 import { readConfig } from '../../sandbox/sluice.js';
 
@@ -13,10 +13,12 @@ export function sampleObjects(): KubeObject[] {
 }
 
 export function sampleDeployment(): Deployment {
-  return sampleObjects().find(({ kind }) => kind === DEPLOYMENTS.kind) as Deployment;
+  return sampleObjects().find((object) => sameKind(object, DEPLOYMENTS)) as Deployment;
 }
 
-/** Puts a check of the error rate in the place of the Rollout's pauses, and cuts it to two steps, to fit a minute. */
+/**
+ * Replaces the Rollout's pauses with a check of the error rate, and keeps two steps, so that the demo takes a minute.
+ */
 export function withAnalysis(object: KubeObject): KubeObject {
   if (!isRollout(object)) return object;
   const rollout = copy(object);

@@ -1,16 +1,16 @@
 import { clearLine, cursorTo } from 'node:readline';
 
-/** Lines that stay, and below them one that is rewritten if the output is a terminal. */
+/** The demo's output: ordinary lines and, on a terminal, a countdown that is redrawn below them. */
 export class Screen {
-  private readonly began = performance.now();
-  private ticking = '';
+  private readonly startedAt = performance.now();
+  private lastCountdown = '';
 
   heading(text: string): void {
     this.print(`\n${text}`);
   }
 
   line(text: string): void {
-    this.print(`${((performance.now() - this.began) / 1000).toFixed(1).padStart(6)}s  ${text}`);
+    this.print(`${((performance.now() - this.startedAt) / 1000).toFixed(1).padStart(6)}s  ${text}`);
   }
 
   print(text: string): void {
@@ -21,8 +21,8 @@ export class Screen {
   countdown(label: string, msLeft: number): void {
     const { stdout } = process;
     const text = `${label}: ${stdout.isTTY ? (msLeft / 1000).toFixed(1) : Math.ceil(msLeft / 1000)}s left`;
-    if (text === this.ticking) return;
-    this.ticking = text;
+    if (text === this.lastCountdown) return;
+    this.lastCountdown = text;
     this.clear();
     if (stdout.isTTY) stdout.write(`           ${text}`.slice(0, (stdout.columns || 80) - 1));
     else this.line(`  ${text}`);

@@ -3,7 +3,7 @@ import { planRelease } from '../plan/plan.js';
 import { subjectsOf } from '../plan/subjects.js';
 import type { Screen } from './screen.js';
 
-/** The same release and rollback in the in-memory model. Resolves to whether both were sound. */
+/** Runs a release and a rollback in the simulator. Resolves to whether both ended with no request lost. */
 export async function runOnSimulator(screen: Screen, objects: KubeObject[], proxyLagSeconds: number): Promise<boolean> {
   let sound = true;
   for (const subject of subjectsOf(

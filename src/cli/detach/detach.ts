@@ -17,8 +17,8 @@ function setDetached(client: KubeClient, name: ObjectName, value: 'true' | null)
   return client.patch(ROLLOUTS, name, { type: 'merge', body: { metadata: { annotations: { [DETACHED]: value } } } });
 }
 
-/** Resolves to undefined if the Rollout goes meanwhile. */
-async function awaitController(
+/** Resolves to undefined if the Rollout is deleted during the wait. */
+async function waitForController(
   client: KubeClient,
   name: ObjectName,
   timeoutSeconds: number,
@@ -37,7 +37,7 @@ async function awaitController(
   }
 }
 
-function whereabouts({ status }: Rollout): string {
+function describeProgress({ status }: Rollout): string {
   return status?.position
     ? ` at step ${status.position.step} of revision ${status.position.revision}`
     : ', with no release running';
@@ -53,14 +53,14 @@ export function isFullyDetached(rollout: Rollout): boolean {
 export async function detach(client: KubeClient, name: ObjectName, timeoutSeconds: number): Promise<string> {
   await requireRollout(client, name);
   await setDetached(client, name, 'true');
-  const rollout = await awaitController(
+  const rollout = await waitForController(
     client,
     name,
     timeoutSeconds,
     (each) => isFullyDetached(each) && each.status?.waitingFor?.reason === 'Detached',
   );
   if (!rollout) return `Rollout ${name.name} was being deleted and is now gone. "sluice cleanup" lists what it left.`;
-  return `Rollout ${name.name} is detached${whereabouts(rollout)}. Deleting it now tears nothing down.`;
+  return `Rollout ${name.name} is detached${describeProgress(rollout)}. Deleting it now tears nothing down.`;
 }
 
 export async function attach(client: KubeClient, name: ObjectName, timeoutSeconds: number): Promise<string> {
@@ -68,12 +68,12 @@ export async function attach(client: KubeClient, name: ObjectName, timeoutSecond
   if (!isDetached(before) && before.metadata.annotations?.[CHECKPOINT] === undefined)
     return `Rollout ${name.name} is not detached.`;
   await setDetached(client, name, null);
-  const rollout = await awaitController(
+  const rollout = await waitForController(
     client,
     name,
     timeoutSeconds,
     ({ metadata }) => metadata.annotations?.[CHECKPOINT] === undefined,
   );
   if (!rollout) throw new Error(`Rollout ${name.name} was deleted`);
-  return `Rollout ${name.name} is attached${whereabouts(rollout)}.`;
+  return `Rollout ${name.name} is attached${describeProgress(rollout)}.`;
 }

@@ -1,25 +1,26 @@
 import type { KubeClient } from '../../kube/client.js';
 
-export interface Patient {
+export interface Target {
   client: KubeClient;
-  /** Of the Rollouts. Unset for every namespace. */
+  /** The namespace of the Rollouts, or undefined for all namespaces. */
   namespace: string | undefined;
   controllerNamespace: string;
 }
 
 export interface Finding {
-  /** Skipped means that it could not be checked. */
+  /** A check is skipped if it cannot be made, for lack of a permission for example. */
   result: 'ok' | 'warning' | 'failed' | 'skipped';
   message: string;
+  /** Replaces the check's own name in the report. */
+  subject?: string;
 }
 
-/** Each line of the report is about the check's subject, unless it names another. */
-export type Check = (patient: Patient) => Promise<(Finding & { subject?: string })[]>;
+export type Check = (target: Target) => Promise<Finding | Finding[]>;
 
-export function found(result: Finding['result'], message: string): Finding[] {
-  return [{ result, message }];
+export function finding(result: Finding['result'], message: string): Finding {
+  return { result, message };
 }
 
-export function someOf(items: string[], most: number): string {
-  return items.slice(0, most).join(', ') + (items.length > most ? ` and ${items.length - most} more` : '');
+export function truncatedList(items: string[], max: number): string {
+  return items.slice(0, max).join(', ') + (items.length > max ? ` and ${items.length - max} more` : '');
 }

@@ -1,18 +1,18 @@
 import type { Command } from 'commander';
 import { parseName } from '../common/arguments.js';
-import { fleetCommand, withCluster, type ClusterOptions } from '../common/cluster-command.js';
+import { allNamespacesCommand, withCluster, type ClusterOptions } from '../common/cluster-command.js';
 import { EXIT } from '../common/exit-codes.js';
 import { outputOption, print, type OutputOptions } from '../common/output.js';
 
 export function addDoctorCommand(program: Command): void {
-  fleetCommand(program, 'doctor', 'check the install, and what each Rollout names')
+  allNamespacesCommand(program, 'doctor', 'check the install, and what each Rollout names')
     .option('--controller-namespace <name>', 'where the controller is installed', parseName, 'sluice-system')
     .addOption(outputOption())
     .action((options: ClusterOptions & OutputOptions & { controllerNamespace: string }) =>
       withCluster(options, async ({ client, scope }) => {
-        const { examine, examinationText } = await import('./doctor.js');
-        const checks = await examine({ client, namespace: scope, controllerNamespace: options.controllerNamespace });
-        await print(options, { checks }, () => examinationText(checks));
+        const { runChecks, reportText } = await import('./doctor.js');
+        const checks = await runChecks({ client, namespace: scope, controllerNamespace: options.controllerNamespace });
+        await print(options, { checks }, () => reportText(checks));
         if (checks.some(({ result }) => result === 'failed')) process.exitCode = EXIT.no;
       }),
     );

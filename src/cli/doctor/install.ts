@@ -7,7 +7,7 @@ import { ROLLOUTS } from '../../core/api/rollout.js';
 import { ApiError } from '../../core/objects/api-error.js';
 import { LEASES } from '../../kube/lease-lock.js';
 import { span } from '../common/durations.js';
-import { found, someOf, type Check } from './check.js';
+import { finding, truncatedList, type Check } from './check.js';
 
 interface Schema {
   properties?: Record<string, Schema>;
@@ -26,13 +26,13 @@ function missingFields(wanted: Schema, live: Schema, at = ''): string[] {
   });
 }
 
-function crdFault(wanted: Crd, live: Crd | undefined): string | undefined {
+function crdProblem(wanted: Crd, live: Crd | undefined): string | undefined {
   if (!live) return `${wanted.metadata.name} is missing`;
   const missing = missingFields(storedSchema(wanted), storedSchema(live));
-  return missing.length > 0 ? `the API server would drop ${someOf(missing, 3)}` : undefined;
+  return missing.length > 0 ? `the API server would drop ${truncatedList(missing, 3)}` : undefined;
 }
 
-function storesUnconverted({ spec }: Crd): boolean {
+function lacksConversionWebhook({ spec }: Crd): boolean {
   return spec.conversion?.strategy !== 'Webhook' && spec.versions.some(({ served, storage }) => served && !storage);
 }
 
@@ -40,39 +40,42 @@ export const checkCrds: Check = async ({ client }) => {
   const crds = await Promise.all(
     allCrds().map(async (wanted) => ({ wanted, live: await client.get(CRDS, wanted.metadata) })),
   );
-  const fault = crds.map(({ wanted, live }) => crdFault(wanted, live)).find(Boolean);
-  if (fault) return found('failed', `${fault}; run "sluice crd | kubectl apply --server-side -f -"`);
-  if (crds.some(({ live }) => live && storesUnconverted(live)))
-    return found('failed', 'a v1alpha1 Rollout would be stored unconverted; a running controller sets conversion up');
-  return found('ok', 'both have every field of this version');
+  const problem = crds.map(({ wanted, live }) => crdProblem(wanted, live)).find(Boolean);
+  if (problem) return finding('failed', `${problem}; run "sluice crd | kubectl apply --server-side -f -"`);
+  if (crds.some(({ live }) => live && lacksConversionWebhook(live)))
+    return finding('failed', 'a v1alpha1 Rollout would be stored unconverted; a running controller sets conversion up');
+  return finding('ok', 'both have every field of this version');
 };
 
-export const checkRival: Check = async ({ client }) =>
+export const checkKruiseAbsent: Check = async ({ client }) =>
   (await client.get(MUTATING, KRUISE_CONFIGURATION))
-    ? found('failed', `it is installed (${KRUISE_CONFIGURATION.name}) and would drive the same Rollouts; remove it`)
-    : found('ok', 'not installed');
+    ? finding('failed', `it is installed (${KRUISE_CONFIGURATION.name}) and would drive the same Rollouts; remove it`)
+    : finding('ok', 'not installed');
 
-/** A dry run that one webhook marks and the other refuses, so it tests the way from the API server. */
+/**
+ * Creates a special Rollout as a dry run. The mutating webhook marks it and the validating one refuses it with a known
+ * message, which shows that the API server reaches both.
+ */
 export const checkWebhooks: Check = async ({ client, controllerNamespace, namespace = controllerNamespace }) => {
   try {
     await client.create(ROLLOUTS, probeIn(namespace), { dryRun: true });
-    return found('failed', `none is registered for namespace ${namespace}, so a new revision would go out unheld`);
+    return finding('failed', `none is registered for namespace ${namespace}, so a new revision would go out unheld`);
   } catch (error) {
     if (!(error instanceof ApiError) || [401, 403].includes(error.code)) throw error;
-    if (error.message.includes(PROBE_ANSWER)) return found('ok', 'the API server reaches both');
-    if (error.code !== 422) return found('failed', error.message);
-    return found('failed', 'the mutating one is not called, so a new revision would go out unheld');
+    if (error.message.includes(PROBE_ANSWER)) return finding('ok', 'the API server reaches both');
+    if (error.code !== 422) return finding('failed', error.message);
+    return finding('failed', 'the mutating one is not called, so a new revision would go out unheld');
   }
 };
 
 export const checkLeader: Check = async ({ client, controllerNamespace }) => {
   const lease = await client.get(LEASES, { namespace: controllerNamespace, name: LEASE_NAME });
   const where = `Lease ${controllerNamespace}/${LEASE_NAME}`;
-  if (!lease) return found('skipped', `there is no ${where}, as for a controller without --leader-elect`);
+  if (!lease) return finding('skipped', `there is no ${where}, as for a controller without --leader-elect`);
   const { holderIdentity, renewTime = '', leaseDurationSeconds = 0 } = lease.spec ?? {};
-  if (!holderIdentity) return found('failed', `nobody holds ${where}, so no release advances`);
+  if (!holderIdentity) return finding('failed', `nobody holds ${where}, so no release advances`);
   const age = Date.now() - Date.parse(renewTime);
   return age <= leaseDurationSeconds * 1000
-    ? found('ok', holderIdentity)
-    : found('failed', `${holderIdentity} last renewed ${where} ${span(age || 0)} ago, by this machine's clock`);
+    ? finding('ok', holderIdentity)
+    : finding('failed', `${holderIdentity} last renewed ${where} ${span(age || 0)} ago, by this machine's clock`);
 };

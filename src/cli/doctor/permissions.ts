@@ -2,21 +2,21 @@ import { ROLLOUTS } from '../../core/api/rollout.js';
 import { DEPLOYMENTS, PODS, REPLICA_SETS, SERVICES } from '../../core/objects/kinds.js';
 import { groupOf, type KubeObject, type ResourceType } from '../../core/objects/object.js';
 import { WATCHED_TYPES } from '../../core/reconcile/relations.js';
-import { found, someOf, type Check, type Patient } from './check.js';
+import { finding, truncatedList, type Check, type Target } from './check.js';
 
 const SERVICE_ACCOUNT = 'sluice';
 const SERVICE_ACCOUNTS: ResourceType = { apiVersion: 'v1', kind: 'ServiceAccount', plural: 'serviceaccounts' };
 const STATUS: ResourceType = { ...ROLLOUTS, plural: `${ROLLOUTS.plural}/status` };
 
-type Rights = Record<string, ResourceType[]>;
+type Permissions = Record<string, ResourceType[]>;
 
-interface Review extends KubeObject {
+interface AccessReview extends KubeObject {
   spec: object;
   status?: { allowed: boolean };
 }
 
-/** What every install needs. For a kind that only some Rollouts name, their status tells of a missing right. */
-const CONTROLLER: Rights = {
+/** Every install needs these. If the controller lacks one for another kind, the Rollout's status reports it. */
+const CONTROLLER_NEEDS: Permissions = {
   list: WATCHED_TYPES,
   watch: WATCHED_TYPES,
   patch: [ROLLOUTS, STATUS, DEPLOYMENTS, REPLICA_SETS, PODS, SERVICES],
@@ -24,17 +24,21 @@ const CONTROLLER: Rights = {
   delete: [DEPLOYMENTS, SERVICES, PODS],
 };
 
-const OPERATOR: Rights = {
+const USER_NEEDS: Permissions = {
   get: [ROLLOUTS],
   list: [ROLLOUTS, PODS],
   watch: [ROLLOUTS],
   patch: [ROLLOUTS, STATUS],
 };
 
-/** The rights that `subject` lacks. With none, those that the caller lacks. */
-async function lacking({ client, namespace }: Patient, rights: Rights, subject?: object): Promise<string[]> {
+/** Returns the permissions that `subject` lacks or, with no subject, that the caller lacks. */
+async function missingPermissions(
+  { client, namespace }: Target,
+  permissions: Permissions,
+  subject?: object,
+): Promise<string[]> {
   const kind = subject ? 'SubjectAccessReview' : 'SelfSubjectAccessReview';
-  const reviews: ResourceType<Review> = {
+  const reviews: ResourceType<AccessReview> = {
     apiVersion: 'authorization.k8s.io/v1',
     kind,
     plural: `${kind.toLowerCase()}s`,
@@ -50,30 +54,30 @@ async function lacking({ client, namespace }: Patient, rights: Rights, subject?:
     });
     return status?.allowed ? [] : [`${verb} ${type.plural}`];
   };
-  const asked = Object.entries(rights).flatMap(([verb, types]) => types.map((type) => ask(verb, type)));
+  const asked = Object.entries(permissions).flatMap(([verb, types]) => types.map((type) => ask(verb, type)));
   return (await Promise.all(asked)).flat();
 }
 
-function scopeOf({ namespace }: Patient): string {
+function describeScope({ namespace }: Target): string {
   return namespace ? `in namespace ${namespace}` : 'in every namespace';
 }
 
-export const checkControllerRights: Check = async (patient) => {
-  const { client, controllerNamespace: namespace } = patient;
+export const checkControllerPermissions: Check = async (target) => {
+  const { client, controllerNamespace: namespace } = target;
   const account = `ServiceAccount ${namespace}/${SERVICE_ACCOUNT}`;
   if (!(await client.get(SERVICE_ACCOUNTS, { namespace, name: SERVICE_ACCOUNT })))
-    return found('skipped', `there is no ${account}; if the controller runs elsewhere, give --controller-namespace`);
-  const missing = await lacking(patient, CONTROLLER, {
+    return finding('skipped', `there is no ${account}; if the controller runs elsewhere, give --controller-namespace`);
+  const missing = await missingPermissions(target, CONTROLLER_NEEDS, {
     user: `system:serviceaccount:${namespace}:${SERVICE_ACCOUNT}`,
     groups: ['system:authenticated', 'system:serviceaccounts', `system:serviceaccounts:${namespace}`],
   });
-  if (missing.length === 0) return found('ok', `${account} can release ${scopeOf(patient)}`);
-  return found('failed', `${account} may not, ${scopeOf(patient)}: ${someOf(missing, 5)}`);
+  if (missing.length === 0) return finding('ok', `${account} can release ${describeScope(target)}`);
+  return finding('failed', `${account} may not, ${describeScope(target)}: ${truncatedList(missing, 5)}`);
 };
 
-export const checkOwnRights: Check = async (patient) => {
-  const missing = await lacking(patient, OPERATOR);
+export const checkUserPermissions: Check = async (target) => {
+  const missing = await missingPermissions(target, USER_NEEDS);
   return missing.length === 0
-    ? found('ok', `you can follow and steer releases ${scopeOf(patient)}`)
-    : found('warning', `you may not, ${scopeOf(patient)}: ${missing.join(', ')}`);
+    ? finding('ok', `you can follow and steer releases ${describeScope(target)}`)
+    : finding('warning', `you may not, ${describeScope(target)}: ${missing.join(', ')}`);
 };

@@ -15,7 +15,7 @@ function portableService({ spec }: Service): object {
   return omit<unknown>(spec, ...allocated);
 }
 
-/** The object without what belongs to one cluster: status, UIDs, owners and addresses. */
+/** Removes what is valid in only one cluster: status, UIDs, owner references and allocated addresses. */
 export function portable(object: KubeObject & { spec?: object }): KubeObject {
   const { apiVersion, kind, metadata } = object;
   const { name, namespace, labels, annotations } = metadata;
@@ -24,7 +24,7 @@ export function portable(object: KubeObject & { spec?: object }): KubeObject {
   return copy(result);
 }
 
-/** What another cluster needs to carry on with a detached Rollout's release. */
+/** Collects the objects that another cluster needs to continue a detached Rollout's release. */
 export async function exportRollout(client: KubeClient, name: ObjectName): Promise<KubeObject[]> {
   const rollout = await requireRollout(client, name);
   if (!isFullyDetached(rollout))
@@ -37,13 +37,13 @@ export async function exportRollout(client: KubeClient, name: ObjectName): Promi
     return served && client.get(served, { namespace, name: ref.name });
   };
   const type = workloadTypeOf(rollout.spec.workloadRef);
-  const ours = { namespace, labelSelector: selectorQuery({ matchLabels: ownerLabel(name.name) }) };
+  const createdBySluice = { namespace, labelSelector: selectorQuery({ matchLabels: ownerLabel(name.name) }) };
   const objects = [
     rollout,
     type && (await client.get(type, { namespace, name: rollout.spec.workloadRef.name })),
-    ...(await client.list(DEPLOYMENTS, ours)).items,
-    ...(await client.list(SERVICES, ours)).items,
-    ...(refs.some(({ via }) => via === 'ingress') ? (await client.list(INGRESSES, ours)).items : []),
+    ...(await client.list(DEPLOYMENTS, createdBySluice)).items,
+    ...(await client.list(SERVICES, createdBySluice)).items,
+    ...(refs.some(({ via }) => via === 'ingress') ? (await client.list(INGRESSES, createdBySluice)).items : []),
     ...(await Promise.all([...services].map((service) => client.get(SERVICES, { namespace, name: service })))),
     ...(await Promise.all([...new Map(refs.map((ref) => [resourceId(ref, ref.name), ref])).values()].map(route))),
   ];

@@ -7,7 +7,7 @@ import { hasCode } from '../../core/objects/api-error.js';
 import { omit } from '../../core/objects/json.js';
 import { DEPLOYMENTS, SERVICES, type Service } from '../../core/objects/kinds.js';
 import { resourceId } from '../../core/objects/names.js';
-import { groupOf, type KubeObject, type ResourceType } from '../../core/objects/object.js';
+import { groupOf, sameKind, type KubeObject, type ResourceType } from '../../core/objects/object.js';
 import { selects } from '../../core/objects/selector.js';
 import type { KubeClient } from '../../kube/client.js';
 import { listIfServed } from '../common/rollouts.js';
@@ -17,7 +17,7 @@ import { ROUTE_FINDERS, type RouteReference } from './route-finders.js';
 const SHORT_NAMES: Record<string, string> = { deploy: 'deployment', sts: 'statefulset', ds: 'daemonset' };
 const GRACE_PERIOD_SECONDS = 3;
 
-export interface Draft {
+interface Draft {
   rollout: object;
   notes: string[];
 }
@@ -41,10 +41,10 @@ function parseWorkload(text: string): { type: WorkloadType; name: string } {
   throw new Error(`"${text}" is not KIND/NAME, such as deployment/web; the kinds are ${kinds}`);
 }
 
-function servicesOf({ spec }: WorkloadObject, services: Service[]): string[] {
+function servicesSelecting({ spec }: WorkloadObject, services: Service[]): string[] {
   return services
     .filter((service) => {
-      // A release in flight has pinned the Service to one revision.
+      // During a release, Sluice adds a revision label to the selector, and the template does not have it.
       const selector = omit(service.spec.selector, 'pod-template-hash', 'controller-revision-hash');
       return Object.keys(selector).length > 0 && selects(selector, spec.template.metadata?.labels);
     })
@@ -77,7 +77,7 @@ function rolloutFor(
     pause,
   });
   const canary = {
-    ...(kind === DEPLOYMENTS.kind && { enableExtraWorkloadForCanary: true }),
+    ...(sameKind({ apiVersion, kind }, DEPLOYMENTS) && { enableExtraWorkloadForCanary: true }),
     ...(routed && { trafficRoutings: routings }),
     steps: [step('20%', {}), step('50%', { duration: 60 })],
   };
@@ -89,7 +89,7 @@ function rolloutFor(
   };
 }
 
-/** A Rollout that admission accepts, and what its author should know. */
+/** Drafts a Rollout that admission accepts, with notes for its author. */
 export async function draftRollout(client: KubeClient, namespace: string, reference: string): Promise<Draft> {
   const { type, name } = parseWorkload(reference);
   const workload = await client.get(type, { namespace, name });
@@ -104,15 +104,15 @@ export async function draftRollout(client: KubeClient, namespace: string, refere
     return objects.filter(({ metadata }) => !metadata.annotations?.[ORIGIN]);
   };
 
-  const services = servicesOf(workload, await list(SERVICES));
+  const services = servicesSelecting(workload, await list(SERVICES));
   const routings: RoutingSpec[] = [];
   for (const { resource, service, reference: named } of await routesTo(services, list)) {
     const routing = typeof named === 'string' ? [] : [{ service, gracePeriodSeconds: GRACE_PERIOD_SECONDS, ...named }];
-    // The number of entries is limited.
+    // Validation limits the number of trafficRoutings, so check that this one still fits.
     const [error] = specErrors(rolloutFor(workload, [...routings, ...routing]));
-    const obstacle = typeof named === 'string' ? named : error && `${error.field} ${error.cause}`;
-    if (!obstacle) routings.push(...routing);
-    notes.push(`${resource} leads to Service/${service}${obstacle ? `, but is left out: ${obstacle}` : ''}.`);
+    const problem = typeof named === 'string' ? named : error && `${error.field} ${error.cause}`;
+    if (!problem) routings.push(...routing);
+    notes.push(`${resource} leads to Service/${service}${problem ? `, but is left out: ${problem}` : ''}.`);
   }
   if (routings.length === 0) {
     const cause =
@@ -121,11 +121,11 @@ export async function draftRollout(client: KubeClient, namespace: string, refere
   }
 
   const rollout = rolloutFor(workload, routings);
-  const rivals = (await list(ROLLOUTS)).flatMap((other) => conflictErrors(rollout, other).slice(0, 1));
+  const conflicts = (await list(ROLLOUTS)).flatMap((other) => conflictErrors(rollout, other).slice(0, 1));
   const { spec: pod = { containers: [] } } = workload.spec.template;
   const planned = { ...workload, spec: { ...workload.spec, template: { spec: pod } } };
   const warnings = [
-    ...rivals.map(({ field, cause }) => `${field} ${cause}`),
+    ...conflicts.map(({ field, cause }) => `${field} ${cause}`),
     ...risksOf({ rollout, workload: planned, routing: [] }),
   ];
   return {

@@ -16,10 +16,10 @@ interface TraefikService extends KubeObject {
 export type RouteReference = Pick<RoutingSpec, 'gateway' | 'ingress' | 'customNetworkRefs'>;
 
 /** How to recognise one kind of route, and how a Rollout names it. */
-export interface RouteFinder {
+interface RouteFinder {
   type: ResourceType;
   backends(route: KubeObject): Omit<BackendRef, 'port'>[];
-  /** A text says why it cannot be named without a guess. */
+  /** Returns the fields that name the route in a Rollout, or a string that says why they cannot be worked out. */
   reference(route: KubeObject): RouteReference | string;
 }
 
@@ -32,7 +32,7 @@ function gatewayBackends({ spec }: HttpRoute): BackendRef[] {
 function ingressReference({ metadata, spec }: Ingress): RouteReference | string {
   const className = spec.ingressClassName ?? metadata.annotations?.['kubernetes.io/ingress.class'] ?? '';
   const classType = INGRESS_CLASS_TYPES.find((each) => className.split(/\W/).includes(each));
-  // A proxy that ignores the canary annotations would send the canary whatever share it liked.
+  // Do not guess: a proxy that ignores the canary annotations could send the canary any share of the traffic.
   if (!classType) return `its class ${JSON.stringify(className)} does not tell which ingress.classType it needs`;
   return { ingress: { name: metadata.name, classType } };
 }

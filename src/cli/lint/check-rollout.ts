@@ -24,14 +24,14 @@ export function objectSchema<S>(spec: z.ZodType<S>): z.ZodType<Omit<Rollout, 'sp
   return z.object({ apiVersion: z.string(), kind: z.string(), metadata, spec });
 }
 
-/** Includes one whose kind or group is misspelt, and leaves out another project's kind of the same name. */
+/** Is true also for a misspelt kind or group, so that lint can report it, but not for another project's Rollout. */
 export function isMeantAsRollout({ value: { apiVersion, kind } }: Manifest): boolean {
   const [group = '', version] = typeof apiVersion === 'string' ? apiVersion.split('/') : [];
   const ours = version === undefined || group.includes('kruise') || closest(group, [GROUP]) !== undefined;
   return ours && closest(String(kind), [ROLLOUTS.kind]) !== undefined;
 }
 
-/** Findings name v1beta1's fields, as admission's do. */
+/** Converts to v1beta1 first, so the findings name v1beta1's fields, as the webhook's errors do. */
 function checkAlpha(manifest: Manifest): ReturnType<typeof checkRollout> {
   const { data, findings } = parseManifest(manifest, objectSchema(alphaSchema.shape.spec));
   return data
@@ -39,7 +39,7 @@ function checkAlpha(manifest: Manifest): ReturnType<typeof checkRollout> {
     : { findings };
 }
 
-/** What the schema and admission would say. The Rollout is given if it has no error. */
+/** Reports what the CRD's schema and the validating webhook would. Returns the Rollout too if it has no error. */
 export function checkRollout(manifest: Manifest): { rollout?: Rollout; findings: Finding[] } {
   if (manifest.value.apiVersion === ALPHA) return checkAlpha(manifest);
   const mistyped = (['apiVersion', 'kind'] as const)
@@ -49,9 +49,9 @@ export function checkRollout(manifest: Manifest): { rollout?: Rollout; findings:
 
   const { data: rollout, findings: malformed } = parseManifest(manifest, objectSchema(specSchema));
   const unknown = [...unknownFields(manifest.value)].map(({ path, cause }) => findingAt(manifest, path, cause));
-  // The rules would only repeat, less clearly, that a misspelt field is missing.
+  // Stop here, because the validation rules would only add that a misspelt field is missing.
   if (!rollout || unknown.length > 0) return { findings: [...unknown, ...malformed] };
-  // An administrator can add presets and scripts, and no file here would show them.
+  // The controller may have more presets and scripts than the built-in ones, so an unknown one is not an error.
   const errors = [
     ...specErrors(rollout),
     ...providerErrors(rollout, {}),

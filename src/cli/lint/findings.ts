@@ -9,7 +9,7 @@ export interface Finding {
   message: string;
 }
 
-/** The path at the start of a text such as `spec.steps[0].labels["a.b"] is …`. */
+/** Parses the field path at the start of a text such as `spec.steps[0].labels["a.b"] is …`. */
 function leadingPath(text: string): Path {
   const parts = text.matchAll(/\.?([\w/-]+)|\[(\d+)\]|\["([^"]*)"\]/gy);
   return [...parts].map(([, name, index, quoted]) => name ?? quoted ?? Number(index));

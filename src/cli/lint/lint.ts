@@ -11,13 +11,13 @@ export interface Report {
   findings: Finding[];
 }
 
-function isRival({ metadata: a }: Rollout, { metadata: b }: Rollout): boolean {
+function canConflict({ metadata: a }: Rollout, { metadata: b }: Rollout): boolean {
   return a.namespace === b.namespace && a.name !== b.name;
 }
 
 export async function lint(paths: string[]): Promise<Report> {
   const report: Report = { rollouts: 0, findings: [] };
-  const sound: Rollout[] = [];
+  const valid: Rollout[] = [];
   for (const path of filesIn(paths)) {
     const manifests = await readManifestFile(path).catch((error: unknown) => {
       if (!(error instanceof ManifestError)) throw error;
@@ -28,16 +28,16 @@ export async function lint(paths: string[]): Promise<Report> {
       report.rollouts++;
       const { rollout, findings } = checkRollout(manifest);
       if (rollout) {
-        const [rival] = sound
-          .filter((other) => isRival(rollout, other))
+        const [conflict] = valid
+          .filter((other) => canConflict(rollout, other))
           .flatMap((other) => conflictErrors(rollout, other));
-        if (rival) findings.push(errorFinding(manifest, rival));
-        else sound.push(rollout);
+        if (conflict) findings.push(errorFinding(manifest, conflict));
+        else valid.push(rollout);
       }
       for (const finding of findings.sort((a, b) => a.line - b.line)) report.findings.push(finding);
     }
   }
-  // In `helm template | sluice lint -`, a failed render must not pass.
+  // Empty input is an error, so that `helm template | sluice lint -` fails when the rendering does.
   if (report.rollouts + report.findings.length === 0) throw new Error('there is no Rollout in the files');
   return report;
 }

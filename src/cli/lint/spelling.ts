@@ -1,5 +1,5 @@
-/** The number of letters to add, remove, change or swap. */
-function distance(a: string, b: string): number {
+/** Counts the letters to add, remove, change or swap to turn `a` into `b`. */
+function editDistance(a: string, b: string): number {
   const rows: number[][] = [];
   const at = (i: number, j: number): number => (i < 0 || j < 0 ? Math.max(i, j) + 1 : (rows[i]?.[j] ?? 0));
   for (let i = 0; i < a.length; i++) {
@@ -12,14 +12,14 @@ function distance(a: string, b: string): number {
   return at(a.length - 1, b.length - 1);
 }
 
-/** The name that was probably meant: one that is a slip away, or that begins with what was typed. */
+/** Finds the name that was probably meant: one that is a few edits away, or that begins with what was typed. */
 export function closest(typed: string, names: string[]): string | undefined {
   const word = typed.slice(0, 64).toLowerCase().replace(/[_-]/g, '');
   const ranked = names
-    .map((name) => ({ name, slips: distance(word, name.toLowerCase()) }))
-    .sort((a, b) => a.slips - b.slips);
+    .map((name) => ({ name, edits: editDistance(word, name.toLowerCase()) }))
+    .sort((a, b) => a.edits - b.edits);
   return ranked.find(
-    ({ name, slips }) =>
-      slips <= Math.max(1, name.length / 3) || (word.length > 3 && name.toLowerCase().startsWith(word)),
+    ({ name, edits }) =>
+      edits <= Math.max(1, name.length / 3) || (word.length > 3 && name.toLowerCase().startsWith(word)),
   )?.name;
 }

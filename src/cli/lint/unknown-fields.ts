@@ -4,60 +4,60 @@ import { isRecord } from '../../core/objects/json.js';
 import type { Path } from '../common/manifests/manifests.js';
 import { closest } from './spelling.js';
 
-interface Shape {
-  properties?: Record<string, Shape>;
-  items?: Shape;
+interface Schema {
+  properties?: Record<string, Schema>;
+  items?: Schema;
 }
 
-function anyOf(...names: string[]): Record<string, Shape> {
+function untypedFields(...names: string[]): Record<string, Schema> {
   return Object.fromEntries(names.map((name) => [name, {}]));
 }
 
-const METADATA = anyOf(
+const METADATA = untypedFields(
   ...['name', 'generateName', 'namespace', 'labels', 'annotations', 'finalizers', 'ownerReferences', 'managedFields'],
   ...['uid', 'resourceVersion', 'generation', 'selfLink'],
   ...['creationTimestamp', 'deletionTimestamp', 'deletionGracePeriodSeconds'],
 );
 
-const ROLLOUT: Shape = {
+const ROLLOUT: Schema = {
   properties: {
-    ...anyOf('apiVersion', 'kind', 'status'),
+    ...untypedFields('apiVersion', 'kind', 'status'),
     metadata: { properties: METADATA },
-    spec: z.toJSONSchema(specSchema, { io: 'input' }) as Shape,
+    spec: z.toJSONSchema(specSchema, { io: 'input' }) as Schema,
   },
 };
 
-/** Where a field of this name is known, at or below `shape`, nearest first. */
-function homeOf(name: string, shape: Shape): string | undefined {
-  const level = [{ at: '', shape }];
-  for (const { at, shape: each } of level) {
+/** Searches breadth-first for a field of this name, and returns the path of its parent. */
+function parentPathOf(name: string, schema: Schema): string | undefined {
+  const queue = [{ at: '', schema }];
+  for (const { at, schema: each } of queue) {
     const { properties = {} } = each.items ?? each;
     if (Object.hasOwn(properties, name)) return at;
-    level.push(...Object.entries(properties).map(([key, child]) => ({ at: at ? `${at}.${key}` : key, shape: child })));
+    queue.push(...Object.entries(properties).map(([key, child]) => ({ at: at ? `${at}.${key}` : key, schema: child })));
   }
   return undefined;
 }
 
-function advice(name: string, shape: Shape): string {
-  const known = Object.keys(shape.properties ?? {});
+function hintFor(name: string, schema: Schema): string {
+  const known = Object.keys(schema.properties ?? {});
   const meant = closest(name, known);
   if (meant) return `did you mean "${meant}"?`;
-  const home = homeOf(name, shape) ?? homeOf(name, ROLLOUT);
-  return home ? `it belongs under ${home}` : `the fields here are ${known.join(', ')}`;
+  const parent = parentPathOf(name, schema) ?? parentPathOf(name, ROLLOUT);
+  return parent ? `it belongs under ${parent}` : `the fields here are ${known.join(', ')}`;
 }
 
-/** Without strict validation, the API server drops these in silence. */
+/** Finds the fields that the API server would silently drop, unless the client asked for strict validation. */
 export function* unknownFields(
   value: unknown,
-  shape = ROLLOUT,
+  schema = ROLLOUT,
   path: Path = [],
 ): Generator<{ path: Path; cause: string }> {
-  const { properties, items } = shape;
+  const { properties, items } = schema;
   if (Array.isArray(value) && items)
     for (const [index, item] of value.entries()) yield* unknownFields(item, items, [...path, index]);
   if (!isRecord(value) || !properties) return;
   for (const [name, member] of Object.entries(value)) {
     if (Object.hasOwn(properties, name)) yield* unknownFields(member, properties[name], [...path, name]);
-    else yield { path: [...path, name], cause: `unknown field; ${advice(name, shape)}` };
+    else yield { path: [...path, name], cause: `unknown field; ${hintFor(name, schema)}` };
   }
 }

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { fleetCommand, withCluster, type ClusterOptions } from '../common/cluster-command.js';
+import { allNamespacesCommand, withCluster, type ClusterOptions } from '../common/cluster-command.js';
 import { outputOption, print, type OutputOptions } from '../common/output.js';
 
 export function addListCommand(program: Command): void {
-  fleetCommand(program, 'list', 'list Rollouts, and what each is waiting for')
+  allNamespacesCommand(program, 'list', 'list Rollouts, and what each is waiting for')
     .addOption(outputOption())
     .action((options: ClusterOptions & OutputOptions) =>
       withCluster(options, async ({ client, scope }) => {

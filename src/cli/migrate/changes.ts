@@ -10,33 +10,33 @@ import type { Labels, ObjectName, ResourceType } from '../../core/objects/object
 import { readPath } from '../../core/objects/paths.js';
 import { CONFIG_MAPS, SCRIPTS_CONFIG_MAP } from '../../core/traffic/scripts.js';
 import type { KubeClient } from '../../kube/client.js';
-import { label, type Survey } from './survey.js';
+import { describeObject, type KruiseInstall } from './kruise-install.js';
 
 /** The Service and port of the chart's defaults. */
 const WEBHOOK_SERVICE = { name: 'sluice-webhook', port: 9443 };
-/** Writing as Helm, with its marks, lets `helm install` adopt these objects with no conflict. */
+/** With Helm's field manager, label and annotations on these objects, `helm install` adopts them with no conflict. */
 const HELM = 'helm';
 
-export interface Destination {
+export interface SluiceInstall {
   namespace: string;
   release: string;
   webhookUrl?: URL;
 }
 
-export interface Change {
+interface Change {
   description: string;
-  make: () => Promise<unknown>;
+  apply: () => Promise<unknown>;
 }
 
-function helmMarks({ namespace, release }: Destination): { labels: Labels; annotations: Labels } {
+function helmOwnership({ namespace, release }: SluiceInstall): { labels: Labels; annotations: Labels } {
   return {
     labels: { 'app.kubernetes.io/managed-by': 'Helm' },
     annotations: { 'meta.helm.sh/release-name': release, 'meta.helm.sh/release-namespace': namespace },
   };
 }
 
-async function replaceCrd(client: KubeClient, crd: Crd, to: Destination): Promise<void> {
-  const body = { ...crd, metadata: { ...crd.metadata, ...helmMarks(to) } };
+async function replaceCrd(client: KubeClient, crd: Crd, to: SluiceInstall): Promise<void> {
+  const body = { ...crd, metadata: { ...crd.metadata, ...helmOwnership(to) } };
   await client.patch(CRDS, crd.metadata, { type: 'apply', force: true, fieldManager: HELM, body });
   await client.patch(CRDS, crd.metadata, {
     type: 'merge',
@@ -44,64 +44,64 @@ async function replaceCrd(client: KubeClient, crd: Crd, to: Destination): Promis
   });
 }
 
-async function crdChanges(client: KubeClient, to: Destination): Promise<Change[]> {
+async function crdChanges(client: KubeClient, to: SluiceInstall): Promise<Change[]> {
   const changes: Change[] = [];
   for (const crd of allCrds()) {
     const live = await client.get(CRDS, crd.metadata);
-    const ours = live?.spec.versions.every((version) =>
+    const hasSluiceSchema = live?.spec.versions.every((version) =>
       readPath(version, 'schema.openAPIV3Schema.properties.status.properties.graceExpectations'),
     );
     const convertedByKruise = JSON.stringify(live?.spec.conversion ?? {}).includes('kruise');
-    if (!ours || convertedByKruise)
+    if (!hasSluiceSchema || convertedByKruise)
       changes.push({
         description: `${live ? 'replace' : 'create'} the CRD ${crd.metadata.name}`,
-        make: () => replaceCrd(client, crd, to),
+        apply: () => replaceCrd(client, crd, to),
       });
   }
   return changes;
 }
 
-/** Ours come first and fail closed, so that no revision can go out unheld before Sluice runs. */
-async function webhookChanges(client: KubeClient, to: Destination): Promise<Change[]> {
-  const theirs: [ResourceType, ObjectName][] = [
+/** Sluice's webhooks are registered before Kruise's go, and fail closed, so that no new revision skips its steps. */
+async function webhookChanges(client: KubeClient, to: SluiceInstall): Promise<Change[]> {
+  const kruiseWebhooks: [ResourceType, ObjectName][] = [
     [VALIDATING, { name: KRUISE_CONFIGURATION.name.replace('mutating', 'validating') }],
     [MUTATING, KRUISE_CONFIGURATION],
   ];
   const deletions: Change[] = [];
-  for (const [type, name] of theirs) {
+  for (const [type, name] of kruiseWebhooks) {
     if (await client.get(type, name))
-      deletions.push({ description: `delete the ${type.kind} ${name.name}`, make: () => client.delete(type, name) });
+      deletions.push({ description: `delete the ${type.kind} ${name.name}`, apply: () => client.delete(type, name) });
   }
   const service = { ...WEBHOOK_SERVICE, namespace: to.namespace };
-  const make = (): Promise<void> =>
+  const apply = (): Promise<void> =>
     to.webhookUrl
       ? registerWebhooks(client, to.webhookUrl, to)
       : applyWebhooks(client, to, (path) => ({ service: { ...service, path } }), {
-          ...helmMarks(to),
+          ...helmOwnership(to),
           fieldManager: HELM,
         });
   return deletions.length > 0
-    ? [{ description: "register Sluice's webhooks, which refuse new revisions until it runs", make }, ...deletions]
+    ? [{ description: "register Sluice's webhooks, which refuse new revisions until it runs", apply }, ...deletions]
     : [];
 }
 
 async function scriptChanges(
   client: KubeClient,
-  { scripts: data }: Survey,
-  { namespace }: Destination,
+  { scripts: data }: KruiseInstall,
+  { namespace }: SluiceInstall,
 ): Promise<Change[]> {
   const metadata = { namespace, name: SCRIPTS_CONFIG_MAP };
   if (!data || (await client.get(CONFIG_MAPS, metadata))) return [];
-  const make = async (): Promise<void> => {
+  const apply = async (): Promise<void> => {
     if (!(await client.get(NAMESPACES, { name: namespace })))
       await client.create(NAMESPACES, { apiVersion: 'v1', kind: NAMESPACES.kind, metadata: { name: namespace } });
     await client.create(CONFIG_MAPS, { apiVersion: 'v1', kind: CONFIG_MAPS.kind, metadata, data });
   };
-  return [{ description: `copy the ConfigMap ${SCRIPTS_CONFIG_MAP} to namespace ${namespace}`, make }];
+  return [{ description: `copy the ConfigMap ${SCRIPTS_CONFIG_MAP} to namespace ${namespace}`, apply }];
 }
 
-/** Kruise names revisions in its own way, and leaves a label that names an old one. Either would mislead Sluice. */
-async function forgetKruise(client: KubeClient, { metadata, spec }: Rollout): Promise<void> {
+/** Clears the status and the stable-revision label, because Kruise's names for revisions would mislead Sluice. */
+async function clearKruiseState(client: KubeClient, { metadata, spec }: Rollout): Promise<void> {
   const type = workloadTypeOf(spec.workloadRef);
   const workload = type && (await client.get(type, { namespace: metadata.namespace, name: spec.workloadRef.name }));
   if (type && workload?.metadata.labels?.[STABLE_REVISION])
@@ -112,16 +112,19 @@ async function forgetKruise(client: KubeClient, { metadata, spec }: Rollout): Pr
   await client.patch(ROLLOUTS, metadata, { type: 'merge', subresource: 'status', body: { status: null } });
 }
 
-/** What is still to be done once Kruise's controller has stopped, in order. Each is found from the cluster's state. */
-export async function changesFor(client: KubeClient, found: Survey, to: Destination): Promise<Change[]> {
-  const rollouts = found.rollouts
+/**
+ * Lists, in order, the changes to make once Kruise's controller has stopped. They are worked out from the cluster's
+ * state, so an interrupted migration can be run again.
+ */
+export async function changesFor(client: KubeClient, kruise: KruiseInstall, to: SluiceInstall): Promise<Change[]> {
+  const rollouts = kruise.rollouts
     .filter(({ status }) => status)
     .map((rollout) => ({
-      description: `clear the status of ${label(rollout)}, for Sluice to adopt it`,
-      make: () => forgetKruise(client, rollout),
+      description: `clear the status of ${describeObject(rollout)}, for Sluice to adopt it`,
+      apply: () => clearKruiseState(client, rollout),
     }));
   return [
-    ...(await scriptChanges(client, found, to)),
+    ...(await scriptChanges(client, kruise, to)),
     ...(await crdChanges(client, to)),
     ...(await webhookChanges(client, to)),
     ...rollouts,

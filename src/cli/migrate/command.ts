@@ -1,13 +1,9 @@
 import type { Command } from 'commander';
 import { parseName, parseWebhookUrl } from '../common/arguments.js';
-import { withCluster, type ClusterOptions } from '../common/cluster-command.js';
+import { kubeconfigCommand, withCluster, type ClusterOptions } from '../common/cluster-command.js';
 
 export function addMigrateCommand(program: Command): void {
-  program
-    .command('migrate')
-    .description('take a cluster over from Kruise Rollouts')
-    .option('--kubeconfig <file>', 'default: $KUBECONFIG, else ~/.kube/config')
-    .option('--context <name>', "default: the kubeconfig's current one")
+  kubeconfigCommand(program, 'migrate', 'take a cluster over from Kruise Rollouts')
     .option('--namespace <name>', 'where Sluice will be installed', parseName, 'sluice-system')
     .option('--release <name>', 'the Helm release that it will be', parseName, 'sluice')
     .option('--webhook-url <url>', 'for a controller that will run outside the cluster', parseWebhookUrl)

@@ -3,18 +3,20 @@ import { ROLLOUTS, VERSION } from '../../core/api/rollout.js';
 import { DEPLOYMENTS } from '../../core/objects/kinds.js';
 import type { KubeClient } from '../../kube/client.js';
 import { stopDeployment } from '../common/stop-deployment.js';
-import { changesFor, type Destination } from './changes.js';
-import { label, survey, type Survey } from './survey.js';
+import { changesFor, type SluiceInstall } from './changes.js';
+import { describeObject, readKruiseInstall, type KruiseInstall } from './kruise-install.js';
 
-function refuseObstacles({ obstacles }: Survey): void {
-  if (obstacles.length > 0)
+function throwIfBlocked({ blockers }: KruiseInstall): void {
+  if (blockers.length > 0)
     throw new Error(
-      `these cannot be carried over, so Kruise Rollouts stays in charge:\n${obstacles.map((line) => `  ${line}`).join('\n')}`,
+      `these cannot be carried over, so Kruise Rollouts stays in charge:\n${blockers.map((line) => `  ${line}`).join('\n')}`,
     );
 }
 
-/** An object last written by an old Kruise is stored as v1alpha1, and Sluice could not list it before its webhook is up. */
-async function storeAsBeta(client: KubeClient, { rollouts }: Survey): Promise<void> {
+/**
+ * Rewrites every Rollout, because Sluice could not list one that is still stored as v1alpha1 until its webhook is up.
+ */
+async function storeAsBeta(client: KubeClient, { rollouts }: KruiseInstall): Promise<void> {
   const { storedVersions = [] } = (await client.get(CRDS, ROLLOUT_CRD))?.status ?? {};
   if (storedVersions.every((version) => version === VERSION)) return;
   for (const { metadata } of rollouts)
@@ -26,27 +28,27 @@ async function storeAsBeta(client: KubeClient, { rollouts }: Survey): Promise<vo
   });
 }
 
-/** Resolves to a second survey, since a release may have begun after the first. */
-async function stopKruise(client: KubeClient, found: Survey): Promise<Survey> {
-  await storeAsBeta(client, found);
-  for (const { metadata } of found.controllers) await stopDeployment(client, metadata);
-  const again = await survey(client);
-  if (again.obstacles.length === 0) return again;
-  for (const { metadata, spec } of found.controllers)
+/** Reads the cluster again after the stop, since a release may have begun meanwhile. If so, it restarts Kruise. */
+async function stopKruise(client: KubeClient, kruise: KruiseInstall): Promise<KruiseInstall> {
+  await storeAsBeta(client, kruise);
+  for (const { metadata } of kruise.controllers) await stopDeployment(client, metadata);
+  const current = await readKruiseInstall(client);
+  if (current.blockers.length === 0) return current;
+  for (const { metadata, spec } of kruise.controllers)
     await client.patch(DEPLOYMENTS, metadata, { type: 'merge', body: { spec: { replicas: spec.replicas } } });
-  return again;
+  return current;
 }
 
 export async function migrate(
   client: KubeClient,
-  options: Destination & { apply?: boolean },
+  options: SluiceInstall & { apply?: boolean },
   print: (line: string) => void,
 ): Promise<void> {
-  let found = await survey(client);
-  refuseObstacles(found);
-  const stops = found.controllers.map((each) => `stop ${label(each)}`);
+  let kruise = await readKruiseInstall(client);
+  throwIfBlocked(kruise);
+  const stops = kruise.controllers.map((each) => `stop ${describeObject(each)}`);
   if (!options.apply) {
-    const planned = [...stops, ...(await changesFor(client, found, options)).map(({ description }) => description)];
+    const planned = [...stops, ...(await changesFor(client, kruise, options)).map(({ description }) => description)];
     print(
       planned.length > 0
         ? `This would:\n${planned.map((line) => `  ${line}\n`).join('')}Nothing was changed. Add --apply to do it.`
@@ -55,11 +57,11 @@ export async function migrate(
     return;
   }
   for (const line of stops) print(`Going to ${line}`);
-  found = await stopKruise(client, found);
-  refuseObstacles(found);
-  for (const { description, make } of await changesFor(client, found, options)) {
+  kruise = await stopKruise(client, kruise);
+  throwIfBlocked(kruise);
+  for (const { description, apply } of await changesFor(client, kruise, options)) {
     print(`Going to ${description}`);
-    await make();
+    await apply();
   }
   const next = options.webhookUrl
     ? 'start the controller'

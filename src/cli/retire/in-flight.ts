@@ -10,14 +10,14 @@ async function isHeld(client: KubeClient, { metadata, spec: { workloadRef } }: R
     const workload = type && (await client.get(type, { namespace: metadata.namespace, name: workloadRef.name }));
     return workload?.metadata.annotations?.[IN_PROGRESS] !== undefined;
   } catch (error) {
-    // Under the controller's own account, a kind that may not be read is one that it never holds.
+    // This runs as the controller's ServiceAccount, which cannot have held a workload that it may not read.
     if (hasCode(error, 403)) return false;
     throw error;
   }
 }
 
-/** Why the Rollout still needs a controller, if it does. */
-export async function unfinishedBusiness(client: KubeClient, rollout: Rollout): Promise<string | undefined> {
+/** Says why the Rollout still needs a controller, or returns undefined if it does not. */
+export async function inFlightReason(client: KubeClient, rollout: Rollout): Promise<string | undefined> {
   const { status, spec, metadata } = rollout;
   if (isDetached(rollout)) return hasFinalizer(rollout, FINALIZER) ? 'it is still detaching' : undefined;
   if (metadata.annotations?.[CHECKPOINT] !== undefined) return 'it is attaching';

@@ -14,12 +14,12 @@ import type { KubeClient } from '../../kube/client.js';
 import { LEASES } from '../../kube/lease-lock.js';
 import { listIfServed } from '../common/rollouts.js';
 import { stopDeployment } from '../common/stop-deployment.js';
-import { unfinishedBusiness } from './in-flight.js';
+import { inFlightReason } from './in-flight.js';
 
 export const CONTROLLER_DEPLOYMENT = 'sluice';
 
-/** For every API server to stop calling the webhooks, and for the updates already admitted to be stored. */
-const SETTLE_MS = 2000;
+/** This is time for every API server to stop calling the webhooks, and to store the updates already admitted. */
+const WEBHOOK_DRAIN_MS = 2000;
 const FINALIZERS: [ResourceType, string][] = [
   [ROLLOUTS, FINALIZER],
   [TRAFFIC_ROUTINGS, SHARED_FINALIZER],
@@ -36,14 +36,14 @@ async function listAll<T extends KubeObject>(
   return lists.flat();
 }
 
-function ignoreAbsence(error: unknown): undefined {
+function ignoreNotFound(error: unknown): undefined {
   if (!hasCode(error, 404)) throw error;
 }
 
-async function refuseIfBusy(client: KubeClient, options: Install): Promise<void> {
+async function throwIfInFlight(client: KubeClient, options: Install): Promise<void> {
   const lines: string[] = [];
   for (const rollout of await listAll(client, ROLLOUTS, options)) {
-    const reason = await unfinishedBusiness(client, rollout);
+    const reason = await inFlightReason(client, rollout);
     if (reason) lines.push(`  ${rollout.metadata.namespace ?? ''}/${rollout.metadata.name}: ${reason}`);
   }
   if (lines.length > 0)
@@ -62,23 +62,23 @@ async function switchWebhooks(client: KubeClient, install: Install, state: 'on' 
   }
 }
 
-/** Leaves nothing that needs the controller. If it refuses, it leaves the controller working. It can be run again. */
+/** Stops the controller and removes what depends on it. A refusal leaves it working, and a rerun is safe. */
 export async function retire(client: KubeClient, options: Install, progress: (line: string) => void): Promise<void> {
   const { namespace } = options;
   if (!(await client.get(DEPLOYMENTS, { namespace, name: CONTROLLER_DEPLOYMENT })))
     throw new Error(`--namespace: ${namespace} has no Deployment ${CONTROLLER_DEPLOYMENT}`);
-  await refuseIfBusy(client, options);
+  await throwIfInFlight(client, options);
   try {
     await switchWebhooks(client, options, 'off');
-    await sleep(SETTLE_MS);
-    // A revision may have been held since the first look.
-    await refuseIfBusy(client, options);
+    await sleep(WEBHOOK_DRAIN_MS);
+    // The webhook may have held a new revision since the first check.
+    await throwIfInFlight(client, options);
   } catch (error) {
     await switchWebhooks(client, options, 'on');
     throw error;
   }
   progress('Switched the webhooks off');
-  // First, or it would give a finalizer to a Rollout made meanwhile.
+  // Stop the controller before removing finalizers, or it would add one to a Rollout created meanwhile.
   await stopDeployment(client, { namespace, name: CONTROLLER_DEPLOYMENT });
   progress('Stopped the controller');
   await withdrawConversion(client);
@@ -88,6 +88,6 @@ export async function retire(client: KubeClient, options: Install, progress: (li
       if (write?.verb === 'patch') await client.patch(type, write.name, write.patch);
     }
   progress('Removed its finalizers');
-  await client.delete(LEASES, { namespace, name: LEASE_NAME }).catch(ignoreAbsence);
-  await client.delete(SECRETS, { namespace, name: AUTHORITY_SECRET }).catch(ignoreAbsence);
+  await client.delete(LEASES, { namespace, name: LEASE_NAME }).catch(ignoreNotFound);
+  await client.delete(SECRETS, { namespace, name: AUTHORITY_SECRET }).catch(ignoreNotFound);
 }

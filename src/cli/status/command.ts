@@ -4,9 +4,9 @@ import { pause } from '../../kube/pause.js';
 import { rolloutCommand, withCluster, type ClusterOptions, type Session } from '../common/cluster-command.js';
 import { interruptSignal } from '../common/interrupt.js';
 import { outputOption, print, printLines, type OutputOptions } from '../common/output.js';
-import { Frames } from './frames.js';
+import { LiveOutput } from './live-output.js';
 
-const FRAME_MS = 200;
+const REFRESH_MS = 200;
 
 type Options = ClusterOptions & OutputOptions;
 
@@ -15,20 +15,20 @@ async function watchStatus({ client, invocation }: Session, name: ObjectName, op
   const { statusText } = await import('./text.js');
   const interrupted = interruptSignal();
   const feed = await RolloutFeed.start(client, name, invocation);
-  const frames = new Frames();
+  const liveOutput = new LiveOutput();
   let last = '';
   try {
     while (!interrupted.aborted) {
       const view = await feed.view(name);
       if (!view) throw new Error(`Rollout ${name.name} is gone`);
       const data = JSON.stringify(view);
-      if (!options.output && process.stdout.isTTY) frames.draw(statusText(view, Date.now()));
+      if (!options.output && process.stdout.isTTY) liveOutput.draw(statusText(view, Date.now()));
       else if (data !== last) {
         if (options.output === 'yaml') printLines(['---']);
         await print(options, view, () => [...statusText(view, Date.now()), '']);
       }
       last = data;
-      await pause(FRAME_MS, interrupted);
+      await pause(REFRESH_MS, interrupted);
     }
   } finally {
     feed.stop();

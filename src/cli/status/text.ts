@@ -1,4 +1,4 @@
-import { clockOf, span } from '../common/durations.js';
+import { waitTime, span } from '../common/durations.js';
 import { paint, table, type Cell, type Tone } from '../common/terminal.js';
 import { readiness } from '../inspection/revisions.js';
 import { toneOf } from '../inspection/summary.js';
@@ -13,7 +13,7 @@ const MARKS: Record<Progress, { text: string; tone: Tone }> = {
   stopped: { text: '✗', tone: 'bad' },
 };
 
-function heads(...names: string[]): Cell[] {
+function headerRow(...names: string[]): Cell[] {
   return names.map((text) => ({ text, tone: text ? 'idle' : undefined }));
 }
 
@@ -23,7 +23,7 @@ function section(title: string, rows: Cell[][]): string[] {
 
 export function statusText(view: RolloutView, now: number): string[] {
   const { namespace, name, state, waitingFor, finalisation } = view;
-  const clock = waitingFor ? clockOf(waitingFor, now) : '';
+  const clock = waitingFor ? waitTime(waitingFor, now) : '';
   const ifCurrent = (progress: Progress): Cell =>
     progress === 'current' && clock ? { text: clock, tone: 'busy' } : '';
   const steps = view.steps.map(({ progress, step, pods, traffic, pause }) => [
@@ -52,7 +52,7 @@ export function statusText(view: RolloutView, now: number): string[] {
     paint(clock ? `${view.message} (${clock})` : view.message),
     ...view.caveats.map((caveat) => paint(caveat, 'attention')),
     ...section(view.revision ? `Steps of revision ${view.revision}` : 'Steps', [
-      heads('', '#', 'PODS', 'TRAFFIC', 'PAUSE'),
+      headerRow('', '#', 'PODS', 'TRAFFIC', 'PAUSE'),
       ...steps,
     ]),
     ...section(`Finalisation (${finalisation?.exit ?? ''})`, exit),

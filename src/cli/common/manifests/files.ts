@@ -2,7 +2,7 @@ import { createReadStream, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 
 const MAX_BYTES = 8 * 1024 * 1024;
-/** The parser's time goes with the number of values, and 8 MiB can hold millions. */
+/** Parsing time grows with the number of values, and 8 MiB can hold millions of them. */
 const MAX_VALUES = 300_000;
 
 /** As in kubectl, a directory stands for the manifests directly in it. */

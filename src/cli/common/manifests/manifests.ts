@@ -12,14 +12,14 @@ import {
 import { messageOf } from '../../../core/objects/api-error.js';
 import { isRecord } from '../../../core/objects/json.js';
 import { filesIn, readText } from './files.js';
-import { structureFault } from './yaml-structure.js';
+import { structureError } from './yaml-structure.js';
 
 export type Path = PropertyKey[];
 
 export interface Manifest {
   file: string;
   value: Record<string, unknown>;
-  /** The line of a field, or of the nearest parent that is there. */
+  /** Finds the line of a field or, if the field is absent, of its nearest parent. */
   lineOf: (path: Path) => number;
 }
 
@@ -33,8 +33,8 @@ export class ManifestError extends Error {
   }
 }
 
-/** For a line that does not parse. */
-const ADVICE: [RegExp, string][] = [
+/** If a line does not parse and matches a pattern, the hint is added to the error. */
+const SYNTAX_HINTS: [RegExp, string][] = [
   [/\{\{/, 'render the template first'],
   [/^```/, 'remove the Markdown fence'],
   [/\u00a0/, 'the line has a no-break space; type a plain one'],
@@ -45,7 +45,7 @@ function kubernetesTags(tags: Tags): Tags {
   return tags.filter((tag) => typeof tag === 'string' || !(tag.tag.endsWith(':timestamp') || tag.format === 'TIME'));
 }
 
-/** Kubernetes takes a null member for an absent one, and `helm template` leaves many. */
+/** Kubernetes treats a null field as absent, and `helm template` prints many of them. */
 function withoutNulls(_key: unknown, value: unknown): unknown {
   return value ?? undefined;
 }
@@ -77,7 +77,7 @@ function offsetOf(document: Document, path: Path): number {
 export function parseManifests(text: string, file: string): Manifest[] {
   const lineCounter = new LineCounter();
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
-  // JSON objects that follow one another, as jq prints them, become documents on the same lines.
+  // jq prints JSON objects one after another. Make each a YAML document, without changing any line number.
   const separated = /^\s*\{/.test(text) ? text.replace(/^\{(?<=\}\s*\{)/gm, '--- {') : text;
   const documents = parseAllDocuments(separated, {
     lineCounter,
@@ -89,16 +89,16 @@ export function parseManifests(text: string, file: string): Manifest[] {
   });
   return documents.flatMap((document) => {
     const [error] = document.errors;
-    const fault = error
+    const problem = error
       ? {
           offset: error.pos[0],
           reason: error.code === 'RESOURCE_EXHAUSTION' ? 'it is nested too deeply' : error.message,
         }
-      : structureFault(document);
-    if (fault) {
-      const line = text.split('\n')[lineAt(fault.offset) - 1] ?? '';
-      const advice = ADVICE.find(([sign]) => sign.test(line))?.[1];
-      throw new ManifestError(file, lineAt(fault.offset), advice ? `${fault.reason}; ${advice}` : fault.reason);
+      : structureError(document);
+    if (problem) {
+      const line = text.split('\n')[lineAt(problem.offset) - 1] ?? '';
+      const hint = SYNTAX_HINTS.find(([pattern]) => pattern.test(line))?.[1];
+      throw new ManifestError(file, lineAt(problem.offset), hint ? `${problem.reason}; ${hint}` : problem.reason);
     }
     let content: unknown;
     try {
@@ -122,7 +122,7 @@ export async function readManifestFile(file: string): Promise<Manifest[]> {
   return parseManifests(text, name);
 }
 
-/** The objects in YAML or JSON files and directories, where `-` is standard input. */
+/** Reads the objects in YAML or JSON files and directories. The path `-` is standard input. */
 export async function readManifests(paths: string[]): Promise<Manifest[]> {
   const manifests: Manifest[][] = [];
   for (const file of filesIn(paths)) manifests.push(await readManifestFile(file));

@@ -4,7 +4,7 @@ const MAX_ALIASES = 1000;
 const MAX_ALIASED_NODES = 200_000;
 const MAX_DEPTH = 100;
 
-export interface Fault {
+interface StructureError {
   offset: number;
   reason: string;
 }
@@ -13,20 +13,20 @@ export interface Fault {
  * Finds repeated keys, and aliases that would expand without bound, in one pass. The parser's own check of keys takes
  * quadratic time, and its limit on aliases refuses an anchor that is merely used often.
  */
-export function structureFault(document: Document): Fault | undefined {
-  const anchored = new Map<string, number>();
+export function structureError(document: Document): StructureError | undefined {
+  const anchorSizes = new Map<string, number>();
   let [aliases, aliasedNodes] = [0, 0];
-  let fault: Fault | undefined;
+  let error: StructureError | undefined;
   const refuse = (node: unknown, reason: string): number => {
-    fault ??= { offset: (isNode(node) ? node.range?.[0] : undefined) ?? 0, reason };
+    error ??= { offset: (isNode(node) ? node.range?.[0] : undefined) ?? 0, reason };
     return 0;
   };
 
   const sizeOf = (node: unknown, depth: number): number => {
-    if (fault || !isNode(node)) return 0;
+    if (error || !isNode(node)) return 0;
     if (depth > MAX_DEPTH) return refuse(node, `it is nested more than ${MAX_DEPTH} levels deep`);
     if (isAlias(node)) {
-      const size = anchored.get(node.source);
+      const size = anchorSizes.get(node.source);
       if (size === undefined) return refuse(node, `the alias *${node.source} follows no complete anchor of that name`);
       aliasedNodes += size;
       if (++aliases > MAX_ALIASES) return refuse(node, `it has more than ${MAX_ALIASES} aliases`);
@@ -34,8 +34,8 @@ export function structureFault(document: Document): Fault | undefined {
         ? refuse(node, `its aliases expand to more than ${MAX_ALIASED_NODES} values`)
         : size;
     }
-    if (node.anchor) anchored.delete(node.anchor);
-    // Long text weighs more, since it is copied wherever an alias puts it.
+    if (node.anchor) anchorSizes.delete(node.anchor);
+    // A long string counts as several values, because each alias copies it.
     let size = isScalar(node) ? Math.ceil((String(node.value).length + 1) / 100) : 1;
     const keys = new Set<unknown>();
     for (const item of isCollection(node) ? node.items : []) {
@@ -48,10 +48,10 @@ export function structureFault(document: Document): Fault | undefined {
         size += sizeOf(item.key, depth + 1) + sizeOf(item.value, depth + 1);
       }
     }
-    if (node.anchor) anchored.set(node.anchor, size);
+    if (node.anchor) anchorSizes.set(node.anchor, size);
     return size;
   };
 
   sizeOf(document.contents, 0);
-  return fault;
+  return error;
 }

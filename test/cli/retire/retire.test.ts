@@ -1,9 +1,9 @@
 import { expect } from 'chai';
-import { unfinishedBusiness } from '../../src/cli/retire/in-flight.js';
-import { retire } from '../../src/cli/retire/retire.js';
-import { FINALIZER, IN_PROGRESS } from '../../src/core/api/keys.js';
-import { rejection } from '../kube/mock-api.js';
-import { sample } from '../support/sample.js';
+import { inFlightReason } from '../../../src/cli/retire/in-flight.js';
+import { retire } from '../../../src/cli/retire/retire.js';
+import { FINALIZER, IN_PROGRESS } from '../../../src/core/api/keys.js';
+import { rejection } from '../../kube/mock-api.js';
+import { sample } from '../../support/sample.js';
 
 describe('retiring', () => {
   let rollout, deployment, patches, client;
@@ -32,8 +32,8 @@ describe('retiring', () => {
   it('lets a release go once it is fully detached', async () => {
     rollout.status = { position: {} };
     rollout.metadata.annotations = { 'sluice.dev/detached': 'true' };
-    expect(await unfinishedBusiness(client, rollout)).to.equal('it is still detaching');
+    expect(await inFlightReason(client, rollout)).to.equal('it is still detaching');
     rollout.metadata.finalizers = [];
-    expect(await unfinishedBusiness(client, rollout)).to.equal(undefined);
+    expect(await inFlightReason(client, rollout)).to.equal(undefined);
   });
 });

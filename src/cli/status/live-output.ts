@@ -1,8 +1,8 @@
 import { clearScreenDown, moveCursor } from 'node:readline';
 import { stripVTControlCharacters } from 'node:util';
 
-/** Draws each frame over the one before, on a terminal. */
-export class Frames {
+/** Shows text on a terminal, each time in place of the text before. */
+export class LiveOutput {
   private text = '';
   private height = 0;
 
@@ -11,7 +11,7 @@ export class Frames {
     let [text, height] = ['', 0];
     for (const line of lines) {
       const rows = Math.max(1, Math.ceil(stripVTControlCharacters(line).length / (stdout.columns || 80)));
-      // The cursor cannot go back above the top row, so a frame is cut to the window.
+      // The cursor cannot move above the top row, so the text is cut to the window's height.
       if (height + rows >= (stdout.rows || Infinity)) break;
       text += `${line}\n`;
       height += rows;

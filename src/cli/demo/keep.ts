@@ -19,7 +19,7 @@ function writeShellSetup({ directory, kubeconfig, proxyPort }: Sandbox, kubectl:
   mkdirSync(bin);
   symlinkSync(kubectl, join(bin, 'kubectl'));
   for (const name of ['sluice', 'kubectl-sluice']) {
-    // The link gives the program its name, and the script runs it although tsc leaves it without the executable bit.
+    // The program takes its name from the link. A script runs it, because tsc does not set the executable bit.
     symlinkSync(CLI, join(directory, name));
     const command = [process.execPath, join(directory, name)].map(shellWord).join(' ');
     writeFileSync(join(bin, name), `#!/bin/sh\nexec ${command} "$@"\n`, { mode: 0o755 });
@@ -31,7 +31,7 @@ function writeShellSetup({ directory, kubeconfig, proxyPort }: Sandbox, kubectl:
   return file;
 }
 
-export function explainAccess(
+export function printAccessInstructions(
   screen: Screen,
   sandbox: Sandbox,
   { kubectl, dashboard, metricsPort }: { kubectl: string; dashboard: Dashboard; metricsPort: number },

@@ -3,12 +3,12 @@ import { createServer, type Server } from 'node:http';
 import { PodApplication } from './pod-application.js';
 import type { PodBehaviour } from './pod-behaviour.js';
 
-/** A connection that never sends a request would keep the server open. */
+/** Closing needs a deadline, because a connection that never sends a request would keep the server open. */
 const CLOSE_DEADLINE_MS = 1000;
 
 /** Answers any HTTP request with its image tag. */
-export class PodServer extends PodApplication {
-  /** By status code. As in real clients, a counter exists from its first event. */
+export class HttpPodServer extends PodApplication {
+  /** Counts responses by status code. As in Prometheus client libraries, a series appears with its first response. */
   readonly #answered = new Map<number, number>();
   protected readonly server: Server = createServer((request, response) => {
     const { name, tag, errorRate } = this.behaviour;
@@ -26,7 +26,7 @@ export class PodServer extends PodApplication {
 
   constructor(behaviour: PodBehaviour) {
     super(behaviour);
-    // Closing an idle connection races with the proxy's next request on it.
+    // Never close an idle connection, because that would race with the proxy's next request on it.
     this.server.keepAliveTimeout = 0;
   }
 

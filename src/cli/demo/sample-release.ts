@@ -7,21 +7,21 @@ import type { Labels } from '../../core/objects/object.js';
 import { ANALYSIS } from '../../core/release/verdicts.js';
 import type { Load } from '../../sandbox/load.js';
 import type { Sandbox } from '../../sandbox/sandbox.js';
+import { percentServedBy } from './request-stats.js';
 import { SAMPLE } from './sample.js';
 import type { Screen } from './screen.js';
-import { shareOf } from './tally.js';
 
-const FRAME_MS = 100;
-const LONGEST_ACT_MS = 120_000;
+const POLL_MS = 100;
+const TIMEOUT_MS = 120_000;
 
-/** Plays the user's part, and shows what comes of it. */
-export class Show {
+/** Changes the sample's Deployment as a user would, and prints the progress of the release. */
+export class SampleRelease {
   private version = 'v1';
 
   constructor(
     private readonly sandbox: Sandbox,
     private readonly deployment: Deployment,
-    private readonly loads: { plain: Load; marked: Load },
+    private readonly loads: { plain: Load; withHeader: Load },
     private readonly screen: Screen,
   ) {}
 
@@ -34,19 +34,19 @@ export class Show {
     await this.sandbox.apply([deployment], { namespace: SAMPLE.namespace });
   }
 
-  /** Counts grace periods down and measures each step while it is judged, until status meets `goal`. */
+  /** Until status meets `goal`, counts grace periods down and prints the traffic measured in each step's analysis. */
   async follow(goal: (status: RolloutStatus) => boolean): Promise<void> {
-    let judged: { step: number; since: number } | undefined;
-    for (const deadline = performance.now() + LONGEST_ACT_MS; ;) {
-      await sleep(FRAME_MS);
+    let analysed: { step: number; since: number } | undefined;
+    for (const deadline = performance.now() + TIMEOUT_MS; ;) {
+      await sleep(POLL_MS);
       const status = (await this.sandbox.client.get(ROLLOUTS, SAMPLE))?.status;
       if (performance.now() > deadline)
         throw new Error(`the release is stuck: ${status?.message ?? 'it has no status'}`);
       if (!status) continue;
       const { waitingFor, currentStepIndex: step } = status;
-      const judging = waitingFor?.reason === ANALYSIS && !status.position?.exit;
-      if (judged && !(judging && step === judged.step)) this.measure(judged.step, judged.since);
-      judged = judging ? { step, since: Date.parse(waitingFor.since) } : undefined;
+      const analysing = waitingFor?.reason === ANALYSIS && !status.position?.exit;
+      if (analysed && !(analysing && step === analysed.step)) this.printMeasurements(analysed.step, analysed.since);
+      analysed = analysing ? { step, since: Date.parse(waitingFor.since) } : undefined;
       if (waitingFor?.until) {
         const label = `grace period of ${waitingFor.resource}`;
         this.screen.countdown(label, Math.max(0, Date.parse(waitingFor.until) - Date.now()));
@@ -55,12 +55,12 @@ export class Show {
     }
   }
 
-  private measure(step: number, since: number): void {
-    const [plain = [], marked = []] = [this.loads.plain, this.loads.marked].map(({ samples }) =>
+  private printMeasurements(step: number, since: number): void {
+    const [plain = [], withHeader = []] = [this.loads.plain, this.loads.withHeader].map(({ samples }) =>
       samples.filter(({ sentAt }) => sentAt >= since),
     );
-    const failed = [...plain, ...marked].filter(({ status }) => status === 500).length;
-    const shares = `${shareOf(plain, this.version)}% of ${plain.length} requests, and ${shareOf(marked, this.version)}% of ${marked.length} with x-canary`;
+    const failed = [...plain, ...withHeader].filter(({ status }) => status === 500).length;
+    const shares = `${percentServedBy(plain, this.version)}% of ${plain.length} requests, and ${percentServedBy(withHeader, this.version)}% of ${withHeader.length} with x-canary`;
     this.screen.line(
       `▶ Measured in step ${step}: ${this.version} served ${shares}${failed > 0 ? `; it failed ${failed}` : ''}`,
     );

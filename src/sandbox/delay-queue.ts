@@ -1,5 +1,5 @@
-/** Runs actions in order, each when it has waited for the lag. A new lag also applies to those waiting. */
-export class DelayLine {
+/** Runs actions in order, each after a delay. A change of the delay also applies to the actions already queued. */
+export class DelayQueue {
   readonly #waiting: { since: number; action: () => void }[] = [];
   #lagMs = 0;
   #timer: NodeJS.Timeout | undefined;

@@ -16,21 +16,21 @@ const BATCH_RELEASES: ResourceType = { apiVersion: `${GROUP}/v1beta1`, kind: 'Ba
 const HISTORIES: ResourceType = { apiVersion: `${GROUP}/v1alpha1`, kind: 'RolloutHistory', plural: 'rollouthistories' };
 const BUSY_PHASES = ['Progressing', 'Terminating', 'Disabling'];
 
-export interface Survey {
-  /** Kruise's own, for as long as its webhook configuration leads to them. */
+export interface KruiseInstall {
+  /** The Deployments behind Kruise's webhook configuration. There are none once that is deleted. */
   controllers: Deployment[];
   scripts: ScriptSources | undefined;
   /** The Rollouts that Sluice has yet to adopt. */
   rollouts: Rollout[];
-  /** What cannot be carried over. */
-  obstacles: string[];
+  /** The reasons why the migration cannot go ahead. */
+  blockers: string[];
 }
 
-export function label({ kind, metadata }: KubeObject): string {
+export function describeObject({ kind, metadata }: KubeObject): string {
   return `${kind} ${metadata.namespace ?? ''}/${metadata.name}`;
 }
 
-async function findKruise(client: KubeClient): Promise<Pick<Survey, 'controllers' | 'scripts'>> {
+async function findKruise(client: KubeClient): Promise<Pick<KruiseInstall, 'controllers' | 'scripts'>> {
   const service = (await client.get(MUTATING, KRUISE_CONFIGURATION))?.webhooks?.[0]?.clientConfig.service;
   if (!service) return { controllers: [], scripts: undefined };
   const { namespace } = service;
@@ -42,15 +42,15 @@ async function findKruise(client: KubeClient): Promise<Pick<Survey, 'controllers
   };
 }
 
-function rolloutObstacle(rollout: Rollout, scripts: ScriptSources): string[] {
+function rolloutBlockers(rollout: Rollout, scripts: ScriptSources): string[] {
   const phase = rollout.status?.phase ?? '';
-  if (BUSY_PHASES.includes(phase)) return [`${label(rollout)}: a release is in flight (${phase}); let it end`];
-  // The limit on partition steps is a flag, and Kruise has applied its own.
+  if (BUSY_PHASES.includes(phase)) return [`${describeObject(rollout)}: a release is in flight (${phase}); let it end`];
+  // Kruise has already enforced its own configurable limit on partition steps, so allow any here.
   const errors = [...specErrors(rollout, 100), ...providerErrors(rollout, scripts)];
-  return errors.length > 0 ? [`${label(rollout)}: ${describeErrors(errors)}`] : [];
+  return errors.length > 0 ? [`${describeObject(rollout)}: ${describeErrors(errors)}`] : [];
 }
 
-export async function survey(client: KubeClient): Promise<Survey> {
+export async function readKruiseInstall(client: KubeClient): Promise<KruiseInstall> {
   const crd = await client.get(CRDS, ROLLOUT_CRD);
   if (!crd) throw new Error(`the cluster has no CRD ${ROLLOUT_CRD.name}, so there is nothing to take over`);
   if (!crd.spec.versions.some(({ name, storage }) => name === VERSION && storage))
@@ -64,19 +64,19 @@ export async function survey(client: KubeClient): Promise<Survey> {
   const shared = (await listIfServed(client, TRAFFIC_ROUTINGS, {})).filter(
     (each) => !each.status?.applied && (membersOf(each).length > 0 || each.status?.phase === 'Finalizing'),
   );
-  const blind = kruise.controllers.length === 0 && (await client.get(MUTATING, KRUISE_CONFIGURATION));
-  const obstacles = [
-    ...(blind
+  const controllerUnknown = kruise.controllers.length === 0 && (await client.get(MUTATING, KRUISE_CONFIGURATION));
+  const blockers = [
+    ...(controllerUnknown
       ? [
           `no Deployment serves ${KRUISE_CONFIGURATION.name}; stop Kruise Rollouts yourself, then delete that ${MUTATING.kind}`,
         ]
       : []),
-    ...rollouts.flatMap((rollout) => rolloutObstacle(rollout, kruise.scripts ?? {})),
-    ...shared.map((each) => `${label(each)}: its route change is in force; let its releases end`),
-    ...standalone.map((each) => `${label(each)}: Sluice runs no BatchRelease; finish it and delete it`),
+    ...rollouts.flatMap((rollout) => rolloutBlockers(rollout, kruise.scripts ?? {})),
+    ...shared.map((each) => `${describeObject(each)}: its route change is in force; let its releases end`),
+    ...standalone.map((each) => `${describeObject(each)}: Sluice runs no BatchRelease; finish it and delete it`),
     ...(await listIfServed(client, HISTORIES, {})).map(
-      (each) => `${label(each)}: Sluice keeps no RolloutHistory; save it and delete it`,
+      (each) => `${describeObject(each)}: Sluice keeps no RolloutHistory; save it and delete it`,
     ),
   ];
-  return { ...kruise, rollouts, obstacles };
+  return { ...kruise, rollouts, blockers };
 }
