@@ -1,4 +1,5 @@
-import type { KubeObject } from '../core/objects/object.js';
+import { CRDS } from '../core/api/crd.js';
+import { sameKind, type KubeObject } from '../core/objects/object.js';
 import type { KubeClient } from '../kube/client.js';
 import { until } from './until.js';
 
@@ -26,7 +27,7 @@ export async function applyObjects(
     const namespace = type.namespaced ? (object.metadata.namespace ?? options.namespace ?? 'default') : undefined;
     const body = { ...object, metadata: { ...object.metadata, namespace } };
     await client.patch(type, body.metadata, { type: 'apply', body, fieldManager, force });
-    if (object.kind === 'CustomResourceDefinition') await untilServed(client, object as Crd);
+    if (sameKind(object, CRDS)) await untilServed(client, object as Crd);
   }
 }
 

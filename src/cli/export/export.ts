@@ -3,8 +3,7 @@ import { routingsOf } from '../../core/api/rollout.js';
 import { workloadTypeOf } from '../../core/api/workload-kinds.js';
 import { copy, omit } from '../../core/objects/json.js';
 import { DEPLOYMENTS, INGRESSES, SERVICES, type Service } from '../../core/objects/kinds.js';
-import { resourceId } from '../../core/objects/names.js';
-import type { KubeObject, ObjectName } from '../../core/objects/object.js';
+import { sameKind, type KubeObject, type ObjectName } from '../../core/objects/object.js';
 import { selectorQuery } from '../../core/objects/selector.js';
 import { routeRefs, type RouteRef } from '../../core/traffic/registry.js';
 import type { KubeClient } from '../../kube/client.js';
@@ -19,9 +18,8 @@ function portableService({ spec }: Service): object {
 export function portable(object: KubeObject & { spec?: object }): KubeObject {
   const { apiVersion, kind, metadata } = object;
   const { name, namespace, labels, annotations } = metadata;
-  const spec = kind === SERVICES.kind ? portableService(object as Service) : object.spec;
-  const result = { apiVersion, kind, metadata: { name, namespace, labels, annotations }, spec };
-  return copy(result);
+  const spec = sameKind(object, SERVICES) ? portableService(object as Service) : object.spec;
+  return copy({ apiVersion, kind, metadata: { name, namespace, labels, annotations }, spec });
 }
 
 /** Collects the objects that another cluster needs to continue a detached Rollout's release. */
@@ -32,6 +30,8 @@ export async function exportRollout(client: KubeClient, name: ObjectName): Promi
   const { namespace } = name;
   const services = new Set(routingsOf(rollout).map(({ service }) => service));
   const refs = routeRefs(rollout);
+  const isFirst = (ref: RouteRef): boolean =>
+    ref === refs.find((each) => sameKind(each, ref) && each.name === ref.name);
   const route = async (ref: RouteRef): Promise<KubeObject | undefined> => {
     const served = await client.discover(ref.apiVersion, ref.kind);
     return served && client.get(served, { namespace, name: ref.name });
@@ -45,7 +45,7 @@ export async function exportRollout(client: KubeClient, name: ObjectName): Promi
     ...(await client.list(SERVICES, createdBySluice)).items,
     ...(refs.some(({ via }) => via === 'ingress') ? (await client.list(INGRESSES, createdBySluice)).items : []),
     ...(await Promise.all([...services].map((service) => client.get(SERVICES, { namespace, name: service })))),
-    ...(await Promise.all([...new Map(refs.map((ref) => [resourceId(ref, ref.name), ref])).values()].map(route))),
+    ...(await Promise.all(refs.filter(isFirst).map(route))),
   ];
   return objects.flatMap((object) => (object ? portable(object) : []));
 }

@@ -5,7 +5,7 @@ import { GROUP, ROLLOUTS, VERSION, type Rollout } from '../../core/api/rollout.j
 import { membersOf, TRAFFIC_ROUTINGS } from '../../core/api/traffic-routing.js';
 import { specErrors } from '../../core/api/validate.js';
 import { DEPLOYMENTS, SERVICES, type Deployment } from '../../core/objects/kinds.js';
-import type { KubeObject, ResourceType } from '../../core/objects/object.js';
+import { sameKind, type KubeObject, type ResourceType } from '../../core/objects/object.js';
 import { selects } from '../../core/objects/selector.js';
 import { providerErrors } from '../../core/traffic/registry.js';
 import { CONFIG_MAPS, SCRIPTS_CONFIG_MAP, type ScriptSources } from '../../core/traffic/scripts.js';
@@ -59,7 +59,7 @@ export async function readKruiseInstall(client: KubeClient): Promise<KruiseInsta
   const all = (await client.list(ROLLOUTS)).items;
   const rollouts = all.filter(({ status }) => !status?.conditions?.some(({ type }) => type === 'Ready'));
   const standalone = (await listIfServed(client, BATCH_RELEASES, {})).filter(
-    ({ metadata }) => !metadata.ownerReferences?.some(({ kind }) => kind === ROLLOUTS.kind),
+    ({ metadata }) => !metadata.ownerReferences?.some((owner) => sameKind(owner, ROLLOUTS)),
   );
   const shared = (await listIfServed(client, TRAFFIC_ROUTINGS, {})).filter(
     (each) => !each.status?.applied && (membersOf(each).length > 0 || each.status?.phase === 'Finalizing'),
