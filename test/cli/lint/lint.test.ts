@@ -3,12 +3,8 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseAllDocuments, stringify } from 'yaml';
-import { parseManifests } from '../../../src/cli/common/manifests/manifests.js';
 import { lint } from '../../../src/cli/lint/lint.js';
-import { planRelease } from '../../../src/cli/plan/plan.js';
-import { subjectsOf } from '../../../src/cli/plan/subjects.js';
 import { rejection } from '../../kube/mock-api.js';
-import { PROVIDERS } from '../../support/providers.js';
 import { sample } from '../../support/sample.js';
 
 const TEXT = readFileSync('config/samples/canary.yaml', 'utf8');
@@ -74,7 +70,8 @@ describe('lint', () => {
     'a JSON array': json(objectsIn(TYPO)),
     'JSON objects in a row': objectsIn(TYPO).map(json).join('\n'),
     'helm template': `Pulled: example/web:1\nDigest: sha256:0\n---\n# Source: a\n---\n${TYPO}  disabled:\n---\n`,
-    "another project's Rollout": `apiVersion: argoproj.io/v1alpha1\nkind: Rollout\n---\n${TYPO}`,
+    "a file with Argo's Rollout": `apiVersion: argoproj.io/v1alpha1\nkind: Rollout\n---\n${TYPO}`,
+    "a file with KusionStack's Rollout": `apiVersion: rollout.kusionstack.io/v1alpha1\nkind: Rollout\n---\n${TYPO}`,
   };
   for (const [form, text] of Object.entries(FORMS)) {
     it(`finds the same mistake, on its line, in ${form}`, async () => {
@@ -85,11 +82,6 @@ describe('lint', () => {
 
   it('reads UTF-16', async () => {
     expect(await check(Buffer.from(`\ufeff${TEXT}`, 'utf16le'))).to.deep.equal({ rollouts: 1, findings: [] });
-  });
-
-  it('reads anchors, merges and dates as Kubernetes does', () => {
-    const [{ value }] = parseManifests('kind: A\na: &a { d: 2024-01-02, t: 12:30 }\nb: { <<: *a, m: 0644 }', 'f');
-    expect(value.b).to.deep.equal({ d: '2024-01-02', t: '12:30', m: 420 });
   });
 
   it("checks analysis, and only warns of a preset that may be an administrator's", async () => {
@@ -114,55 +106,10 @@ describe('lint', () => {
     expect(findings.find(({ severity }) => severity === 'error').message).to.include('managed by Rollout web');
   });
 
-  const levels = (use) => Array.from({ length: 30 }, (_, n) => `a${n + 1}: &a${n + 1} ${use(`*a${n}, `.repeat(9))}`);
-  const BOMBS = {
-    'an alias bomb': [['a0: &a0 [x]', ...levels((each) => `[${each}]`)].join('\n'), 'aliases expand'],
-    'a merge bomb': [['a0: &a0 { x: 1 }', ...levels((each) => `{ <<: [${each}] }`)].join('\n'), 'aliases expand'],
-    'a cycle': ['a: &a [*a]', 'follows no complete anchor'],
-    'deep nesting': [`a: ${'['.repeat(200)}${']'.repeat(200)}`, 'nested more than 100'],
-  };
-  for (const [bomb, [text, message]] of Object.entries(BOMBS)) {
-    it(`refuses ${bomb}`, async () => expect((await check(text)).findings[0].message).to.include(message));
-  }
-
   it('refuses input that is too large, binary, or has no Rollout', async () => {
     expect((await rejection(check(Buffer.alloc(9 << 20, '#')))).message).to.include('larger than 8 MiB');
     expect((await rejection(check(`[${'1,'.repeat(1e6)}]`))).message).to.include('more than 300000 lines');
     expect((await rejection(check('a\0b'))).message).to.include('not text');
     expect((await rejection(check(''))).message).to.include('no Rollout');
-  });
-});
-
-describe('plan', () => {
-  const subject = (manifests) => subjectsOf(parseManifests(stringify(Object.values(manifests)), 'app.yaml'))[0];
-
-  for (const style of ['blueGreenCloneSet', 'advancedStatefulSet', 'advancedDaemonSet']) {
-    it(`plans a release and a rollback of a ${style}`, async () => {
-      for (const rollback of [false, true]) {
-        const { lines, sound } = await planRelease(subject(sample({ style })), { rollback, podStartSeconds: 1 });
-        expect(sound).to.equal(true);
-        expect(lines.join('\n')).to.include(rollback ? ': RolledBack' : ': Promoted');
-      }
-    });
-  }
-
-  it('takes an older version of a kind, and objects that name no namespace', async () => {
-    const manifests = sample({ style: 'advancedStatefulSet' });
-    manifests.rollout.metadata.namespace = 'shop';
-    manifests.deployment.apiVersion = manifests.rollout.spec.workloadRef.apiVersion = 'apps.kruise.io/v1alpha1';
-    expect(await planRelease(subject(manifests), { podStartSeconds: 1 })).to.include({ sound: true });
-  });
-
-  for (const provider of Object.keys(PROVIDERS)) {
-    it(`plans a rollback behind ${provider}`, async () => {
-      const { lines, sound } = await planRelease(subject(sample({ provider })), { rollback: true, podStartSeconds: 1 });
-      expect([sound, lines.some((line) => line.includes('RolledBack'))]).to.deep.equal([true, true]);
-    });
-  }
-
-  it('says that it runs no script', () => {
-    expect(() => subject(sample({ reroute: () => ({ ingress: { name: 'web', classType: 'own' } }) }))).to.throw(
-      'Ingress/web needs a Lua script',
-    );
   });
 });

@@ -1,0 +1,20 @@
+import { expect } from 'chai';
+import { ManifestError, parseManifests } from '../../../../src/cli/common/manifests/manifests.js';
+
+describe('parseManifests', () => {
+  it('reads anchors, merges and dates as Kubernetes does', () => {
+    const [{ value }] = parseManifests('kind: A\na: &a { d: 2024-01-02, t: 12:30 }\nb: { <<: *a, m: 0644 }', 'f');
+    expect(value.b).to.deep.equal({ d: '2024-01-02', t: '12:30', m: 420 });
+  });
+
+  const levels = (use) => Array.from({ length: 30 }, (_, n) => `a${n + 1}: &a${n + 1} ${use(`*a${n}, `.repeat(9))}`);
+  const BOMBS = {
+    'an alias bomb': [['a0: &a0 [x]', ...levels((each) => `[${each}]`)].join('\n'), 'aliases expand'],
+    'a merge bomb': [['a0: &a0 { x: 1 }', ...levels((each) => `{ <<: [${each}] }`)].join('\n'), 'aliases expand'],
+    'a cycle': ['a: &a [*a]', 'follows no complete anchor'],
+    'deep nesting': [`a: ${'['.repeat(200)}${']'.repeat(200)}`, 'nested more than 100'],
+  };
+  for (const [bomb, [text, message]] of Object.entries(BOMBS)) {
+    it(`refuses ${bomb}`, () => expect(() => parseManifests(text, 'f')).to.throw(ManifestError, message));
+  }
+});
