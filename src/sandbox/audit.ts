@@ -47,14 +47,7 @@ function entryOf(event: AuditEvent): AuditEntry {
   const { resource, subresource, namespace, name } = event.objectRef ?? {};
   const [seconds = '', fraction = '0'] = event.requestReceivedTimestamp.replace('Z', '').split('.');
   const receivedAt = Date.parse(`${seconds}Z`) + Number(`0.${fraction}`) * 1000;
-  return {
-    verb: event.verb,
-    resource,
-    subresource,
-    namespace,
-    name,
-    code: event.responseStatus?.code ?? 0,
-    pod: event.user.extra?.['authentication.kubernetes.io/pod-name']?.[0],
-    receivedAt,
-  };
+  const pod = event.user.extra?.['authentication.kubernetes.io/pod-name']?.[0];
+  const code = event.responseStatus?.code ?? 0;
+  return { verb: event.verb, resource, subresource, namespace, name, code, pod, receivedAt };
 }

@@ -18,24 +18,21 @@ const object = (properties?: Record<string, Schema>): Schema => ({
   properties,
 });
 const list = (items: Schema): Schema => ({ type: 'array', 'x-kubernetes-list-type': 'atomic', items });
-const stringWithDefault = (fallback: string): Schema => ({ type: 'string', default: fallback });
+const stringOr = (fallback: string): Schema => ({ type: 'string', default: fallback });
 
 const ANY_PATH = { type: 'PathPrefix', value: '/' };
-const VALUE_MATCHES = list(object({ type: stringWithDefault('Exact') }));
+const VALUE_MATCHES = list(object({ type: stringOr('Exact') }));
 
 const HTTP_MATCH = object({
-  path: {
-    ...object({ type: stringWithDefault(ANY_PATH.type), value: stringWithDefault(ANY_PATH.value) }),
-    default: ANY_PATH,
-  },
+  path: { ...object({ type: stringOr(ANY_PATH.type), value: stringOr(ANY_PATH.value) }), default: ANY_PATH },
   headers: VALUE_MATCHES,
   queryParams: VALUE_MATCHES,
 });
 
 const BACKENDS = list(
-  object({ group: stringWithDefault(''), kind: stringWithDefault('Service'), weight: { type: 'integer', default: 1 } }),
+  object({ group: stringOr(''), kind: stringOr('Service'), weight: { type: 'integer', default: 1 } }),
 );
-const PARENTS = list(object({ group: stringWithDefault(GROUP), kind: stringWithDefault('Gateway') }));
+const PARENTS = list(object({ group: stringOr(GROUP), kind: stringOr('Gateway') }));
 
 const HTTP_RULE = object({
   matches: { ...list(HTTP_MATCH), default: [{ path: ANY_PATH }] },

@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import { PodApplication } from './pod-application.js';
-import type { PodBehaviour } from './pod-behaviour.js';
 
 /** Closing needs a deadline, because a connection that never sends a request would keep the server open. */
 const CLOSE_DEADLINE_MS = 1000;
@@ -10,7 +9,8 @@ const CLOSE_DEADLINE_MS = 1000;
 export class HttpPodServer extends PodApplication {
   /** Counts responses by status code. As in Prometheus client libraries, a series appears with its first response. */
   readonly #answered = new Map<number, number>();
-  protected readonly server: Server = createServer((request, response) => {
+  // Idle connections are never closed, because that would race with the proxy's next request on one.
+  protected readonly server: Server = createServer({ keepAliveTimeout: 0 }, (request, response) => {
     const { name, tag, errorRate } = this.behaviour;
     if (request.headers['x-echo']) response.setHeader('x-echo', request.headers['x-echo']);
     if (!this.listening) response.setHeader('connection', 'close');
@@ -23,12 +23,6 @@ export class HttpPodServer extends PodApplication {
     this.#answered.set(code, (this.#answered.get(code) ?? 0) + 1);
     response.writeHead(code, { 'content-type': 'text/plain', 'x-pod': name }).end(tag);
   });
-
-  constructor(behaviour: PodBehaviour) {
-    super(behaviour);
-    // Never close an idle connection, because that would race with the proxy's next request on it.
-    this.server.keepAliveTimeout = 0;
-  }
 
   async close(): Promise<void> {
     if (!this.listening) return;

@@ -103,11 +103,8 @@ export class Kubelet {
   async #run(pod: Pod, local: LocalPod): Promise<number | undefined> {
     const { tag, startMs } = local.server.behaviour;
     if (tag.startsWith('missing')) {
-      await this.#report(pod, local, {
-        kind: 'waiting',
-        reason: 'ImagePullBackOff',
-        message: `no image has the tag ${tag}`,
-      });
+      const message = `no image has the tag ${tag}`;
+      await this.#report(pod, local, { kind: 'waiting', reason: 'ImagePullBackOff', message });
       return undefined;
     }
     const remainingMs = local.startedAt + startMs - performance.now();

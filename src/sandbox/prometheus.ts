@@ -2,7 +2,8 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { freePort } from './ports.js';
-import type { Sandbox, SandboxProcess } from './sandbox.js';
+import type { SandboxProcess } from './processes.js';
+import type { Sandbox } from './sandbox.js';
 import { until } from './until.js';
 
 function podLabel(name: string): object {

@@ -19,8 +19,6 @@ import { Supervisor, type SandboxProcess } from './processes.js';
 import { Relay } from './relay.js';
 import type { Tools } from './tools.js';
 
-export type { AuditEntry, SandboxProcess };
-
 const START_ATTEMPTS = 3;
 const RBAC = 'rbac.authorization.k8s.io';
 
@@ -109,16 +107,11 @@ async function startComponents(options: SandboxOptions, cleanups: Cleanup[]): Pr
   const proxyMetricsPort = await freePort();
   await Promise.all(withStandIns(options.crds).map((crd) => applyObjects(client, [crd])));
   await applyObjects(client, [CONTROLLER_BINDING, READINESS_SERVICE, ...gatewayObjects(proxyPort)]);
+  const providers = traefikProviders(await relay.listen(), options.crds);
   await Promise.all([
     kubelet.start(),
     plane.startControllerManager(kubeconfig, () => hasEndpointSlice(client)),
-    relay
-      .listen()
-      .then((url) =>
-        plane.startTraefik(proxyPort, proxyMetricsPort, traefikProviders(url, options.crds), () =>
-          gatewayIsProgrammed(client),
-        ),
-      ),
+    plane.startTraefik(proxyPort, proxyMetricsPort, providers, () => gatewayIsProgrammed(client)),
   ]);
   relay.setLag(options.proxyLagMs);
   if (options.withoutProxy) await plane.stopTraefik();

@@ -4,7 +4,8 @@ import { parseAllDocuments } from 'yaml';
 import { isRecord, parseJson } from '../core/objects/json.js';
 import type { KubeObject } from '../core/objects/object.js';
 import { freePort } from './ports.js';
-import type { Sandbox, SandboxProcess } from './sandbox.js';
+import type { SandboxProcess } from './processes.js';
+import type { Sandbox } from './sandbox.js';
 import { until } from './until.js';
 
 const ROOT = new URL('../../', import.meta.url);

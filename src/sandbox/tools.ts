@@ -59,10 +59,8 @@ export async function findToolSet<Program extends string>(
     }
     if (missing().length > 0) throw unavailable(missing(), `${prefix} is incomplete; remove it`);
   }
-  return Object.fromEntries(programs.map((program) => [program, locate(program, directories)])) as Record<
-    Program,
-    string
-  >;
+  const located = programs.map((program) => [program, locate(program, directories)]);
+  return Object.fromEntries(located) as Record<Program, string>;
 }
 
 function locate(program: string, directories: string[]): string | undefined {
@@ -92,19 +90,10 @@ async function install(
   const supervisor = new Supervisor(await mkdtemp(join(dirname(prefix), 'installing-')));
   try {
     const staged = join(supervisor.directory, 'prefix');
-    const args = [
-      'create',
-      '--yes',
-      '--prefix',
-      staged,
-      '--override-channels',
-      '--channel',
-      'conda-forge',
-      ...packages,
-    ];
+    const args = ['create', '--yes', '--prefix', staged, '--override-channels', '--channel', 'conda-forge'];
     // Each install has its own package cache, so that an interrupted or concurrent one cannot damage it.
     const env = { ...process.env, CONDA_PKGS_DIRS: join(supervisor.directory, 'packages') };
-    const run = supervisor.spawn('installer', installer, args, { env });
+    const run = supervisor.spawn('installer', installer, [...args, ...packages], { env });
     run.onLine((line) => {
       if (line.trim() !== '') progress(line);
     });

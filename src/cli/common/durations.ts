@@ -2,16 +2,11 @@ import { Duration } from 'luxon';
 
 /** Formats a duration in its two largest units, as in "3m20s". */
 export function span(ms: number): string {
-  const { days, hours, minutes, seconds } = Duration.fromObject({
-    seconds: Math.max(0, Math.floor(ms / 1000)),
-  }).shiftTo('days', 'hours', 'minutes', 'seconds');
-  const parts = Object.entries({ d: days, h: hours, m: minutes, s: seconds });
-  const first = parts.findIndex(([, count]) => count > 0);
-  if (first < 0) return '0s';
-  return parts
-    .slice(first, first + 2)
-    .map(([unit, count]) => (count > 0 ? `${count}${unit}` : ''))
-    .join('');
+  const parts = Duration.fromMillis(Math.max(0, ms), { locale: 'en' }).toFormat("d'd' h'h' m'm' s's'").split(' ');
+  const isNonZero = (part: string): boolean => !part.startsWith('0');
+  const first = parts.findIndex(isNonZero);
+  const largest = first < 0 ? [] : parts.slice(first, first + 2);
+  return largest.filter(isNonZero).join('') || '0s';
 }
 
 export function since(time: string, now: number): string {

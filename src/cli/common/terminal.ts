@@ -20,16 +20,12 @@ export function paint(text: string, tone?: Tone | 'strong'): string {
 }
 
 export function table(rows: Cell[][], indent = ''): string[] {
-  const cells = rows.map((row) =>
-    row.map((cell) => (typeof cell === 'string' ? { text: cell, tone: undefined } : cell)),
-  );
+  const widthOf = (cell: Cell): number => printable(typeof cell === 'string' ? cell : cell.text).length;
   const widths: number[] = [];
-  for (const row of cells)
-    for (const [column, { text }] of row.entries())
-      widths[column] = Math.max(widths[column] ?? 0, printable(text).length);
-  const padded = (text: string, tone: Tone | undefined, column: number): string =>
-    paint(text, tone) + ' '.repeat((widths[column] ?? 0) - printable(text).length);
-  return cells.map((row) =>
-    (indent + row.map(({ text, tone }, column) => padded(text, tone, column)).join('  ')).trimEnd(),
-  );
+  for (const row of rows)
+    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, widthOf(cell));
+  const padded = (cell: Cell, column: number): string =>
+    (typeof cell === 'string' ? paint(cell) : paint(cell.text, cell.tone)) +
+    ' '.repeat((widths[column] ?? 0) - widthOf(cell));
+  return rows.map((row) => (indent + row.map(padded).join('  ')).trimEnd());
 }

@@ -16,9 +16,7 @@ export function sampleDeployment(): Deployment {
   return sampleObjects().find((object) => sameKind(object, DEPLOYMENTS)) as Deployment;
 }
 
-/**
- * Replaces the Rollout's pauses with a check of the error rate, and keeps two steps, so that the demo takes a minute.
- */
+/** To fit the demo in a minute, keeps two steps and replaces their pauses with a check of the error rate. */
 export function withAnalysis(object: KubeObject): KubeObject {
   if (!isRollout(object)) return object;
   const rollout = copy(object);

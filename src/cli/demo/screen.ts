@@ -1,5 +1,3 @@
-import { clearLine, cursorTo } from 'node:readline';
-
 /** The demo's output: ordinary lines and, on a terminal, a countdown that is redrawn below them. */
 export class Screen {
   private readonly startedAt = performance.now();
@@ -30,7 +28,7 @@ export class Screen {
 
   private clear(): void {
     if (!process.stdout.isTTY) return;
-    cursorTo(process.stdout, 0);
-    clearLine(process.stdout, 0);
+    process.stdout.cursorTo(0);
+    process.stdout.clearLine(0);
   }
 }

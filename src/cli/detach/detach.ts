@@ -43,37 +43,29 @@ function describeProgress({ status }: Rollout): string {
     : ', with no release running';
 }
 
+function hasCheckpoint({ metadata }: Rollout): boolean {
+  return metadata.annotations?.[CHECKPOINT] !== undefined;
+}
+
 export function isFullyDetached(rollout: Rollout): boolean {
-  return (
-    isDetached(rollout) && rollout.metadata.annotations?.[CHECKPOINT] !== undefined && !hasFinalizer(rollout, FINALIZER)
-  );
+  return isDetached(rollout) && hasCheckpoint(rollout) && !hasFinalizer(rollout, FINALIZER);
 }
 
 /** Resolves to a sentence that says what happened. */
 export async function detach(client: KubeClient, name: ObjectName, timeoutSeconds: number): Promise<string> {
   await requireRollout(client, name);
   await setDetached(client, name, 'true');
-  const rollout = await waitForController(
-    client,
-    name,
-    timeoutSeconds,
-    (each) => isFullyDetached(each) && each.status?.waitingFor?.reason === 'Detached',
-  );
+  const done = (each: Rollout): boolean => isFullyDetached(each) && each.status?.waitingFor?.reason === 'Detached';
+  const rollout = await waitForController(client, name, timeoutSeconds, done);
   if (!rollout) return `Rollout ${name.name} was being deleted and is now gone. "sluice cleanup" lists what it left.`;
   return `Rollout ${name.name} is detached${describeProgress(rollout)}. Deleting it now tears nothing down.`;
 }
 
 export async function attach(client: KubeClient, name: ObjectName, timeoutSeconds: number): Promise<string> {
   const before = await requireRollout(client, name);
-  if (!isDetached(before) && before.metadata.annotations?.[CHECKPOINT] === undefined)
-    return `Rollout ${name.name} is not detached.`;
+  if (!isDetached(before) && !hasCheckpoint(before)) return `Rollout ${name.name} is not detached.`;
   await setDetached(client, name, null);
-  const rollout = await waitForController(
-    client,
-    name,
-    timeoutSeconds,
-    ({ metadata }) => metadata.annotations?.[CHECKPOINT] === undefined,
-  );
+  const rollout = await waitForController(client, name, timeoutSeconds, (each) => !hasCheckpoint(each));
   if (!rollout) throw new Error(`Rollout ${name.name} was deleted`);
   return `Rollout ${name.name} is attached${describeProgress(rollout)}.`;
 }

@@ -38,20 +38,12 @@ async function missingPermissions(
   subject?: object,
 ): Promise<string[]> {
   const kind = subject ? 'SubjectAccessReview' : 'SelfSubjectAccessReview';
-  const reviews: ResourceType<AccessReview> = {
-    apiVersion: 'authorization.k8s.io/v1',
-    kind,
-    plural: `${kind.toLowerCase()}s`,
-  };
+  const apiVersion = 'authorization.k8s.io/v1';
+  const reviews: ResourceType<AccessReview> = { apiVersion, kind, plural: `${kind.toLowerCase()}s` };
   const ask = async (verb: string, type: ResourceType): Promise<string[]> => {
     const [resource, subresource] = type.plural.split('/');
     const spec = { ...subject, resourceAttributes: { namespace, verb, group: groupOf(type), resource, subresource } };
-    const { status } = await client.create(reviews, {
-      apiVersion: reviews.apiVersion,
-      kind,
-      metadata: { name: '' },
-      spec,
-    });
+    const { status } = await client.create(reviews, { apiVersion, kind, metadata: { name: '' }, spec });
     return status?.allowed ? [] : [`${verb} ${type.plural}`];
   };
   const asked = Object.entries(permissions).flatMap(([verb, types]) => types.map((type) => ask(verb, type)));

@@ -128,12 +128,6 @@ export async function draftRollout(client: KubeClient, namespace: string, refere
     ...conflicts.map(({ field, cause }) => `${field} ${cause}`),
     ...risksOf({ rollout, workload: planned, routing: [] }),
   ];
-  return {
-    rollout: { ...rollout, spec: omit<unknown>(rollout.spec, 'disabled') },
-    notes: [
-      ...notes,
-      ...warnings.map((warning) => `Warning: ${warning}.`),
-      'The first step waits for "sluice approve".',
-    ],
-  };
+  notes.push(...warnings.map((warning) => `Warning: ${warning}.`), 'The first step waits for "sluice approve".');
+  return { rollout: { ...rollout, spec: omit<unknown>(rollout.spec, 'disabled') }, notes };
 }

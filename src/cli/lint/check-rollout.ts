@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { assumedPresets } from '../../core/analysis/assumed-presets.js';
 import { BUILT_IN_PRESETS } from '../../core/analysis/presets.js';
 import { analysisErrors } from '../../core/analysis/validate.js';
+import { describeErrors } from '../../core/api/field-error.js';
 import { GROUP, ROLLOUTS, type Rollout } from '../../core/api/rollout.js';
 import { specSchema } from '../../core/api/spec.js';
 import { ALPHA, convert } from '../../core/api/v1alpha1/convert.js';
@@ -9,7 +10,7 @@ import { alphaSchema } from '../../core/api/v1alpha1/schema.js';
 import { specErrors, specWarnings } from '../../core/api/validate.js';
 import { providerErrors } from '../../core/traffic/registry.js';
 import type { Manifest } from '../common/manifests/manifests.js';
-import { errorFinding, findingAt, parseManifest, warningFinding, type Finding } from './findings.js';
+import { findingAt, findingOf, parseManifest, type Finding } from './findings.js';
 import { closest } from './spelling.js';
 import { unknownFields } from './unknown-fields.js';
 
@@ -56,12 +57,12 @@ export function checkRollout(manifest: Manifest): { rollout?: Rollout; findings:
     ...specErrors(rollout),
     ...providerErrors(rollout, {}),
     ...analysisErrors(rollout, assumedPresets(rollout)),
-  ].map((error) => errorFinding(manifest, error));
+  ].map((error) => findingOf(manifest, 'error', describeErrors([error])));
   if (errors.length > 0) return { findings: errors };
   const presets = [...analysisErrors(rollout, BUILT_IN_PRESETS)];
   const warnings = [
     ...specWarnings(rollout),
     ...presets.map(({ field, cause }) => `${field}: ${cause}, so the controller must have been given it`),
   ];
-  return { rollout, findings: warnings.map((warning) => warningFinding(manifest, warning)) };
+  return { rollout, findings: warnings.map((warning) => findingOf(manifest, 'warning', warning)) };
 }

@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import type { FieldError } from '../../core/api/field-error.js';
 import type { Manifest, Path } from '../common/manifests/manifests.js';
 
 export interface Finding {
@@ -19,12 +18,9 @@ export function findingAt({ file, lineOf }: Manifest, path: Path, cause: string)
   return { file, line: lineOf(path), severity: 'error', message: `${z.core.toDotPath(path)}: ${cause}` };
 }
 
-export function errorFinding({ file, lineOf }: Manifest, { field, cause }: FieldError): Finding {
-  return { file, line: lineOf(leadingPath(field)), severity: 'error', message: `${field}: ${cause}` };
-}
-
-export function warningFinding({ file, lineOf }: Manifest, message: string): Finding {
-  return { file, line: lineOf(leadingPath(message)), severity: 'warning', message };
+/** Places a message of the validating webhook at the line of the field with which it begins. */
+export function findingOf({ file, lineOf }: Manifest, severity: Finding['severity'], message: string): Finding {
+  return { file, line: lineOf(leadingPath(message)), severity, message };
 }
 
 function causeOf(issue: z.core.$ZodRawIssue): string | undefined {

@@ -1,10 +1,11 @@
+import { describeErrors } from '../../core/api/field-error.js';
 import type { Rollout } from '../../core/api/rollout.js';
 import { conflictErrors } from '../../core/api/validate.js';
 import { filesIn } from '../common/manifests/files.js';
 import { ManifestError, readManifestFile } from '../common/manifests/manifests.js';
 import { paint } from '../common/terminal.js';
 import { checkRollout, isMeantAsRollout } from './check-rollout.js';
-import { describeFinding, errorFinding, type Finding } from './findings.js';
+import { describeFinding, findingOf, type Finding } from './findings.js';
 
 export interface Report {
   rollouts: number;
@@ -31,7 +32,7 @@ export async function lint(paths: string[]): Promise<Report> {
         const [conflict] = valid
           .filter((other) => canConflict(rollout, other))
           .flatMap((other) => conflictErrors(rollout, other));
-        if (conflict) findings.push(errorFinding(manifest, conflict));
+        if (conflict) findings.push(findingOf(manifest, 'error', describeErrors([conflict])));
         else valid.push(rollout);
       }
       for (const finding of findings.sort((a, b) => a.line - b.line)) report.findings.push(finding);

@@ -64,13 +64,7 @@ export async function readKruiseInstall(client: KubeClient): Promise<KruiseInsta
   const shared = (await listIfServed(client, TRAFFIC_ROUTINGS, {})).filter(
     (each) => !each.status?.applied && (membersOf(each).length > 0 || each.status?.phase === 'Finalizing'),
   );
-  const controllerUnknown = kruise.controllers.length === 0 && (await client.get(MUTATING, KRUISE_CONFIGURATION));
   const blockers = [
-    ...(controllerUnknown
-      ? [
-          `no Deployment serves ${KRUISE_CONFIGURATION.name}; stop Kruise Rollouts yourself, then delete that ${MUTATING.kind}`,
-        ]
-      : []),
     ...rollouts.flatMap((rollout) => rolloutBlockers(rollout, kruise.scripts ?? {})),
     ...shared.map((each) => `${describeObject(each)}: its route change is in force; let its releases end`),
     ...standalone.map((each) => `${describeObject(each)}: Sluice runs no BatchRelease; finish it and delete it`),
@@ -78,5 +72,9 @@ export async function readKruiseInstall(client: KubeClient): Promise<KruiseInsta
       (each) => `${describeObject(each)}: Sluice keeps no RolloutHistory; save it and delete it`,
     ),
   ];
+  if (kruise.controllers.length === 0 && (await client.get(MUTATING, KRUISE_CONFIGURATION)))
+    blockers.unshift(
+      `no Deployment serves ${KRUISE_CONFIGURATION.name}; stop Kruise Rollouts yourself, then delete that ${MUTATING.kind}`,
+    );
   return { ...kruise, rollouts, blockers };
 }

@@ -13,9 +13,7 @@ function throwIfBlocked({ blockers }: KruiseInstall): void {
     );
 }
 
-/**
- * Rewrites every Rollout, because Sluice could not list one that is still stored as v1alpha1 until its webhook is up.
- */
+/** Rewrites every Rollout, because Sluice cannot list one that is stored as v1alpha1 until its webhook is up. */
 async function storeAsBeta(client: KubeClient, { rollouts }: KruiseInstall): Promise<void> {
   const { storedVersions = [] } = (await client.get(CRDS, ROLLOUT_CRD))?.status ?? {};
   if (storedVersions.every((version) => version === VERSION)) return;

@@ -1,4 +1,3 @@
-import { clearScreenDown, moveCursor } from 'node:readline';
 import { stripVTControlCharacters } from 'node:util';
 
 /** Shows text on a terminal, each time in place of the text before. */
@@ -17,8 +16,8 @@ export class LiveOutput {
       height += rows;
     }
     if (text === this.text) return;
-    moveCursor(stdout, 0, -this.height);
-    clearScreenDown(stdout);
+    stdout.moveCursor(0, -this.height);
+    stdout.clearScreenDown();
     stdout.write(text);
     [this.text, this.height] = [text, height];
   }

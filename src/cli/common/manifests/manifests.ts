@@ -45,11 +45,6 @@ function kubernetesTags(tags: Tags): Tags {
   return tags.filter((tag) => typeof tag === 'string' || !(tag.tag.endsWith(':timestamp') || tag.format === 'TIME'));
 }
 
-/** Kubernetes treats a null field as absent, and `helm template` prints many of them. */
-function withoutNulls(_key: unknown, value: unknown): unknown {
-  return value ?? undefined;
-}
-
 function itemsOf(value: unknown, path: Path): [unknown, Path][] {
   if (Array.isArray(value)) return value.flatMap((item, index) => itemsOf(item, [...path, index]));
   if (!isRecord(value)) return value === undefined ? [] : [[value, path]];
@@ -102,7 +97,8 @@ export function parseManifests(text: string, file: string): Manifest[] {
     }
     let content: unknown;
     try {
-      content = document.toJS({ reviver: withoutNulls, maxAliasCount: -1 });
+      // Kubernetes treats a null field as absent, and `helm template` prints many of them.
+      content = document.toJS({ reviver: (_key, value) => value ?? undefined, maxAliasCount: -1 });
     } catch (failure) {
       throw new ManifestError(file, lineAt(offsetOf(document, [])), messageOf(failure));
     }
