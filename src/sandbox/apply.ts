@@ -1,7 +1,8 @@
-import { CRDS } from '../core/api/crd.js';
 import { sameKind, type KubeObject } from '../core/objects/object.js';
 import type { KubeClient } from '../kube/client.js';
 import { until } from './until.js';
+
+export const CRD_KIND = { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition' };
 
 export interface ApplyOptions {
   /** The namespace of the objects that need one and name none. */
@@ -27,7 +28,7 @@ export async function applyObjects(
     const namespace = type.namespaced ? (object.metadata.namespace ?? options.namespace ?? 'default') : undefined;
     const body = { ...object, metadata: { ...object.metadata, namespace } };
     await client.patch(type, body.metadata, { type: 'apply', body, fieldManager, force });
-    if (sameKind(object, CRDS)) await untilServed(client, object as Crd);
+    if (sameKind(object, CRD_KIND)) await untilServed(client, object as Crd);
   }
 }
 

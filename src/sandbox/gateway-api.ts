@@ -1,4 +1,5 @@
 import type { Condition, KubeObject, ResourceType } from '../core/objects/object.js';
+import { CRD_KIND } from './apply.js';
 
 const GROUP = 'gateway.networking.k8s.io';
 const NAME = 'sandbox';
@@ -68,8 +69,7 @@ export function standIn(
 ): KubeObject & { spec: object } {
   const { group = GROUP, scope = 'Namespaced', spec = object(), versions = ['v1'] } = options;
   return {
-    apiVersion: 'apiextensions.k8s.io/v1',
-    kind: 'CustomResourceDefinition',
+    ...CRD_KIND,
     metadata: {
       name: `${plural}.${group}`,
       annotations: { 'api-approved.kubernetes.io': 'unapproved, a stand-in for the Sluice sandbox' },
