@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { Command } from 'commander';
-import { addControllerCommand } from '../../src/cli/controller/command.js';
-import { rejection } from '../kube/mock-api.js';
+import { addControllerCommand } from '../../../src/cli/controller/command.js';
+import { rejection } from '../../kube/mock-api.js';
 
 describe("the controller's flags", () => {
   const CASES = [
