@@ -14,7 +14,7 @@ import { refuseOtherInstalls } from './admission/other-installs.js';
 import { awaitWebhooks } from './admission/registration.js';
 import { KubeCluster } from './cache/kube-cluster.js';
 import { LuaScripts } from './external/lua/scripts.js';
-import { createPageServer, listen } from './http.js';
+import { createHttpServer, listen } from './http-server.js';
 import { LEASE_NAME, type ControllerOptions } from './options.js';
 import type { Logger } from './telemetry/logger.js';
 import { Metrics } from './telemetry/metrics.js';
@@ -29,7 +29,7 @@ export class Controller {
   private readonly admission: Admission;
   private readonly workers: Workers;
   private readonly election: Election | undefined;
-  private readonly pageServers: Server[] = [];
+  private readonly httpServers: Server[] = [];
   private ready = false;
 
   constructor(
@@ -47,7 +47,7 @@ export class Controller {
       kubeconfig: options.kubeconfig,
       fieldManager: FIELD_MANAGER,
       onWarning: (message) => log.warn(message),
-    }).with({ onExchange: metrics.exchanged.bind(metrics) }));
+    }).with({ onExchange: metrics.requested.bind(metrics) }));
     const writer = client.with({
       guard: () => {
         if (!this.mayWrite) throw new NotLeading('this replica no longer leads');
@@ -83,7 +83,7 @@ export class Controller {
       await Promise.race([this.start(signal, closing.signal), aborted(signal)]);
       const drained = aborted(signal).then(() => this.drain());
       // A changed kubeconfig may lead to another cluster, with its own webhooks and Lease.
-      while (!signal.aborted) await this.work(AbortSignal.any([signal, this.client.connectionEnded]));
+      while (!signal.aborted) await this.runOnConnection(AbortSignal.any([signal, this.client.connectionEnded]));
       await drained;
     } finally {
       closing.abort();
@@ -107,7 +107,7 @@ export class Controller {
 
   private async start(signal: AbortSignal, closing: AbortSignal): Promise<void> {
     const { client, options, log } = this;
-    await this.servePages();
+    await this.serveHealthAndMetrics();
     await refuseOtherInstalls(client, options);
     if (!(await client.discover(ROLLOUTS.apiVersion, ROLLOUTS.kind))) {
       log.warn('The Rollout CRD is not installed; run "kubectl apply --server-side -f config/crd"');
@@ -116,13 +116,14 @@ export class Controller {
     signal.throwIfAborted();
     await this.admission.start(closing);
     signal.throwIfAborted();
-    // A Service sends nothing, our own probe included, to a pod that is not ready.
+    // A Service sends nothing to a pod that is not ready, so readiness cannot wait for the test call of the webhooks.
     this.ready = options.webhookService !== undefined;
   }
 
-  private async work(signal: AbortSignal): Promise<void> {
+  /** Waits for the webhooks, and then reconciles or stands for election, until `signal` aborts. */
+  private async runOnConnection(signal: AbortSignal): Promise<void> {
     const { client, options, log } = this;
-    // First, because adopting a workload tells its user that its changes are held.
+    // Adopting a workload tells its user that new revisions are held, and that is true only once the webhooks work.
     await awaitWebhooks(client, options.namespace, signal, (reason) =>
       log.warn('The webhooks do not work yet', { reason }),
     );
@@ -141,7 +142,7 @@ export class Controller {
     this.log.info('No longer leading');
   }
 
-  /** The API server goes on calling a replica until its Service has dropped it. */
+  /** Keeps serving admission for a while, because the API server calls a replica until its Service has dropped it. */
   private async drain(): Promise<void> {
     const wasReady = this.ready;
     this.ready = false;
@@ -153,20 +154,20 @@ export class Controller {
     await this.admission.server.close();
     this.cluster.stop();
     this.scripts.stop();
-    for (const server of this.pageServers) server.close().closeAllConnections();
+    for (const server of this.httpServers) server.close().closeAllConnections();
     this.client.close();
   }
 
-  private async servePages(): Promise<void> {
+  private async serveHealthAndMetrics(): Promise<void> {
     const { registry } = this.metrics;
-    const health = createPageServer({
+    const health = createHttpServer({
       '/healthz': () => ({ code: 200, body: 'ok\n' }),
       '/readyz': () => (this.ready ? { code: 200, body: 'ok\n' } : { code: 503, body: 'not ready\n' }),
     });
-    const metrics = createPageServer({
+    const metrics = createHttpServer({
       '/metrics': async () => ({ code: 200, body: await registry.metrics(), contentType: registry.contentType }),
     });
-    this.pageServers.push(health, metrics);
+    this.httpServers.push(health, metrics);
     await listen(health, this.options.healthProbeBindAddress);
     await listen(metrics, this.options.metricsBindAddress);
   }

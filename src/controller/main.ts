@@ -6,7 +6,7 @@ import { createLogger } from './telemetry/logger.js';
 
 export type Flags = Omit<ControllerOptions, 'presets'> & { logLevel: string; presetsFile?: string };
 
-/** The entry of the bundle. Resolves to whether the controller could start. */
+/** Runs until `interrupted` aborts. Resolves to whether the controller could start. */
 export async function runController(flags: Flags, interrupted: AbortSignal): Promise<boolean> {
   const log = createLogger(flags.logLevel);
   try {

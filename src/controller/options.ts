@@ -1,7 +1,7 @@
 import type { Provisions } from '../core/reconcile/admit.js';
 import type { Install } from './admission/webhooks.js';
 import type { PrometheusOptions } from './external/prometheus.js';
-import type { Address } from './http.js';
+import type { Address } from './http-server.js';
 
 export const LEASE_NAME = 'sluice';
 

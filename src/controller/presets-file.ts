@@ -5,7 +5,7 @@ import { queryErrors } from '../core/analysis/validate.js';
 import { presetsSchema, type Presets } from '../core/api/analysis.js';
 import { describeErrors } from '../core/api/field-error.js';
 
-/** The built-in presets, and those of an administrator's file, which win. */
+/** The built-in presets and those in an administrator's file, which replace built-in ones of the same name. */
 export function loadPresets(path: string | undefined): Presets {
   if (path === undefined) return BUILT_IN_PRESETS;
   const { data = {}, error } = presetsSchema.safeParse(parse(readFileSync(path, 'utf8')));

@@ -38,6 +38,7 @@ export interface DeleteOptions {
   gracePeriodSeconds?: number;
 }
 
+/** A request that has ended, for metrics. */
 export interface Exchange {
   verb: string;
   resource: string;
@@ -101,11 +102,11 @@ export class KubeClient {
     }
   }
 
-  /** `take` sees each page's objects at once, so that those it leaves out need not all be held. */
+  /** `select` may trim an object or leave it out. It runs on each page, so the whole list is never in memory. */
   async list<T extends KubeObject>(
     type: ResourceType<T>,
     options: Scope = {},
-    take: (object: T) => T | undefined = (object) => object,
+    select: (object: T) => T | undefined = (object) => object,
   ): Promise<ObjectList<T>> {
     const { apiVersion, kind } = type;
     const items: T[] = [];
@@ -119,7 +120,7 @@ export class KubeClient {
       };
       const path = withQuery(collectionPath(type, options.namespace), query);
       const page = (await this.#request('list', type.plural, { method: 'GET', path })) as Page<T>;
-      items.push(...(page.items ?? []).flatMap((item) => take({ ...item, apiVersion, kind }) ?? []));
+      items.push(...(page.items ?? []).flatMap((item) => select({ ...item, apiVersion, kind }) ?? []));
       token = page.metadata.continue;
       if (!token) return { items, resourceVersion: page.metadata.resourceVersion };
     }
@@ -156,7 +157,7 @@ export class KubeClient {
       path: objectPath(type, name),
       body,
     })) as T;
-    return !sameKind(answer, STATUS) && lingers(answer) ? answer : undefined;
+    return !sameKind(answer, STATUS) && stillExists(answer) ? answer : undefined;
   }
 
   /** Resolves when the server ends the watch, and rejects if it fails to do so in time. */
@@ -222,7 +223,7 @@ export class KubeClient {
 }
 
 /** A pod deleted with no grace comes back with a deletionTimestamp although it is gone. */
-function lingers({ metadata }: KubeObject): boolean {
+function stillExists({ metadata }: KubeObject): boolean {
   if (metadata.deletionTimestamp === undefined) return false;
   return metadata.deletionGracePeriodSeconds !== 0 || (metadata.finalizers ?? []).length > 0;
 }
@@ -241,7 +242,7 @@ function objectPath(type: ResourceType, { name, namespace }: ObjectName): string
 }
 
 function segment(value: string): string {
-  // These survive encoding, and would address the whole collection or its parent.
+  // Encoding leaves these as they are, and they would address the whole collection or its parent.
   if (!value || value === '.' || value === '..') throw new Error(`"${value}" is not a valid name`);
   return encodeURIComponent(value);
 }

@@ -7,7 +7,7 @@ import { KubeClient } from './client.js';
 import { KubeconfigFiles, serverOf } from './kubeconfig.js';
 import { Transport } from './transport.js';
 
-/** With neither set, a process in a pod takes that pod's cluster. */
+/** Which cluster to connect to. With neither field set, a process in a pod takes that pod's cluster. */
 export interface Selection {
   kubeconfig?: string;
   context?: string;

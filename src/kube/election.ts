@@ -3,7 +3,7 @@ import type { KubeClient } from './client.js';
 import { LeaseLock } from './lease-lock.js';
 import { pause } from './pause.js';
 
-/** Bounds how long a released Lease stays free. */
+/** How often a standby tries for the Lease, and so how long a released Lease stays free at most. */
 const STANDBY_POLL_MS = 500;
 const RENEWALS_PER_DEADLINE = 5;
 
@@ -33,7 +33,7 @@ export class Election {
     this.#lock = new LeaseLock(client.with({ timeoutMs }), lease, identity, leaseSeconds);
   }
 
-  /** Read from the clock, so that it is right in a process that has just woken from a stall, before any timer has run. */
+  /** Computed from the clock, not set by a timer, so it is right even in a process that has just woken from a stall. */
   get leading(): boolean {
     return performance.now() < this.#leadsUntil;
   }
@@ -79,12 +79,15 @@ export class Election {
     }
   }
 
-  /** A term that has lapsed stays over: another may have led in between. */
+  /** A term that has lapsed stays over: another replica may have led in between. */
   #extend(until: number | undefined): void {
     if (until !== undefined && this.leading) this.#leadsUntil = until;
   }
 
-  /** Resolves to the new renew deadline, counted from before the request left; to 0 if another holds the Lease; to nothing if that is unknown. */
+  /**
+   * Resolves to the time until which we may lead, counted from before the request left. That is 0 if another replica
+   * holds the Lease, and undefined if the request failed.
+   */
   async #claim(): Promise<number | undefined> {
     const until = performance.now() + this.#renewDeadlineMs;
     try {

@@ -14,7 +14,7 @@ const CONFIRM_GONE_MS = 3000;
 export interface InformerOptions<T> {
   scope?: Scope;
   indexKeys?: (object: T) => string[];
-  /** Objects that fail it are treated as absent. After it has become more generous, call `backfill`. */
+  /** Objects that fail it are treated as absent. Once it accepts objects that it refused before, call `backfill`. */
   keep?: (object: T) => boolean;
   trim?: (object: T) => T;
   /** Also called on delete. `previous` is what the watch showed last, whatever was recorded since. */
@@ -25,10 +25,11 @@ export interface InformerOptions<T> {
 /** Keeps a cache of all objects of one type in step with the API server. */
 export class Informer<T extends KubeObject> {
   readonly #cache: ObjectCache<T>;
-  /** Aborting it ends the current list and watch, and starts over. */
-  #round = new AbortController();
+  /** Aborting it ends the current list and watch, and the informer lists again. */
+  #attempt = new AbortController();
   #failures = 0;
   #stopped = false;
+  /** For each backfill under way, the uids deleted since it began, which its list must not bring back. */
   readonly #deletedDuringBackfills = new Set<Set<string | undefined>>();
   #synced = false;
   #lastError: Error | undefined;
@@ -41,7 +42,7 @@ export class Informer<T extends KubeObject> {
     private readonly type: ResourceType<T>,
     private readonly options: InformerOptions<T>,
   ) {
-    this.#cache = new ObjectCache((object) => this.#guarded(() => options.indexKeys?.(object)) ?? []);
+    this.#cache = new ObjectCache((object) => this.#catching(() => options.indexKeys?.(object)) ?? []);
   }
 
   /** Resolves on the first sync, or when stopped before it. A type that the server lacks syncs as empty. */
@@ -66,13 +67,13 @@ export class Informer<T extends KubeObject> {
   /** Resolves when the cache is no older than the server was at this call, or when stopped before that. */
   resync(): Promise<void> {
     if (this.#stopped) return Promise.resolve();
-    this.#round.abort();
+    this.#attempt.abort();
     return new Promise((resolve) => this.#awaitingSync.push(resolve));
   }
 
   stop(): void {
     this.#stopped = true;
-    this.#round.abort();
+    this.#attempt.abort();
     this.#onSynced();
   }
 
@@ -88,17 +89,17 @@ export class Informer<T extends KubeObject> {
     return this.#cache.list();
   }
 
-  /** Takes the answer to a write or a live read. The cache is never older than it from then on. */
+  /** Stores the answer to a write or a live read. The cache is never older than it from then on. */
   record(object: T): void {
     this.#cache.record(this.#trimmed(object));
   }
 
-  /** Takes in the objects in `scope` that `keep` passed over before. */
+  /** Lists the objects in `scope`, and adds those that `keep` refused before. */
   async backfill(scope: Scope): Promise<void> {
     const deleted = new Set<string | undefined>();
     this.#deletedDuringBackfills.add(deleted);
     try {
-      const { items } = await this.client.list(this.type, scope, (object) => this.#taken(object));
+      const { items } = await this.client.list(this.type, scope, (object) => this.#trimmedIfKept(object));
       for (const object of items) if (!deleted.has(object.metadata.uid)) this.#cache.addIfAbsent(object);
     } finally {
       this.#deletedDuringBackfills.delete(deleted);
@@ -110,33 +111,33 @@ export class Informer<T extends KubeObject> {
     for (const object of this.byIndex(key)) if (!this.#keeps(object)) this.#cache.drop(object.metadata);
   }
 
-  /** Takes the knowledge that an object is gone. Without a uid, it is the one now in the cache. */
+  /** Hides an object that is known to be gone, ahead of the watch. Without a uid, it is the one now in the cache. */
   recordGone(name: ObjectName, uid?: string): void {
     const goneUid = uid ?? this.get(name)?.metadata.uid;
     if (goneUid === undefined) return;
     this.#cache.recordGone(name, goneUid);
     if (uid !== undefined) return;
-    // The cached object may have been created just after the caller's 404, and must not stay hidden for good.
+    // The cached object may have been created just after the caller's 404. If the watch does not confirm, list again.
     setTimeout(() => {
-      if (this.#cache.hides(name)) this.#round.abort();
+      if (this.#cache.hides(name)) this.#attempt.abort();
     }, CONFIRM_GONE_MS).unref();
   }
 
   async #run(): Promise<void> {
     // A changed kubeconfig brings a new connection; only a closed client is left with an ended one.
     while (!this.#stopped && !this.client.connectionEnded.aborted) {
-      const round = (this.#round = new AbortController());
+      const attempt = (this.#attempt = new AbortController());
       const { connectionEnded } = this.client;
-      const endRound = (): void => {
-        round.abort();
+      const endAttempt = (): void => {
+        attempt.abort();
       };
-      connectionEnded.addEventListener('abort', endRound);
+      connectionEnded.addEventListener('abort', endAttempt);
       try {
-        await this.#listAndWatch(round.signal);
+        await this.#listAndWatch(attempt.signal);
       } catch (error) {
-        if (!round.signal.aborted) await this.#recover(error, round.signal);
+        if (!attempt.signal.aborted) await this.#recover(error, attempt.signal);
       }
-      connectionEnded.removeEventListener('abort', endRound);
+      connectionEnded.removeEventListener('abort', endAttempt);
     }
   }
 
@@ -152,7 +153,7 @@ export class Informer<T extends KubeObject> {
 
   async #listIfServed(): Promise<ObjectList<T> | undefined> {
     try {
-      return await this.client.list(this.type, this.options.scope, (object) => this.#taken(object));
+      return await this.client.list(this.type, this.options.scope, (object) => this.#trimmedIfKept(object));
     } catch (error) {
       if (hasCode(error, 404)) return undefined;
       throw error;
@@ -193,22 +194,22 @@ export class Informer<T extends KubeObject> {
   }
 
   #keeps(object: T): boolean {
-    return this.#guarded(() => this.options.keep?.(object)) ?? true;
+    return this.#catching(() => this.options.keep?.(object)) ?? true;
   }
 
   #trimmed(object: T): T {
-    return this.#guarded(() => this.options.trim?.(object)) ?? object;
+    return this.#catching(() => this.options.trim?.(object)) ?? object;
   }
 
-  #taken(object: T): T | undefined {
+  #trimmedIfKept(object: T): T | undefined {
     return this.#keeps(object) ? this.#trimmed(object) : undefined;
   }
 
   #observe({ type, object }: WatchEvent<T>): void {
     if (type === 'DELETED') for (const deleted of this.#deletedDuringBackfills) deleted.add(object.metadata.uid);
-    const taken = type === 'BOOKMARK' ? object : this.#taken(object);
-    const changes = this.#cache.observe(taken ? { type, object: taken } : { type: 'DELETED', object });
-    this.#report(changes.filter(({ previous }) => taken ?? previous));
+    const kept = type === 'BOOKMARK' ? object : this.#trimmedIfKept(object);
+    const changes = this.#cache.observe(kept ? { type, object: kept } : { type: 'DELETED', object });
+    this.#report(changes.filter(({ previous }) => kept ?? previous));
   }
 
   #onSynced(): void {
@@ -219,13 +220,14 @@ export class Informer<T extends KubeObject> {
 
   #report(changes: Change<T>[]): void {
     for (const { object, previous } of changes) {
-      this.#guarded(() => {
+      this.#catching(() => {
         this.options.onChange(object, previous);
       });
     }
   }
 
-  #guarded<R>(callback: () => R): R | undefined {
+  /** An error in a caller's callback is reported, and must not end the watch. */
+  #catching<R>(callback: () => R): R | undefined {
     try {
       return callback();
     } catch (error) {

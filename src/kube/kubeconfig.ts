@@ -58,7 +58,7 @@ export class KubeconfigFiles {
     let previous = this.#loaded;
     const timer = setInterval(() => {
       const contents = this.#contents();
-      // A file cut off in the middle of a token still parses, so wait until it holds still.
+      // A file cut off in the middle of a token still parses, so wait until two polls read the same.
       if (contents === previous && contents !== this.#loaded) onChange();
       previous = contents;
     }, POLL_MS).unref();

@@ -10,14 +10,15 @@ export interface Change<T> {
   previous: T | undefined;
 }
 
-/** What the watch has shown, overlaid with what we know ahead of it. */
+/** What the watch has shown, overlaid with what our own writes and live reads have shown since. */
 export class ObjectCache<T extends KubeObject> {
   #observed = new Map<string, T>();
   #observedVersion = 0;
+  /** Objects that are newer than anything the watch has shown. */
   readonly #ahead = new Map<string, T>();
   /** When each uid was recorded as gone, oldest first. */
   readonly #tombstones = new Map<string, number>();
-  /** Records made while a list is in flight, which may or may not be newer than it. */
+  /** What was recorded while a list is in flight. It may be newer than the list, so it is recorded again afterwards. */
   #replays: (() => void)[] | undefined;
   readonly #visible: IndexedMap<T>;
 
@@ -69,7 +70,7 @@ export class ObjectCache<T extends KubeObject> {
     this.#refresh(keyOf(name));
   }
 
-  /** Whatever the watch has shown of it is at least as good. */
+  /** For an object from a separate list. If the watch has shown it, that version stays, since the watch keeps it current. */
   addIfAbsent(object: T): void {
     this.#replays?.push(() => {
       this.addIfAbsent(object);
@@ -102,7 +103,7 @@ export class ObjectCache<T extends KubeObject> {
     this.#replays = [];
   }
 
-  /** A list outranks all that was known when it began, whatever the versions: the server may be a new one. */
+  /** A list replaces all that was known when it began, even with lower versions, because the server may be a new one. */
   endList({ items, resourceVersion }: ObjectList<T>): Change<T>[] {
     const wasObserved = this.#observed;
     const wasVisible = byKey(this.list());
@@ -118,7 +119,8 @@ export class ObjectCache<T extends KubeObject> {
     for (const key of new Set([...wasObserved.keys(), ...wasVisible.keys(), ...this.#observed.keys()])) {
       this.#refresh(key);
       const listed = this.#observed.get(key);
-      if (same(wasObserved.get(key), listed) && same(wasVisible.get(key), this.#visible.get(key))) continue;
+      if (sameVersion(wasObserved.get(key), listed) && sameVersion(wasVisible.get(key), this.#visible.get(key)))
+        continue;
       const previous = wasObserved.get(key) ?? wasVisible.get(key);
       const object = listed ?? previous;
       if (object) changes.push({ object, previous });
@@ -149,6 +151,6 @@ function versionOf(object: KubeObject | undefined): number {
   return Number(object?.metadata.resourceVersion ?? 0);
 }
 
-function same(a: KubeObject | undefined, b: KubeObject | undefined): boolean {
+function sameVersion(a: KubeObject | undefined, b: KubeObject | undefined): boolean {
   return a?.metadata.uid === b?.metadata.uid && versionOf(a) === versionOf(b);
 }

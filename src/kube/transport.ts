@@ -52,12 +52,12 @@ export class Transport {
   reconfigure(config: KubeConfig): void {
     const previous = this.#connection;
     this.#connection = connectionTo(config);
-    end(previous, 'the kubeconfig changed');
+    disconnect(previous, 'the kubeconfig changed');
   }
 
   close(): void {
     this.onClose?.();
-    end(this.#connection, 'the client is closed');
+    disconnect(this.#connection, 'the client is closed');
   }
 
   request(request: ApiRequest): Promise<unknown> {
@@ -80,7 +80,7 @@ export class Transport {
 
   async #exchange<R>(request: ApiRequest, read: (response: http.IncomingMessage) => Promise<R>): Promise<R> {
     const connection = this.#connection;
-    const { signal, release } = limit(request, connection.ended.signal);
+    const { signal, release } = requestSignal(request, connection.ended.signal);
     try {
       for (let retries = 0; ; retries++) {
         const response = await send(connection, request, signal);
@@ -106,13 +106,19 @@ function connectionTo(config: KubeConfig): Connection {
   return { config, server, agent, ended };
 }
 
-function end(connection: Connection, reason: string): void {
+function disconnect(connection: Connection, reason: string): void {
   connection.ended.abort(new Error(reason));
   connection.agent.destroy();
 }
 
-/** `AbortSignal.any` would do, but on Node 20 it leaks an entry in each long-lived source. */
-function limit(request: ApiRequest, connectionEnded: AbortSignal): { signal: AbortSignal; release: () => void } {
+/**
+ * Aborts at the request's timeout, with its own signal, or with the connection. `AbortSignal.any` would do, but on
+ * Node 20 it leaks an entry in each long-lived source.
+ */
+function requestSignal(
+  request: ApiRequest,
+  connectionEnded: AbortSignal,
+): { signal: AbortSignal; release: () => void } {
   const { method, path, timeoutMs = REQUEST_TIMEOUT_MS } = request;
   const controller = new AbortController();
   const sources = request.signal ? [connectionEnded, request.signal] : [connectionEnded];
@@ -153,7 +159,10 @@ function send(connection: Connection, request: ApiRequest, signal: AbortSignal):
   });
 }
 
-/** A request ended before its handshake would leave whenever that finishes, however long the process stalls meanwhile. */
+/**
+ * Runs the guard and sends the request only once the socket is connected. Otherwise Node would buffer the request and
+ * send it after the handshake, however long the process had stalled since the guard allowed it.
+ */
 function endWhenConnected(outgoing: http.ClientRequest, body: string | undefined, guard?: () => void): void {
   const end = (): void => {
     try {

@@ -12,7 +12,7 @@ export interface WorkQueueOptions {
   onError: (key: string, error: unknown) => void;
 }
 
-/** Processes keys in order of arrival, each by one worker at a time. */
+/** Processes keys in order of arrival. A key waits at most once, and only one worker has it at a time. */
 export class WorkQueue {
   /** When each key was first added. */
   readonly #waiting = new Map<string, number>();

@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from 'commander';
-import type { Address } from '../../controller/http.js';
+import type { Address } from '../../controller/http-server.js';
 
 export function parseAddress(text: string): Address {
   const [, host, port] = /^\[?([^[\]]*?)\]?:(\d{1,5})$/.exec(text) ?? [];

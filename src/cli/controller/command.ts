@@ -58,7 +58,7 @@ export function addControllerCommand(program: Command): void {
     .action(async (options: Flags, command: Command) => {
       if (!options.webhookUrl && !options.webhookService)
         command.error('error: give --webhook-url or --webhook-service');
-      // First of all: as process 1 of a container, it would ignore a signal that has no handler.
+      // This comes first, because process 1 of a container ignores a signal that has no handler.
       const interrupted = interruptSignal();
       // Left to grow, V8's young generation takes 30 MiB more and saves no time here.
       setFlagsFromString('--semi-space-growth-factor=1');

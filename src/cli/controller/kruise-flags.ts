@@ -3,7 +3,7 @@ import type { ControllerOptions } from '../../controller/options.js';
 import { integerBetween } from '../common/arguments.js';
 
 const KEEP_HELD = 'KeepWorkloadPausedOnRolloutDeletion';
-/** Sluice always does what the others switch on. */
+/** Only the first changes anything. The others are accepted so that the settings of a Kruise install still work. */
 const GATES = [KEEP_HELD, 'AdvancedDeployment', 'AppendPodSelector', 'RolloutHistory'];
 
 function parseGates(text: string): ControllerOptions['featureGates'] {

@@ -1,6 +1,6 @@
 import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { listen } from '../../controller/http.js';
+import { listen } from '../../controller/http-server.js';
 import { messageOf } from '../../core/objects/api-error.js';
 import type { KubeClient } from '../../kube/client.js';
 import { RolloutFeed } from '../inspection/feed.js';

@@ -4,7 +4,7 @@ import type { KubeClient } from '../../kube/client.js';
 import { Informer } from '../../kube/informer.js';
 import { aborted } from '../../kube/pause.js';
 import { WorkQueue } from '../../kube/work-queue.js';
-import { listen, type Address } from '../http.js';
+import { listen, type Address } from '../http-server.js';
 import type { ControllerOptions } from '../options.js';
 import type { Logger } from '../telemetry/logger.js';
 import type { Metrics } from '../telemetry/metrics.js';
@@ -17,7 +17,7 @@ import { WebhookServer } from './server.js';
 
 const SERVICE_PORT = 9443;
 
-/** The name that the API server calls us by, and where that is unless a flag says otherwise. */
+/** The host name that the certificate must have, and the address to listen on unless a flag gives one. */
 function endpointOf({ webhookUrl, webhookService = '', namespace }: ControllerOptions): {
   name: string;
   address: Address;
@@ -32,6 +32,7 @@ function endpointOf({ webhookUrl, webhookService = '', namespace }: ControllerOp
 export class Admission {
   readonly server: WebhookServer;
   #certificate: KeyPair | undefined;
+  /** Identifies the connection on which the webhooks were last registered. */
   #registeredOn: AbortSignal | undefined;
 
   constructor(
@@ -66,15 +67,15 @@ export class Admission {
     const source = options.webhookCertDir
       ? mountedCertificate(options.webhookCertDir)
       : new SelfManagedCertificate(client, options, name);
-    await new Promise<void>((resolve) => void this.#follow(source, signal, resolve));
+    await new Promise<void>((resolve) => void this.#keepCertificateCurrent(source, signal, resolve));
     const converting = serveConversion(client, signal, (error) =>
       this.log.warn('Could not set up the conversion of v1alpha1; trying again', { error: messageOf(error) }),
     );
-    // With cert-manager the CA may come later, and a replica that is not ready would hold that up for nothing.
+    // With cert-manager the CA may be injected later, and the replica need not be unready until then.
     if (!options.webhookCertDir) await converting;
   }
 
-  async #follow(source: CertificateSource, signal: AbortSignal, onServing: () => void): Promise<void> {
+  async #keepCertificateCurrent(source: CertificateSource, signal: AbortSignal, onServing: () => void): Promise<void> {
     const onError = (error: unknown): void => {
       this.log.warn('Could not check the certificate; trying again', { error: messageOf(error) });
     };
@@ -82,38 +83,38 @@ export class Admission {
       workers: 1,
       process: async () => {
         await this.#register();
-        const { certificate, askInMs } = await source.current();
+        const { certificate, checkInMs } = await source.current();
         if (certificate && certificate.cert !== this.#certificate?.cert) {
           this.#serve(certificate);
           onServing();
         }
-        return askInMs;
+        return checkInMs;
       },
       onError: (_, error) => {
-        // The configurations may have been deleted.
+        // The webhook configurations may have been deleted, so the next attempt registers them again.
         this.#registeredOn = undefined;
         onError(error);
       },
     });
-    const ask = (): void => {
+    const check = (): void => {
       queue.add('certificate');
     };
     const informers = source.dependsOn.map(
       ([type, { namespace, name }]) =>
         new Informer(this.client, type, {
           scope: { namespace, fieldSelector: `metadata.name=${name}` },
-          onChange: ask,
+          onChange: check,
           onError,
         }),
     );
     for (const informer of informers) void informer.start();
-    ask();
+    check();
     await aborted(signal);
     for (const informer of informers) informer.stop();
     await queue.stop();
   }
 
-  /** Once for each cluster that the kubeconfig leads to. */
+  /** With --webhook-url, registers the webhooks once for each cluster that the kubeconfig leads to. */
   async #register(): Promise<void> {
     const { client, options } = this;
     const connection = client.connectionEnded;

@@ -15,11 +15,12 @@ export const AUTHORITY_SECRET = 'sluice-webhook-ca';
 
 const LIFETIME = { days: 365 };
 const RENEW_BEFORE = { days: 120 };
-/** How long the CA before a rotation stays trusted, for replicas that have yet to move on. */
+/** How long the CA before a rotation stays trusted, for replicas that still serve a certificate from it. */
 const OVERLAP = { hours: 1 };
 const PREVIOUS = 'previous.crt';
 const PREVIOUS_UNTIL = 'sluice.dev/trust-previous-until';
 
+/** The certificate authority that all replicas share. */
 export interface Authority extends KeyPair {
   /** What was trusted before the last rotation, in PEM, or nothing once the overlap is over. */
   previous: string;

@@ -13,25 +13,25 @@ const FILE_CHECK_MS = 2000;
 const RENEWAL_CHECK_MS = 10 * 60_000;
 
 export interface CertificateSource {
-  /** The certificate to serve, if there is one yet, and when to ask again. */
-  current(): Promise<{ certificate: KeyPair | undefined; askInMs: number }>;
-  /** Objects whose change is a reason to ask at once. */
+  /** The certificate to serve, if there is one yet, and when to check again. */
+  current(): Promise<{ certificate: KeyPair | undefined; checkInMs: number }>;
+  /** When one of these objects changes, the certificate is checked at once. */
   dependsOn: [ResourceType, ObjectName][];
 }
 
-/** A certificate that something else renews and has the API server trust, such as cert-manager. */
+/** A certificate in files. Something else, such as cert-manager, renews it and has the API server trust it. */
 export function mountedCertificate(directory: string): CertificateSource {
   const read = (name: string): Promise<string> => readFile(join(directory, name), 'utf8');
   return {
     current: async () => ({
       certificate: { cert: await read('tls.crt'), key: await read('tls.key') },
-      askInMs: FILE_CHECK_MS,
+      checkInMs: FILE_CHECK_MS,
     }),
     dependsOn: [],
   };
 }
 
-interface Registered {
+interface StoredConfiguration {
   type: ResourceType<WebhookConfiguration>;
   object: WebhookConfiguration;
 }
@@ -73,19 +73,19 @@ export class SelfManagedCertificate implements CertificateSource {
     if (this.#published?.authority !== authority.cert)
       this.#published = { authority: authority.cert, at: performance.now() };
     const propagatingMs = authority.previous ? this.#published.at + PROPAGATION_MS - performance.now() : 0;
-    if (propagatingMs > 0) return { certificate: this.#issued?.certificate, askInMs: propagatingMs };
+    if (propagatingMs > 0) return { certificate: this.#issued?.certificate, checkInMs: propagatingMs };
     if (this.#issued?.by !== authority.cert)
       this.#issued = { by: authority.cert, certificate: await issueServingCertificate(authority, this.host) };
-    return { certificate: this.#issued.certificate, askInMs: RENEWAL_CHECK_MS };
+    return { certificate: this.#issued.certificate, checkInMs: RENEWAL_CHECK_MS };
   }
 
-  async #read(type: Registered['type']): Promise<Registered> {
+  async #read(type: StoredConfiguration['type']): Promise<StoredConfiguration> {
     const object = await this.client.get(type, this.configuration);
     if (!object) throw new Error(`${type.kind} ${this.configuration.name} does not exist`);
     return { type, object };
   }
 
-  async #publish({ type, object: { metadata, webhooks = [] } }: Registered, bundle: string): Promise<void> {
+  async #publish({ type, object: { metadata, webhooks = [] } }: StoredConfiguration, bundle: string): Promise<void> {
     if (webhooks.every(({ clientConfig }) => clientConfig.caBundle === bundle)) return;
     // Only the bundle becomes ours, so that applying the chart again neither conflicts with it nor removes it.
     const body = [

@@ -33,7 +33,7 @@ export function expiryOf(cert: string): DateTime {
 export async function createAuthority(lifetime: DurationLike): Promise<KeyPair> {
   const keys = await newKeys();
   const certificate = await x509.X509CertificateGenerator.createSelfSigned({
-    // Two are trusted at once during a rotation, and verifiers pick an issuer by its name.
+    // Two CAs are trusted at once during a rotation, and verifiers pick an issuer by its name.
     name: `CN=Sluice webhook CA ${randomUUID()}`,
     notBefore: backdated(),
     notAfter: DateTime.now().plus(lifetime).toJSDate(),

@@ -34,13 +34,13 @@ export function answerConversion(body: unknown): object | undefined {
   };
 }
 
-async function change(client: KubeClient, crd: Crd, mutate: (draft: Crd) => void): Promise<Crd> {
+async function patchCrd(client: KubeClient, crd: Crd, mutate: (draft: Crd) => void): Promise<Crd> {
   const write = edit(CRDS, crd, mutate);
   return write?.verb === 'patch' ? client.patch(CRDS, crd.metadata, write.patch) : crd;
 }
 
-/** Every install picks the same one, so that they do not fight over the CRD. */
-function conversionBy(configurations: WebhookConfiguration[]): Conversion | undefined {
+/** Uses the first active install by name. Every install picks the same one, so they do not fight over the CRD. */
+function conversionFrom(configurations: WebhookConfiguration[]): Conversion | undefined {
   const { url, service, caBundle } = byName(configurations).find(isActive)?.webhooks?.[0]?.clientConfig ?? {};
   if (!caBundle) return undefined;
   const clientConfig = {
@@ -51,19 +51,22 @@ function conversionBy(configurations: WebhookConfiguration[]): Conversion | unde
   return { strategy: 'Webhook', webhook: { conversionReviewVersions: ['v1'], clientConfig } };
 }
 
-/** `versions` is one field, so it goes back to whoever installed the CRD: their next apply would conflict. */
+/**
+ * Sets the conversion, and serves v1alpha1 only while there is one. That makes us the manager of all of `versions`,
+ * so the field is given back to whoever installed the CRD. Otherwise their next apply would conflict.
+ */
 async function configure(client: KubeClient, crd: Crd, conversion: Conversion | undefined): Promise<void> {
   const path = ['spec', 'versions'];
-  const changed = await change(client, crd, ({ spec }) => {
+  const changed = await patchCrd(client, crd, ({ spec }) => {
     spec.conversion = conversion ?? { strategy: 'None' };
     for (const version of spec.versions) version.served = version.storage || conversion !== undefined;
   });
   const claims = otherOwners(crd, path).map((owner) => ({ ...owner, path }));
   if (claims.length > 0 && otherOwners(changed, path).length === 0)
-    await change(client, changed, ({ metadata }) => (metadata.managedFields = handedBack(changed, claims)));
+    await patchCrd(client, changed, ({ metadata }) => (metadata.managedFields = handedBack(changed, claims)));
 }
 
-/** Keeps the CRD's conversion at the address, and with the CA, of our validating webhook. Resolves once it first is. */
+/** Keeps the CRD's conversion at our validating webhook's address and CA. Resolves when that is first done. */
 export function serveConversion(
   client: KubeClient,
   signal: AbortSignal,
@@ -74,7 +77,7 @@ export function serveConversion(
       workers: 1,
       process: async () => {
         const [crd] = crds.list();
-        const conversion = conversionBy(configurations.list());
+        const conversion = conversionFrom(configurations.list());
         if (!crd || !conversion) return undefined;
         if (crd.spec.versions.length > 1) await configure(client, crd, conversion);
         resolve();
@@ -102,8 +105,8 @@ export function serveConversion(
   });
 }
 
-/** For an uninstall: a CRD that named a webhook which is gone could no longer be applied to. Another install takes over. */
+/** For an uninstall. A CRD whose webhook is gone cannot be applied to, so another install takes over, or none does. */
 export async function withdrawConversion(client: KubeClient): Promise<void> {
   const crd = await client.get(CRDS, ROLLOUT_CRD);
-  if (crd) await configure(client, crd, conversionBy((await client.list(VALIDATING, OUR_CONFIGURATIONS)).items));
+  if (crd) await configure(client, crd, conversionFrom((await client.list(VALIDATING, OUR_CONFIGURATIONS)).items));
 }

@@ -17,7 +17,7 @@ async function refuseBesideKruise(client: KubeClient): Promise<void> {
   );
 }
 
-/** Of two installs that share a namespace, the older one keeps it. */
+/** If two installs would watch the same namespace, the newer one refuses to start. */
 async function refuseOverlap(client: KubeClient, install: Install): Promise<void> {
   const { items } = await client.list(VALIDATING, OUR_CONFIGURATIONS);
   const own = items.find(({ metadata }) => metadata.name === configurationOf(install).name);

@@ -7,9 +7,10 @@ import { pause } from '../../kube/pause.js';
 import { PROBE_ANSWER, probeIn } from './review.js';
 import { CONFIGURATION_TYPES, configurationOf, OUR_LABELS, scopeOf, webhooksByKind, type Install } from './webhooks.js';
 
+/** The API server takes a moment to see a new configuration, so the first failures are not reported. */
 const QUIET_ATTEMPTS = 5;
 
-/** Leaves the CA bundle as it is. */
+/** Applies both webhook configurations, and leaves their CA bundle as it is. */
 export async function applyWebhooks(
   client: KubeClient,
   install: Install,

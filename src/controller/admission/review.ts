@@ -8,7 +8,10 @@ import type { KubeObject } from '../../core/objects/object.js';
 import { admitRollout, admitWorkload, handBackWarnings, type Provisions } from '../../core/reconcile/admit.js';
 import type { Cluster } from '../../core/reconcile/ports.js';
 
-/** A Rollout with this label is a readiness probe: one webhook marks it, and the other refuses it with `PROBE_ANSWER`. */
+/**
+ * The controller tests its webhooks with a dry run of a Rollout that has this label. The mutating webhook marks it,
+ * and the validating one refuses a marked Rollout with `PROBE_ANSWER`, which shows that both were called.
+ */
 export const PROBE = 'sluice.dev/probe';
 export const PROBE_ANSWER = 'both webhooks answer';
 

@@ -41,8 +41,8 @@ export class WebhookServer {
 
   constructor(
     private readonly handlers: Map<string, Handler>,
-    /** For reviews of other kinds. They answer undefined to a body that is not theirs. */
-    private readonly others: Map<string, (body: unknown) => object | undefined>,
+    /** For requests that are no AdmissionReview, such as conversions. Each returns undefined for a malformed body. */
+    private readonly otherHandlers: Map<string, (body: unknown) => object | undefined>,
     private readonly observers: ServerObservers,
   ) {
     // Longer than the API server keeps an idle connection, so that it never sends on one that we are closing.
@@ -57,7 +57,7 @@ export class WebhookServer {
     this.https.setSecureContext(certificate);
   }
 
-  /** Goes on answering, but has each caller connect anew, and so to a replica that is staying. */
+  /** Goes on answering, but closes each connection afterwards, so that callers move to a replica that is staying. */
   drain(): void {
     this.#draining = true;
   }
@@ -87,7 +87,7 @@ export class WebhookServer {
     const path = request.url?.split('?')[0] ?? '';
     const webhook = path.slice(path.lastIndexOf('/') + 1);
     const handler = this.handlers.get(`/${webhook}`);
-    const other = this.others.get(`/${webhook}`);
+    const other = this.otherHandlers.get(`/${webhook}`);
     if (!(handler ?? other) || request.method !== 'POST') return [404, { message: 'no such webhook' }];
     const body = await readBody(request);
     if (body === undefined) return [413, { message: `the body is larger than ${MAX_BODY_BYTES} bytes` }];

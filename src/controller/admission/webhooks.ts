@@ -23,7 +23,7 @@ export const MUTATING = configurationType('MutatingWebhookConfiguration');
 export const VALIDATING = configurationType('ValidatingWebhookConfiguration');
 export const CONFIGURATION_TYPES = [MUTATING, VALIDATING];
 
-/** The name of both of ours, in an install with no instance name. */
+/** The name of both our webhook configurations, in an install with no instance name. */
 export const CONFIGURATION = { name: 'sluice' };
 export const OUR_LABELS = { 'app.kubernetes.io/name': 'sluice' };
 export const OUR_CONFIGURATIONS = { labelSelector: selectorQuery({ matchLabels: OUR_LABELS }) };
@@ -31,7 +31,7 @@ export const OUR_CONFIGURATIONS = { labelSelector: selectorQuery({ matchLabels: 
 export const RETIRED = { name: 'retired', expression: 'false' };
 export const KRUISE_CONFIGURATION = { name: 'kruise-rollout-mutating-webhook-configuration' };
 
-// Finalizers and commands can then be changed while the controller is down.
+// Only a change to the spec is validated, so finalizers and commands can be changed while the controller is down.
 const VALIDATE_CONDITIONS = [
   { name: 'changes-spec', expression: 'oldObject == null || object.spec != oldObject.spec' },
 ];
@@ -85,7 +85,7 @@ export function configurationOf({ instance }: Install): ObjectName {
   return instance ? { name: `${CONFIGURATION.name}-${instance}` } : CONFIGURATION;
 }
 
-/** The namespaces that its webhooks cover: its own too, where it tests them. */
+/** The namespaces that an install's webhooks cover. Its own is among them, because it tests them there. */
 export function scopeOf({ namespace, watchNamespaces }: Install): string[] | undefined {
   return watchNamespaces && [...new Set([...watchNamespaces, namespace])];
 }

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import type { OutgoingHttpHeaders } from 'node:http';
 import * as z from 'zod';
 import { parseJson } from '../../core/objects/json.js';
-import { post } from './http.js';
+import { post } from './http-post.js';
 
 const TIMEOUT_SECONDS = 10;
 const MAX_REPLY_BYTES = 8 * 1024 * 1024;

@@ -6,7 +6,7 @@ import { messageOf } from '../../core/objects/api-error.js';
 import type { Measure } from '../../core/release/external-calls.js';
 import type { QueryResult } from './prometheus.js';
 
-/** How far before a window a counter's last sample is looked for. Prometheus itself looks back as far. */
+/** How far before a window to look for a counter's last sample. It is Prometheus' own default. */
 const LOOKBACK_SECONDS = 300;
 
 export type Query = (query: string, time: number) => Promise<QueryResult>;
@@ -22,7 +22,7 @@ function valueIn(data: QueryResult): Reading {
   return { kind: 'value', value };
 }
 
-/** From raw samples, because `increase()` extrapolates, and misses the first count of a new series. */
+/** Counts from raw samples, because `increase()` extrapolates, and misses the first count of a new series. */
 async function countsOf(query: Query, check: Comparison, start: number, end: number): Promise<Reading> {
   const counters = async (selector: string): Promise<Series[]> => {
     const data = await query(`${selector}[${Math.ceil(end - start) + LOOKBACK_SECONDS}s]`, end);

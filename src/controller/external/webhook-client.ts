@@ -6,7 +6,7 @@ import { SERVICES } from '../../core/objects/kinds.js';
 import type { Cache } from '../../core/reconcile/ports.js';
 import type { KubeClient } from '../../kube/client.js';
 import { SECRETS } from '../admission/authority.js';
-import { post } from './http.js';
+import { post } from './http-post.js';
 
 const TIMEOUT_SECONDS = 10;
 

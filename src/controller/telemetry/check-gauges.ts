@@ -1,11 +1,11 @@
 import type { CheckStatus } from '../../core/api/analysis.js';
 import type { Rollout } from '../../core/api/rollout.js';
-import type { Instruments } from './instruments.js';
+import type { MetricFactory } from './metric-factory.js';
 
 interface CheckGauge {
   help: string;
   labels: string[];
-  /** Each series as its value, if it has one, and the values of its labels. */
+  /** One entry for each series: its value, or undefined to leave it out, and then the values of `labels`. */
   series: (check: CheckStatus) => [number | undefined, ...string[]][];
 }
 
@@ -40,7 +40,7 @@ const GAUGES: Record<string, CheckGauge> = {
 };
 
 /** Read from status at each scrape, like the Rollout's other gauges. */
-export function addCheckGauges(instruments: Instruments, rollouts: () => Rollout[]): void {
+export function addCheckGauges(factory: MetricFactory, rollouts: () => Rollout[]): void {
   for (const [name, { help, labels, series }] of Object.entries(GAUGES)) {
     const names = ['namespace', 'rollout', 'check', ...labels];
     const seriesOf = ({ metadata, status }: Rollout): [Record<string, string>, number][] =>
@@ -51,6 +51,6 @@ export function addCheckGauges(instruments: Instruments, rollouts: () => Rollout
           return value === undefined ? [] : [[labelled, value]];
         }),
       );
-    instruments.gauge(`rollout_check_${name}`, help, names, () => rollouts().flatMap(seriesOf));
+    factory.gauge(`rollout_check_${name}`, help, names, () => rollouts().flatMap(seriesOf));
   }
 }

@@ -1,6 +1,6 @@
 import type { Counter } from 'prom-client';
 import type { Answer } from '../../core/release/external-calls.js';
-import type { Instruments } from './instruments.js';
+import type { MetricFactory } from './metric-factory.js';
 
 const RESULTS = { value: 'data', counts: 'data', noData: 'no_data', sourceError: 'error' };
 
@@ -10,10 +10,10 @@ export class ExternalMetrics {
   readonly #calls: Counter;
   readonly #notifications: Counter;
 
-  constructor(make: Instruments) {
-    this.#readings = make.counter('check_readings_total', 'Readings of a check from Prometheus.', ['result']);
-    this.#calls = make.counter('hook_calls_total', 'Attempts to call a hook.', ['when', 'result']);
-    this.#notifications = make.counter('notifications_total', 'Notifications, delivered or dropped.', ['result']);
+  constructor(factory: MetricFactory) {
+    this.#readings = factory.counter('check_readings_total', 'Readings of a check from Prometheus.', ['result']);
+    this.#calls = factory.counter('hook_calls_total', 'Attempts to call a hook.', ['when', 'result']);
+    this.#notifications = factory.counter('notifications_total', 'Notifications, delivered or dropped.', ['result']);
   }
 
   answered(answer: Answer): void {

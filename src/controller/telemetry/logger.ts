@@ -4,7 +4,7 @@ export type Logger = winston.Logger;
 
 const { combine, json, printf, timestamp } = winston.format;
 
-const forPeople = printf(({ timestamp: time, level, message, ...fields }) => {
+const terminalFormat = printf(({ timestamp: time, level, message, ...fields }) => {
   const pairs = Object.entries(fields).flatMap(([key, value]) =>
     value === undefined ? [] : `${key}=${JSON.stringify(value)}`,
   );
@@ -15,7 +15,7 @@ const forPeople = printf(({ timestamp: time, level, message, ...fields }) => {
 export function createLogger(level: string): Logger {
   return winston.createLogger({
     level,
-    format: combine(timestamp(), process.stdout.isTTY ? forPeople : json()),
+    format: combine(timestamp(), process.stdout.isTTY ? terminalFormat : json()),
     // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- winston types the class as an interface
     transports: [new winston.transports.Console()],
   });

@@ -5,7 +5,7 @@ import type { Report } from '../../core/effects/report.js';
 import { ENDINGS } from '../../core/release/lifecycle.js';
 import { RESTORE, ROUTE } from '../../core/traffic/provider.js';
 import { EXPOSE, PIN, UNPIN, WITHDRAW } from '../../core/traffic/services/service-split.js';
-import type { Instruments } from './instruments.js';
+import type { MetricFactory } from './metric-factory.js';
 
 const RELEASE_BUCKETS = [10, 30, 60, 120, 300, 600, 1800, 3600, 4 * 3600, 24 * 3600];
 const GRACE_BUCKETS = [1, 2.5, 5, 10, 30, 60, 120, 300, 600];
@@ -22,33 +22,37 @@ export class ReleaseMetrics {
   readonly #releaseDurations: Histogram;
   readonly #events: Counter;
   readonly #repairs: Counter;
-  readonly #leaks: Counter;
+  readonly #abandonedCleanups: Counter;
 
-  constructor(make: Instruments) {
-    this.#steps = make.counter('steps_total', 'Gated steps, by the stage they reached.', ['step', 'action', 'stage']);
-    this.#graceWaits = make.histogram(
+  constructor(factory: MetricFactory) {
+    this.#steps = factory.counter('steps_total', 'Gated steps, by the stage they reached.', [
+      'step',
+      'action',
+      'stage',
+    ]);
+    this.#graceWaits = factory.histogram(
       'grace_wait_seconds',
       "From a gated step's last change to the end of its grace period.",
       GRACE_BUCKETS,
       ['step', 'action'],
     );
-    this.#releases = make.counter('releases_total', 'Releases that ended, by outcome.', ['outcome']);
-    this.#releaseDurations = make.histogram(
+    this.#releases = factory.counter('releases_total', 'Releases that ended, by outcome.', ['outcome']);
+    this.#releaseDurations = factory.histogram(
       'release_duration_seconds',
       'From the start of a release to its end.',
       RELEASE_BUCKETS,
       ['outcome'],
     );
-    this.#events = make.counter('events_total', 'Other things that happened to a release, by reason.', [
+    this.#events = factory.counter('events_total', 'Other things that happened to a release, by reason.', [
       'type',
       'reason',
     ]);
-    this.#repairs = make.counter('drift_repairs_total', 'Changes by other writers that were repaired.');
-    this.#leaks = make.counter('cleanups_abandoned_total', 'Cleanup hooks that were given up at their deadline.', [
-      'namespace',
-      'rollout',
-      'hook',
-    ]);
+    this.#repairs = factory.counter('drift_repairs_total', 'Changes by other writers that were repaired.');
+    this.#abandonedCleanups = factory.counter(
+      'cleanups_abandoned_total',
+      'Cleanup hooks that were given up at their deadline.',
+      ['namespace', 'rollout', 'hook'],
+    );
     // `increase` misses the first count of a series that did not exist before, and releases are rare.
     for (const { outcome } of Object.values(ENDINGS)) {
       this.#releases.inc({ outcome }, 0);
@@ -72,7 +76,8 @@ export class ReleaseMetrics {
       this.#events.inc({ type: report.kind === 'warning' ? 'Warning' : 'Normal', reason: report.reason });
       if (report.reason === 'DriftRepaired') this.#repairs.inc();
       const { namespace, name } = rollout.metadata;
-      if (report.reason === 'CleanupAbandoned') this.#leaks.inc({ namespace, rollout: name, hook: report.hook });
+      if (report.reason === 'CleanupAbandoned')
+        this.#abandonedCleanups.inc({ namespace, rollout: name, hook: report.hook });
     }
   }
 

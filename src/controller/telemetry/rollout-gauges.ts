@@ -1,7 +1,7 @@
 import { stepsOf, type Rollout } from '../../core/api/rollout.js';
 import type { RolloutStatus } from '../../core/api/status.js';
 import { subStatusOf } from '../../core/api/sub-status.js';
-import type { Instruments } from './instruments.js';
+import type { MetricFactory } from './metric-factory.js';
 
 interface RolloutGauge {
   help: string;
@@ -66,7 +66,7 @@ const GAUGES: Record<string, RolloutGauge> = {
 };
 
 /** Read from status at each scrape, so every replica has them and they go with their Rollout. */
-export function addRolloutGauges(instruments: Instruments, rollouts: () => Rollout[]): void {
+export function addRolloutGauges(factory: MetricFactory, rollouts: () => Rollout[]): void {
   for (const [name, { help, value, labels = {} }] of Object.entries(GAUGES)) {
     const seriesOf = (rollout: Rollout): [Record<string, string>, number][] => {
       const { status, metadata } = rollout;
@@ -75,7 +75,7 @@ export function addRolloutGauges(instruments: Instruments, rollouts: () => Rollo
       const own = Object.fromEntries(Object.entries(labels).map(([label, read]) => [label, read(status) ?? '']));
       return [[{ namespace: metadata.namespace ?? '', rollout: metadata.name, ...own }, reading]];
     };
-    instruments.gauge(`rollout_${name}`, help, ['namespace', 'rollout', ...Object.keys(labels)], () =>
+    factory.gauge(`rollout_${name}`, help, ['namespace', 'rollout', ...Object.keys(labels)], () =>
       rollouts().flatMap(seriesOf),
     );
   }

@@ -5,14 +5,14 @@ import { BUILT_IN_PRESETS } from './presets.js';
 
 const SELECTOR = 'unknown{revision="{{revision}}"}';
 
-function standIn({ compare, min }: CheckSpec): CheckSpec {
+function placeholderFor({ compare, min }: CheckSpec): CheckSpec {
   return compare ? { compare: { requests: SELECTOR, errors: SELECTOR } } : { query: SELECTOR, max: min ?? 0 };
 }
 
-/** For tools away from the controller, which cannot know an administrator's presets: each is taken to fit its check. */
+/** For commands that cannot know an administrator's presets. Each unknown one is assumed to suit its check. */
 export function assumedPresets(rollout: Rollout): Presets {
-  const standIns = checkLists(rollout)
+  const placeholders = checkLists(rollout)
     .flatMap(([, checks]) => checks)
-    .flatMap((check): [string, CheckSpec][] => (check.preset ? [[check.preset, standIn(check)]] : []));
-  return new Map([...standIns, ...BUILT_IN_PRESETS]);
+    .flatMap((check): [string, CheckSpec][] => (check.preset ? [[check.preset, placeholderFor(check)]] : []));
+  return new Map([...placeholders, ...BUILT_IN_PRESETS]);
 }

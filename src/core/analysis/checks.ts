@@ -7,20 +7,20 @@ export interface Selectors {
   errors: string;
 }
 
-interface Streaks {
+interface CheckBase {
   name: string;
   minPasses: number;
   failureLimit: number;
 }
 
-export interface Threshold extends Streaks {
+export interface Threshold extends CheckBase {
   kind: 'threshold';
   query: string;
   min?: number;
   max?: number;
 }
 
-export interface Comparison extends Streaks {
+export interface Comparison extends CheckBase {
   kind: 'comparison';
   canary: Selectors;
   stable: Selectors;
@@ -41,12 +41,12 @@ export function withPreset(spec: CheckSpec, presets: Presets): CheckSpec {
 /** For a check that validation accepts. */
 export function resolve(spec: CheckSpec, presets: Presets): Check {
   const { name = '', minPasses = 3, failureLimit = 2, query = '', min, max, compare } = withPreset(spec, presets);
-  const streaks = { name, minPasses, failureLimit };
-  if (!compare) return { kind: 'threshold', ...streaks, query, min, max };
+  const base = { name, minPasses, failureLimit };
+  if (!compare) return { kind: 'threshold', ...base, query, min, max };
   const { requests = '', errors = '', minRequests = 200, toleratedRatio = 1.5, maxErrorRate } = compare;
   const canary = { requests, errors };
   const stable = compare.stable ?? canary;
-  return { kind: 'comparison', ...streaks, canary, stable, minRequests, toleratedRatio, maxErrorRate };
+  return { kind: 'comparison', ...base, canary, stable, minRequests, toleratedRatio, maxErrorRate };
 }
 
 export function usesService(check: Check): boolean {

@@ -11,9 +11,9 @@ export interface Rules {
   canaryAlone: boolean;
 }
 
-const NONE: Counts = { requests: 0, errors: 0 };
+const NO_COUNTS: Counts = { requests: 0, errors: 0 };
 
-function short(value: number): string {
+function rounded(value: number): string {
   return String(Number(value.toPrecision(4)));
 }
 
@@ -22,10 +22,11 @@ function sum(total: Counts | undefined, { requests, errors }: Counts): Counts {
 }
 
 function describe({ requests, errors }: Counts): string {
-  return `${short((100 * errors) / Math.max(requests, 1))}% of ${Math.round(requests)} requests`;
+  return `${rounded((100 * errors) / Math.max(requests, 1))}% of ${Math.round(requests)} requests`;
 }
 
-function streak(check: Check, status: CheckStatus, passed: boolean, what: string): CheckStatus {
+/** Counts one more pass or failure in a row, and gives the verdict that follows. */
+function withResult(check: Check, status: CheckStatus, passed: boolean, what: string): CheckStatus {
   const passes = passed ? status.passes + 1 : 0;
   const failures = passed ? 0 : status.failures + 1;
   const verdict = failures > check.failureLimit ? 'Failed' : passes >= check.minPasses ? 'Passed' : 'Pending';
@@ -40,38 +41,40 @@ function judgeValue(check: Threshold, status: CheckStatus, value: number): Check
   const passed = value >= min && value <= max;
   const miss =
     value > max
-      ? `${short(value - max)} above the maximum of ${max}`
-      : `${short(min - value)} below the minimum of ${min}`;
-  const what = `${short(value)} is ${passed ? 'within bounds' : miss}`;
-  return streak(check, { ...status, value, measurement: passed ? 'Pass' : 'Fail' }, passed, what);
+      ? `${rounded(value - max)} above the maximum of ${max}`
+      : `${rounded(min - value)} below the minimum of ${min}`;
+  const what = `${rounded(value)} is ${passed ? 'within bounds' : miss}`;
+  return withResult(check, { ...status, value, measurement: passed ? 'Pass' : 'Fail' }, passed, what);
 }
 
-function judgeAbsence(check: Check, status: CheckStatus, detail: string, { noData }: Rules): CheckStatus {
+function judgeNoData(check: Check, status: CheckStatus, detail: string, { noData }: Rules): CheckStatus {
   const message = `no data: ${detail}`;
   const noted: CheckStatus = { ...status, measurement: 'NoData', message };
-  return noData === 'Wait' ? noted : streak(check, noted, noData === 'Pass', message);
+  return noData === 'Wait' ? noted : withResult(check, noted, noData === 'Pass', message);
 }
 
-/** From the totals so far. A rate that is over the ceiling, but may be so by chance, neither passes nor fails. */
-function weigh(check: Comparison, status: CheckStatus, { evidenceLimit }: Rules): CheckStatus {
-  const { canary = NONE, stable = NONE, logLikelihoods = NO_EVIDENCE } = status;
+/** Judges a comparison by its totals so far. A rate that is over the ceiling, but may be so by chance, neither passes nor fails. */
+function judgeTotals(check: Comparison, status: CheckStatus, { evidenceLimit }: Rules): CheckStatus {
+  const { canary = NO_COUNTS, stable = NO_COUNTS, logLikelihoods = NO_EVIDENCE } = status;
   const { minRequests, toleratedRatio, maxErrorRate = 1 } = check;
   const value = evidenceOf(logLikelihoods);
   const rates = `the canary failed ${describe(canary)}${stable.requests > 0 ? ` and stable ${describe(stable)}` : ''}`;
-  const is = (verdict: CheckStatus['verdict'], more: string): CheckStatus => {
+  const withVerdict = (verdict: CheckStatus['verdict'], more: string): CheckStatus => {
     const measurement = verdict === 'Failed' ? 'Fail' : 'Pass';
     return { ...status, value, verdict, measurement, passes: 0, failures: 0, message: rates + more };
   };
   if (value >= evidenceLimit) {
-    const evidence = `the evidence that it is over ${toleratedRatio} times worse is ${short(value)}`;
-    return is('Failed', `; ${evidence}, and the limit ${evidenceLimit}`);
+    const evidence = `the evidence that it is over ${toleratedRatio} times worse is ${rounded(value)}`;
+    return withVerdict('Failed', `; ${evidence}, and the limit ${evidenceLimit}`);
   }
   if (canary.errors > maxErrorRate * canary.requests) {
-    const above = `, above the ceiling of ${short(100 * maxErrorRate)}%`;
-    if (evidenceAbove(canary, maxErrorRate) >= evidenceLimit) return is('Failed', above);
-    return { ...is('Pending', `${above}, though perhaps by chance`), measurement: 'Fail' };
+    const above = `, above the ceiling of ${rounded(100 * maxErrorRate)}%`;
+    if (evidenceAbove(canary, maxErrorRate) >= evidenceLimit) return withVerdict('Failed', above);
+    return { ...withVerdict('Pending', `${above}, though perhaps by chance`), measurement: 'Fail' };
   }
-  return canary.requests >= minRequests ? is('Passed', '') : is('Pending', `; the canary needs ${minRequests}`);
+  return canary.requests >= minRequests
+    ? withVerdict('Passed', '')
+    : withVerdict('Pending', `; the canary needs ${minRequests}`);
 }
 
 function judgeCounts(
@@ -80,7 +83,7 @@ function judgeCounts(
   { canary, stable }: Record<'canary' | 'stable', Counts>,
   rules: Rules,
 ): CheckStatus {
-  if (canary.requests === 0) return judgeAbsence(check, status, 'the canary had no request', rules);
+  if (canary.requests === 0) return judgeNoData(check, status, 'the canary had no request', rules);
   const { logLikelihoods = NO_EVIDENCE } = status;
   const comparable = stable.requests > 0;
   const added: CheckStatus = {
@@ -89,10 +92,10 @@ function judgeCounts(
     stable: sum(status.stable, stable),
     logLikelihoods: comparable ? addWindow(logLikelihoods, canary, stable, check.toleratedRatio) : logLikelihoods,
   };
-  const weighed = weigh(check, added, rules);
-  // With nothing to compare it with, a window can still break the ceiling, but it is no step towards passing.
-  if (comparable || rules.canaryAlone || weighed.verdict === 'Failed') return weighed;
-  return judgeAbsence(check, status, 'the stable side had no request', rules);
+  const judged = judgeTotals(check, added, rules);
+  // With nothing to compare it with, a window can still break the ceiling, but it does not count towards passing.
+  if (comparable || rules.canaryAlone || judged.verdict === 'Failed') return judged;
+  return judgeNoData(check, status, 'the stable side had no request', rules);
 }
 
 /** The status of a check after one more reading. */
@@ -101,7 +104,7 @@ export function judge(check: Check, status: CheckStatus, reading: Reading, rules
     case 'sourceError':
       return { ...status, measurement: 'SourceError', message: `source error: ${reading.detail}` };
     case 'noData':
-      return judgeAbsence(check, status, reading.detail, rules);
+      return judgeNoData(check, status, reading.detail, rules);
     case 'value':
       return check.kind === 'threshold' ? judgeValue(check, status, reading.value) : status;
     case 'counts':

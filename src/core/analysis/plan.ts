@@ -24,7 +24,7 @@ function checksAt(rollout: Rollout, step: number, presets: Presets): Check[] {
   return analysisAt(rollout, step).checks.map((spec) => resolve(spec, presets));
 }
 
-/** A comparison that the step before also has carries its evidence on, and so counts once. */
+/** How many comparisons share ALPHA. One that the step before also has keeps its evidence, and so counts once. */
 function countComparisons(rollout: Rollout, presets: Presets): number {
   const bySteps = stepsOf(rollout).map((_step, index) =>
     checksAt(rollout, index + 1, presets)

@@ -8,8 +8,8 @@ export const ALPHA = 0.01;
 
 /** The alternatives: how many times worse than tolerated the canary may be. Status stores one number for each. */
 const FACTORS = [1.5, 2, 3, 5, 10, 30];
-/** JSON has no infinity. */
-const MOST_EVIDENCE = 1e12;
+/** Evidence is stored in status, and JSON has no infinity. */
+const MAX_EVIDENCE = 1e12;
 
 export const NO_EVIDENCE = FACTORS.map(() => 0);
 
@@ -28,7 +28,7 @@ export function addWindow(logLikelihoods: number[], canary: Counts, stable: Coun
 
 export function evidenceOf(logLikelihoods: number[]): number {
   const sum = logLikelihoods.reduce((total, each) => total + Math.exp(each), 0);
-  return Math.min(sum / logLikelihoods.length, MOST_EVIDENCE);
+  return Math.min(sum / logLikelihoods.length, MAX_EVIDENCE);
 }
 
 /** The evidence that the true error rate behind these totals is above `ceiling`. */

@@ -1,4 +1,4 @@
-/** The values that stand for one side of a release. */
+/** The placeholders' values for one side of a release. */
 export type Side = Record<'namespace' | 'workload' | 'revision' | 'service', string>;
 
 const NAMES = ['namespace', 'workload', 'revision', 'service'];
@@ -15,7 +15,7 @@ function withoutStrings(template: string): string {
   return template.replace(TOKEN, ' ');
 }
 
-export function templateFault(template: string): string | undefined {
+export function templateError(template: string): string | undefined {
   const unknown = placeholdersIn(template).find((name) => name !== 'range' && !NAMES.includes(name));
   if (unknown !== undefined)
     return `has the unknown placeholder ${JSON.stringify(unknown)}; use ${NAMES.join(', ')} or range`;
@@ -34,7 +34,7 @@ function escaped(value: string, quote: string, isPattern: boolean): string {
   return text.replaceAll('\\', '\\\\').replaceAll(quote, `\\${quote}`).replaceAll('\n', '\\n');
 }
 
-/** Fills in a template that has no fault, and drops its comments. Each value matches only itself. */
+/** Fills in a template that has no error, and drops its comments. Values are escaped, so none can change the query. */
 export function fill(template: string, side: Side, rangeSeconds: number): string {
   return template
     .replace(PLACEHOLDER, (whole, name) => (name === 'range' ? `${rangeSeconds}s` : whole))

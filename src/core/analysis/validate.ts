@@ -2,12 +2,12 @@ import type { CheckSpec, Presets } from '../api/analysis.js';
 import type { FieldError } from '../api/field-error.js';
 import { stepsOf, strategyOf, type Rollout } from '../api/rollout.js';
 import { checkLists, resolve, usesService, withPreset } from './checks.js';
-import { isSelector, placeholdersIn, templateFault } from './template.js';
+import { isSelector, placeholdersIn, templateError } from './template.js';
 
-function selectorFault(selector: string | undefined, mustNameSide: boolean): string | undefined {
+function selectorError(selector: string | undefined, mustNameSide: boolean): string | undefined {
   if (selector === undefined) return 'is required';
-  const fault = templateFault(selector);
-  if (fault) return fault;
+  const error = templateError(selector);
+  if (error) return error;
   if (!isSelector(selector)) return 'must be a selector of counters, with no function, operator or range';
   const namesSide = placeholdersIn(selector).some((name) => name === 'revision' || name === 'service');
   return mustNameSide && !namesSide ? 'needs {{revision}} or {{service}}, or both sides would be the same' : undefined;
@@ -16,14 +16,14 @@ function selectorFault(selector: string | undefined, mustNameSide: boolean): str
 /** What is wrong with the queries of a check or a preset. */
 export function* queryErrors({ query, compare }: CheckSpec, at: string): Generator<FieldError> {
   if (!query === !compare) yield { field: at, cause: 'needs exactly one of query and compare, or a preset' };
-  const faults = {
-    query: query && templateFault(query),
-    'compare.requests': compare && selectorFault(compare.requests, !compare.stable),
-    'compare.errors': compare && selectorFault(compare.errors, !compare.stable),
-    'compare.stable.requests': compare?.stable && selectorFault(compare.stable.requests, false),
-    'compare.stable.errors': compare?.stable && selectorFault(compare.stable.errors, false),
+  const causes = {
+    query: query && templateError(query),
+    'compare.requests': compare && selectorError(compare.requests, !compare.stable),
+    'compare.errors': compare && selectorError(compare.errors, !compare.stable),
+    'compare.stable.requests': compare?.stable && selectorError(compare.stable.requests, false),
+    'compare.stable.errors': compare?.stable && selectorError(compare.stable.errors, false),
   };
-  for (const [field, cause] of Object.entries(faults)) if (cause) yield { field: `${at}.${field}`, cause };
+  for (const [field, cause] of Object.entries(causes)) if (cause) yield { field: `${at}.${field}`, cause };
 }
 
 function* boundErrors({ query, compare, min, max }: CheckSpec, at: string): Generator<FieldError> {

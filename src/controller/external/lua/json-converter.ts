@@ -3,7 +3,7 @@ import { isRecord } from '../../../core/objects/json.js';
 
 const [NIL, BOOLEAN, NUMBER, STRING, TABLE] = [0, 1, 3, 4, 5];
 const MAX_DEPTH = 64;
-/** Tables may share members, so a small one can stand for a huge value. */
+/** Tables may share members, so a small table can expand to a huge JSON value. */
 const MAX_VALUES = 100_000;
 
 /** Moves JSON values to and from a Lua stack. The library's own conversion cannot tell `[]` from `{}`. */

@@ -7,7 +7,7 @@ export interface Address {
   port: number;
 }
 
-export interface Page {
+export interface Reply {
   code: number;
   body: string;
   contentType?: string;
@@ -17,11 +17,12 @@ export async function listen(server: Server, { host, port }: Address): Promise<v
   await once(server.listen(port, host), 'listening');
 }
 
-export function createPageServer(pages: Record<string, () => Page | Promise<Page>>): Server {
-  const byPath = new Map(Object.entries(pages));
+/** A plain HTTP server with one handler for each path. */
+export function createHttpServer(handlers: Record<string, () => Reply | Promise<Reply>>): Server {
+  const byPath = new Map(Object.entries(handlers));
   return createServer((request, response) => {
-    const page = byPath.get(request.url?.split('?')[0] ?? '')?.() ?? { code: 404, body: 'not found\n' };
-    void Promise.resolve(page).then(
+    const reply = byPath.get(request.url?.split('?')[0] ?? '')?.() ?? { code: 404, body: 'not found\n' };
+    void Promise.resolve(reply).then(
       ({ code, body, contentType = 'text/plain' }) =>
         response.writeHead(code, { 'content-type': contentType }).end(body),
       () => response.writeHead(500).end(),

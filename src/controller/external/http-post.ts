@@ -1,7 +1,7 @@
 import { request as plainRequest, type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
 import { request as tlsRequest } from 'node:https';
 
-export interface Post {
+export interface PostRequest {
   url: URL;
   /** Where to connect, in place of what DNS says of the URL's host. */
   address?: string;
@@ -21,7 +21,7 @@ export interface Reply {
 
 class ReplyTooLong extends Error {}
 
-async function read(response: IncomingMessage, maxBytes: number): Promise<string> {
+async function readBody(response: IncomingMessage, maxBytes: number): Promise<string> {
   const chunks: Buffer[] = [];
   let bytes = 0;
   for await (const chunk of response as AsyncIterable<Buffer>) {
@@ -31,7 +31,7 @@ async function read(response: IncomingMessage, maxBytes: number): Promise<string
   return Buffer.concat(chunks).toString();
 }
 
-async function exchange(post: Post, signal: AbortSignal): Promise<Reply> {
+async function send(post: PostRequest, signal: AbortSignal): Promise<Reply> {
   const { url, address, body, ca, maxReplyBytes } = post;
   const headers = { ...post.headers, host: url.host, 'user-agent': 'sluice' };
   const options = { method: 'POST', headers, ca, signal, agent: false, ...(address && { hostname: address }) };
@@ -41,7 +41,7 @@ async function exchange(post: Post, signal: AbortSignal): Promise<Reply> {
   try {
     return {
       code: response.statusCode ?? 0,
-      body: maxReplyBytes === undefined ? '' : await read(response, maxReplyBytes),
+      body: maxReplyBytes === undefined ? '' : await readBody(response, maxReplyBytes),
     };
   } finally {
     response.destroy();
@@ -49,7 +49,7 @@ async function exchange(post: Post, signal: AbortSignal): Promise<Reply> {
 }
 
 /** One POST, with no retry and no redirect. Its errors quote neither the request nor the reply, so status may show them. */
-export async function post(request: Post, signal: AbortSignal): Promise<Reply> {
+export async function post(request: PostRequest, signal: AbortSignal): Promise<Reply> {
   const cancel = new AbortController();
   const abort = (): void => {
     cancel.abort();
@@ -59,7 +59,7 @@ export async function post(request: Post, signal: AbortSignal): Promise<Reply> {
   signal.addEventListener('abort', abort);
   try {
     signal.throwIfAborted();
-    return await exchange(request, cancel.signal);
+    return await send(request, cancel.signal);
   } catch (error) {
     if (error instanceof ReplyTooLong) throw error;
     const { code = 'unknown error' } = error as NodeJS.ErrnoException;

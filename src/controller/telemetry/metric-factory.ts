@@ -3,7 +3,7 @@ import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 export const PREFIX = 'sluice_';
 
 /** Makes metrics in a registry of its own, under our prefix. */
-export class Instruments {
+export class MetricFactory {
   readonly registry = new Registry();
 
   counter<Label extends string>(name: string, help: string, labelNames: Label[] = []): Counter<Label> {
@@ -19,7 +19,7 @@ export class Instruments {
     return new Histogram({ name: PREFIX + name, help, buckets, labelNames, registers: [this.registry] });
   }
 
-  /** Its series are whatever `read` yields at each scrape, so none outlives its subject. */
+  /** Its series are whatever `read` yields at each scrape, so a series disappears with the object that it is about. */
   gauge(name: string, help: string, labelNames: string[], read: () => [Record<string, string>, number][]): void {
     new Gauge({
       name: PREFIX + name,
