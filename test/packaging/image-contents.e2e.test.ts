@@ -50,6 +50,9 @@ describe("the image's contents, against a cluster", function () {
     expect(canary.metadata.annotations).to.include({ 'own/weight': 'Lua 5.1: 50' });
 
     expect((await sluice('list', '-A')).stdout).to.include(app.namespace);
+    const { deployment } = app.manifests;
+    const metadata = { namespace: NAMESPACE, name: 'sluice' };
+    await sandbox.apply([{ ...deployment, metadata, spec: { ...deployment.spec, replicas: 0 } }]);
     expect((await sluice('retire')).stderr).to.include('releases are in flight');
     controller.signal('SIGTERM');
     expect(await controller.exited).to.include({ code: 0 });
