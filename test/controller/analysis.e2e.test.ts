@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { releaseDashboard } from '../../config/generate/dashboards.js';
 import { queryPrometheus } from '../../src/controller/external/prometheus.js';
-import { readChecks } from '../../src/controller/external/readings.js';
+import { readChecks } from '../../src/controller/external/read-checks.js';
 import { resolve } from '../../src/core/analysis/checks.js';
 import { BUILT_IN_PRESETS } from '../../src/core/analysis/presets.js';
 import { filledIn } from '../../src/core/analysis/reading.js';

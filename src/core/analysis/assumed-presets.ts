@@ -5,14 +5,14 @@ import { BUILT_IN_PRESETS } from './presets.js';
 
 const SELECTOR = 'unknown{revision="{{revision}}"}';
 
-function placeholderFor({ compare, min }: CheckSpec): CheckSpec {
+function assumedPreset({ compare, min }: CheckSpec): CheckSpec {
   return compare ? { compare: { requests: SELECTOR, errors: SELECTOR } } : { query: SELECTOR, max: min ?? 0 };
 }
 
 /** For commands that cannot know an administrator's presets. Each unknown one is assumed to suit its check. */
 export function assumedPresets(rollout: Rollout): Presets {
-  const placeholders = checkLists(rollout)
+  const assumed = checkLists(rollout)
     .flatMap(([, checks]) => checks)
-    .flatMap((check): [string, CheckSpec][] => (check.preset ? [[check.preset, placeholderFor(check)]] : []));
-  return new Map([...placeholders, ...BUILT_IN_PRESETS]);
+    .flatMap((check): [string, CheckSpec][] => (check.preset ? [[check.preset, assumedPreset(check)]] : []));
+  return new Map([...assumed, ...BUILT_IN_PRESETS]);
 }
