@@ -2,6 +2,7 @@ import { expect } from 'chai';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DEPLOYMENTS, INGRESSES, PODS, REPLICA_SETS, SERVICES } from '../../src/core/objects/kinds.js';
 import { isReady } from '../../src/core/objects/pods.js';
+import { Informer } from '../../src/kube/informer.js';
 import { startLoad } from '../../src/sandbox/load.js';
 import { CLI } from '../../src/sandbox/sluice.js';
 import { until } from '../../src/sandbox/until.js';
@@ -11,6 +12,8 @@ import { sample } from './sample.js';
 
 const PLURALS = { Ingress: 'ingresses', HTTPProxy: 'httpproxies' };
 const typeOf = ({ apiVersion, kind }) => ({ apiVersion, kind, plural: PLURALS[kind] ?? `${kind.toLowerCase()}s` });
+const isWeb = ({ metadata }) => metadata.name === 'web';
+const isWebPod = ({ metadata }) => metadata.labels?.app === 'web';
 const SHARE_SAMPLES = 200;
 
 /** The sample application in a real cluster, and a user who acts on it and watches from outside. */
@@ -39,7 +42,7 @@ export class App {
     await this.apply(Object.values(this.manifests));
     await this.reach('adoption', ({ phase }) => phase === 'Healthy');
     const { replicas = 4 } = this.manifests.deployment.spec;
-    await until('the pods', async () => (await this.pods('app=web')).filter(isReady).length === replicas);
+    await this.untilObjects('the pods', PODS, (all) => all.filter(isWebPod).filter(isReady).length === replicas);
     if (this.options.proxied !== false) await this.untilServing();
     this.original = {};
     for (const which of Object.keys(this.manifests)) this.original[which] = await this.get(which);
@@ -122,9 +125,20 @@ export class App {
     return this.writeSubStatus({ nextStepIndex });
   }
 
+  /** Waits on a watch, since many tests that each ask the API server again and again would take a core between them. */
+  async untilObjects(what, type, goal) {
+    const scope = { namespace: this.namespace };
+    const informer = new Informer(this.client, type, { scope, onChange() {}, onError() {} });
+    try {
+      await until(what, () => informer.startOrFail().then(() => goal(informer.list())));
+    } finally {
+      informer.stop();
+    }
+  }
+
   async reach(what, goal) {
     let status;
-    await until(what, async () => (status = await this.status()) && goal(status));
+    await this.untilObjects(what, this.types.rollout, (all) => (status = all.find(isWeb)?.status) && goal(status));
     return status;
   }
 
@@ -154,7 +168,7 @@ export class App {
   }
 
   gone(which = 'rollout') {
-    return until(`the ${which} to go`, async () => !(await this.get(which)));
+    return this.untilObjects(`the ${which} to go`, this.types[which], (all) => !all.some(isWeb));
   }
 
   sluice(...args) {
@@ -231,8 +245,8 @@ export class App {
 
   async untilPodsRun(tag) {
     const { replicas = 4 } = (await this.get('deployment')).spec;
-    await until(`only ${tag} pods`, async () => {
-      const pods = await this.pods('app=web');
+    await this.untilObjects(`only ${tag} pods`, PODS, (all) => {
+      const pods = all.filter(isWebPod);
       return pods.length === replicas && pods.every((pod) => pod.spec.containers[0].image === `web:${tag}`);
     });
   }

@@ -32,7 +32,12 @@ export async function succeed(command, args, options) {
 export class TestCluster {
   logs = [];
   apps = 0;
-  crds = [];
+
+  /** `build` is the module that gives the controller and its manifests. Another checkout's runs another version. */
+  constructor({ crds = [], build = { readConfig, SandboxController } } = {}) {
+    this.crds = crds;
+    this.build = build;
+  }
 
   async start(tools) {
     await this.startEmpty(tools);
@@ -44,23 +49,23 @@ export class TestCluster {
     this.tools = tools;
     this.sandbox = await startSandbox({
       tools,
-      crds: [...readConfig('crd/rollouts.yaml'), ...crdsOf('gateway-api'), ...this.crds],
+      crds: [...this.build.readConfig('crd/rollouts.yaml'), ...crdsOf('gateway-api'), ...this.crds],
       proxyLagMs: LAG_MS,
     });
     this.client = this.sandbox.client;
   }
 
   async startController(flags = []) {
-    const access = readConfig('install/sluice.yaml').filter(({ kind }) =>
-      /^(Namespace|ServiceAccount)$|Role/.test(kind),
-    );
+    const access = this.build
+      .readConfig('install/sluice.yaml')
+      .filter(({ kind }) => /^(Namespace|ServiceAccount)$|Role/.test(kind));
     // The one addition: with --webhook-url the controller makes the webhook configurations that the chart would.
     access.find(({ metadata }) => metadata.name === 'sluice-webhooks').rules[0].verbs.push('create');
     await this.sandbox.apply(access);
     const config = parse(readFileSync(this.sandbox.controllerKubeconfig, 'utf8'));
     config.users[0].user.token = await this.tokenOf(NAMESPACE, 'sluice');
     writeFileSync(this.sandbox.controllerKubeconfig, stringify(config));
-    this.controller = await SandboxController.start(this.sandbox, (line) => this.logs.push(line), flags);
+    this.controller = await this.build.SandboxController.start(this.sandbox, (line) => this.logs.push(line), flags);
   }
 
   async tokenOf(namespace, serviceAccount, flags = []) {
@@ -85,7 +90,7 @@ export class TestCluster {
 
 /** Gives the enclosing suite a cluster. */
 export function useCluster(suite, crds = []) {
-  const cluster = Object.assign(new TestCluster(), { crds });
+  const cluster = new TestCluster({ crds });
   suite.timeout(SCENARIO_TIMEOUT_MS);
   before(async function () {
     await cluster.start(await requireTools(this));
