@@ -3,7 +3,7 @@ import type { Clock } from '../core/reconcile/ports.js';
 
 const EPOCH = Date.UTC(2030, 0, 1);
 
-/** Time that passes only when the model says so. */
+/** Time that passes only when the simulator says so. */
 export class VirtualClock {
   /** True time, in ms. */
   elapsed = 0;

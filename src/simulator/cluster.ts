@@ -1,17 +1,16 @@
 import type { LabelSelector } from '../core/objects/kinds.js';
 import { memoized } from '../core/objects/memo.js';
-import type { KubeObject, ObjectName, ResourceType } from '../core/objects/object.js';
+import type { Kind, KubeObject, ObjectName, ResourceType } from '../core/objects/object.js';
 import { matchesSelector } from '../core/objects/selector.js';
 import type { Write } from '../core/objects/write.js';
 import type { Cluster } from '../core/reconcile/ports.js';
 import { indexKeys } from '../core/reconcile/relations.js';
-import type { TypeId } from './object-map.js';
 import type { Store } from './store.js';
 import type { LaggingView } from './view.js';
 
 const keysOf = memoized(indexKeys);
 
-/** The reconciler's port, over the model's store. */
+/** The reconciler's port, over the simulator's store. */
 export class SimulatedCluster implements Cluster {
   constructor(
     private readonly store: Store,
@@ -23,10 +22,10 @@ export class SimulatedCluster implements Cluster {
   }
 
   find<T extends KubeObject>(type: ResourceType<T>, key: string): T[] {
-    return this.view.list(type).filter((object) => keysOf(object).includes(key));
+    return this.view.find(type, keysOf, key);
   }
 
-  watch({ apiVersion, kind }: TypeId): Promise<ResourceType> {
+  watch({ apiVersion, kind }: Kind): Promise<ResourceType> {
     return Promise.resolve({ apiVersion, kind, plural: '' });
   }
 

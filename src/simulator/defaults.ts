@@ -1,6 +1,12 @@
 import { ROLLOUTS, type Rollout } from '../core/api/rollout.js';
 import { specSchema } from '../core/api/spec.js';
-import { DAEMON_SETS, STATEFUL_SETS, type WorkloadObject } from '../core/api/workload-kinds.js';
+import {
+  ADVANCED_DAEMON_SETS,
+  ADVANCED_STATEFUL_SETS,
+  DAEMON_SETS,
+  STATEFUL_SETS,
+  type WorkloadObject,
+} from '../core/api/workload-kinds.js';
 import {
   DEPLOYMENTS,
   HTTP_ROUTES,
@@ -9,7 +15,9 @@ import {
   type HttpRule,
   type ValueMatch,
 } from '../core/objects/kinds.js';
-import type { KubeObject } from '../core/objects/object.js';
+import { sameKind, type KubeObject } from '../core/objects/object.js';
+
+const POD_SETS = [STATEFUL_SETS, ADVANCED_STATEFUL_SETS, DAEMON_SETS, ADVANCED_DAEMON_SETS];
 
 function deploymentSpec({ spec: { paused, ...spec } }: Deployment): Deployment['spec'] {
   const rollingUpdate = { maxSurge: '25%', maxUnavailable: '25%', ...spec.strategy?.rollingUpdate };
@@ -42,11 +50,10 @@ function routeRule({ matches = [{}], backendRefs, ...rule }: HttpRule): HttpRule
 }
 
 function defaultedSpec(object: KubeObject): object | undefined {
-  if (object.kind === DEPLOYMENTS.kind) return deploymentSpec(object as Deployment);
-  if (object.kind === STATEFUL_SETS.kind || object.kind === DAEMON_SETS.kind)
-    return podSetSpec(object as WorkloadObject);
-  if (object.kind === ROLLOUTS.kind) return specSchema.parse((object as Rollout).spec);
-  if (object.kind !== HTTP_ROUTES.kind) return undefined;
+  if (sameKind(object, DEPLOYMENTS)) return deploymentSpec(object as Deployment);
+  if (POD_SETS.some((type) => sameKind(object, type))) return podSetSpec(object as WorkloadObject);
+  if (sameKind(object, ROLLOUTS)) return specSchema.parse((object as Rollout).spec);
+  if (!sameKind(object, HTTP_ROUTES)) return undefined;
   const { spec } = object as HttpRoute;
   return { ...spec, rules: (spec.rules ?? [{}]).map(routeRule) };
 }

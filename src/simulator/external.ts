@@ -6,7 +6,7 @@ import type { Rollout } from '../core/api/rollout.js';
 import type { Answer, ExternalCall } from '../core/release/external-calls.js';
 import type { Milestone } from '../core/release/milestones.js';
 
-/** What the model has in place of Prometheus, hooks and the receivers of notifications. */
+/** What the simulator has in place of Prometheus, hooks and the receivers of notifications. */
 export interface SimulatedExternal {
   presets: Presets;
   /** Called when a call is sent. Its answer reaches the controller after `latencyMs`, if that still runs. */

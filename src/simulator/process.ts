@@ -22,7 +22,7 @@ export interface ProcessOptions {
   onReconciled: (type: ResourceType, name: ObjectName, error?: unknown) => void;
 }
 
-/** One life of the controller: the real reconciler, with its caches and its queue. */
+/** The controller from its start to its crash: the real reconciler, with its caches and its queue. */
 export class ControllerProcess {
   private readonly view: LaggingView;
   readonly cluster: Cluster;
@@ -49,7 +49,9 @@ export class ControllerProcess {
   }
 
   get due(): number {
-    return Math.min(this.view.due, ...[...this.queue.values(), ...this.replies].map(({ due }) => due));
+    let first = Math.min(this.view.due, this.replies[0]?.due ?? Infinity);
+    for (const { due } of this.queue.values()) first = Math.min(first, due);
+    return first;
   }
 
   async work(): Promise<void> {

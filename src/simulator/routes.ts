@@ -3,8 +3,9 @@ import { GRPC_ROUTES, HTTP_ROUTES, INGRESSES, type Ingress } from '../core/objec
 import type { KubeObject, Labels, ResourceType } from '../core/objects/object.js';
 import { readPath } from '../core/objects/paths.js';
 import { BUILT_IN_KINDS } from '../core/traffic/registry.js';
+import type { ObjectMap } from './object-map.js';
 
-// How each provider's proxy reads its routes, from the providers' documentation. It shares no logic with src/traffic.
+// How each provider's proxy reads its routes, from the providers' documentation. It shares no logic with core/traffic.
 
 export interface Target {
   service: string;
@@ -21,11 +22,7 @@ export interface ProxyRule {
   conditional: boolean;
   targets: Target[];
   /** The Services without whose endpoints the whole rule fails, whatever their weight. */
-  vital?: string[];
-}
-
-export interface Lister {
-  list<T extends KubeObject>(type: ResourceType<T>): T[];
+  required?: string[];
 }
 
 function items(root: unknown, path: string | string[]): unknown[] {
@@ -38,6 +35,7 @@ function text(root: unknown, path: string): string {
   return typeof value === 'string' ? value : '';
 }
 
+/** `omitted` is the weight of a backend that states none. */
 function target(backend: unknown, name: string, omitted: number): Target {
   return { service: text(backend, name), weight: Number(readPath(backend, 'weight') ?? omitted) };
 }
@@ -81,7 +79,7 @@ function ingressRules(route: Ingress, all: Ingress[]): ProxyRule[] {
     const rule = (conditional: boolean, share: number): ProxyRule => ({
       route,
       conditional,
-      vital: [service],
+      required: [service],
       targets: [
         { service, weight: 100 - share },
         ...(canary ? [{ service: servicesOf(canary)[0] ?? '', weight: share, optional: true }] : []),
@@ -92,10 +90,15 @@ function ingressRules(route: Ingress, all: Ingress[]): ProxyRule[] {
   });
 }
 
-const CUSTOM: Record<string, (route: KubeObject, destinationRules: KubeObject[]) => ProxyRule[]> = {
+const CUSTOM_KINDS = BUILT_IN_KINDS.map(({ apiVersion, kind, plural }) => ({ apiVersion, kind, plural }));
+
+/** All that `readRules` reads. */
+const ROUTE_TYPES: ResourceType[] = [HTTP_ROUTES, GRPC_ROUTES, INGRESSES, ...CUSTOM_KINDS];
+
+const CUSTOM_RULES: Record<string, (route: KubeObject, destinationRules: KubeObject[]) => ProxyRule[]> = {
   TraefikService: (route) => {
     const targets = items(route, 'spec.weighted.services').map((member) => target(member, 'name', 1));
-    return [{ route, conditional: false, targets, vital: targets.map(({ service }) => service) }];
+    return [{ route, conditional: false, targets, required: targets.map(({ service }) => service) }];
   },
   HTTPProxy: (route) =>
     items(route, 'spec.routes').map((rule) => {
@@ -131,14 +134,23 @@ const CUSTOM: Record<string, (route: KubeObject, destinationRules: KubeObject[])
     })),
 };
 
-/** Every rule of every route among the objects. */
-export function proxyRules(objects: Lister): ProxyRule[] {
+function readRules(objects: ObjectMap): ProxyRule[] {
   const ingresses = objects.list(INGRESSES);
-  const custom = BUILT_IN_KINDS.flatMap(({ apiVersion, kind, plural }) => objects.list({ apiVersion, kind, plural }));
+  const custom = CUSTOM_KINDS.flatMap((type) => objects.list(type));
   const destinationRules = custom.filter(({ kind }) => kind === 'DestinationRule');
   return [
     ...[HTTP_ROUTES, GRPC_ROUTES].flatMap((type) => objects.list(type)).flatMap(gatewayRules),
     ...ingresses.flatMap((ingress) => ingressRules(ingress, ingresses)),
-    ...custom.flatMap((route) => CUSTOM[route.kind]?.(route, destinationRules) ?? []),
+    ...custom.flatMap((route) => CUSTOM_RULES[route.kind]?.(route, destinationRules) ?? []),
   ];
+}
+
+const lastRead = new WeakMap<ObjectMap, { revision: number; rules: readonly ProxyRule[] }>();
+
+/** Every rule of every route among the objects. It is the same array for as long as no route changes. */
+export function proxyRules(objects: ObjectMap): readonly ProxyRule[] {
+  const revision = objects.revisionOf(ROUTE_TYPES);
+  let read = lastRead.get(objects);
+  if (read?.revision !== revision) lastRead.set(objects, (read = { revision, rules: readRules(objects) }));
+  return read.rules;
 }

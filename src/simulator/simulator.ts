@@ -1,5 +1,6 @@
 import { workloadTypeOf, type WorkloadObject } from '../core/api/workload-kinds.js';
 import { copy } from '../core/objects/json.js';
+import { PODS } from '../core/objects/kinds.js';
 import type { KubeObject, ObjectName, ResourceType } from '../core/objects/object.js';
 import { admitWorkload } from '../core/reconcile/admit.js';
 import { VirtualClock } from './clock.js';
@@ -12,7 +13,8 @@ import { LaggingProxy } from './proxy.js';
 import { Store } from './store.js';
 import { LaggingView, type Lags } from './view.js';
 
-const MAX_ROUNDS = 20_000;
+/** More rounds than this mean a livelock. Pods may be replaced one at a time, so each adds to the limit. */
+const MAX_ROUNDS = { base: 20_000, perPod: 100 };
 
 export interface SimulatorOptions extends ProcessOptions {
   proxyLags: Lags;
@@ -65,7 +67,8 @@ export class Simulator {
   async run(limitMs: number, goal: () => boolean = () => false): Promise<boolean> {
     const { clock, controlPlane, proxy } = this;
     const end = clock.elapsed + limitMs;
-    for (let round = 0; round < MAX_ROUNDS; round++) {
+    let limit = MAX_ROUNDS.base;
+    for (let round = 0; round < limit; round++) {
       if (goal()) return true;
       const next = Math.min(controlPlane.due, proxy.view.due, this.process?.due ?? this.restartAt);
       if (next === Infinity || next > end) {
@@ -78,7 +81,9 @@ export class Simulator {
       if (clock.elapsed >= this.restartAt)
         await (this.process ??= new ControllerProcess(this.store, clock, this.options)).work();
       this.options.onRound();
+      if (round + 1 === limit)
+        limit = Math.max(limit, MAX_ROUNDS.base + MAX_ROUNDS.perPod * this.store.list(PODS).length);
     }
-    throw new Error(`the model is still busy after ${MAX_ROUNDS} rounds`);
+    throw new Error(`the simulator is still busy after ${limit} rounds`);
   }
 }

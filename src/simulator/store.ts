@@ -1,11 +1,18 @@
 import { ApiError } from '../core/objects/api-error.js';
 import { sameJson } from '../core/objects/json.js';
-import { NAMESPACES } from '../core/objects/kinds.js';
-import type { KubeObject, ObjectMeta, ObjectName, ResourceType } from '../core/objects/object.js';
+import { DEPLOYMENTS, NAMESPACES, PODS } from '../core/objects/kinds.js';
+import {
+  sameKind,
+  type Kind,
+  type KubeObject,
+  type ObjectMeta,
+  type ObjectName,
+  type ResourceType,
+} from '../core/objects/object.js';
 import type { Patch, Write } from '../core/objects/write.js';
 import type { VirtualClock } from './clock.js';
 import { withDefaults } from './defaults.js';
-import { ObjectMap, type TypeId } from './object-map.js';
+import { ObjectMap } from './object-map.js';
 import { applyPatch } from './patch.js';
 
 export type Propagation = 'Background' | 'Foreground' | 'Orphan';
@@ -14,6 +21,7 @@ export const FOREGROUND = 'foregroundDeletion';
 export const ORPHAN = 'orphan';
 
 export interface Change {
+  /** The clock's `elapsed`. */
   at: number;
   version: number;
   object: KubeObject;
@@ -24,27 +32,31 @@ type Stored = KubeObject & { spec?: unknown; status?: unknown };
 
 const GC_FINALIZERS = { Background: [], Foreground: [FOREGROUND], Orphan: [ORPHAN] };
 
-function isFinal({ deletionTimestamp, deletionGracePeriodSeconds, finalizers = [] }: ObjectMeta): boolean {
+function isFullyDeleted({ deletionTimestamp, deletionGracePeriodSeconds, finalizers = [] }: ObjectMeta): boolean {
   return deletionTimestamp !== undefined && !deletionGracePeriodSeconds && finalizers.length === 0;
 }
 
-/** The API server. Its objects are never changed in place, so they can be shared. It keeps no managedFields. */
-export class Store {
+function ownerUids({ metadata }: KubeObject): string[] {
+  return metadata.ownerReferences?.map(({ uid }) => uid) ?? [];
+}
+
+/** The API server. It keeps no managedFields. */
+export class Store extends ObjectMap {
+  /** Every change so far, oldest first. Watchers remember how far they have read. */
   readonly changes: Change[] = [];
-  private readonly objects = new ObjectMap<KubeObject>();
+  private readonly byUid = new Map<string | undefined, KubeObject>();
 
-  constructor(private readonly clock: VirtualClock) {}
-
-  get<T extends KubeObject>(type: ResourceType<T>, name: ObjectName): T | undefined {
-    return this.objects.get(type, name) as T | undefined;
+  constructor(private readonly clock: VirtualClock) {
+    super();
   }
 
-  list<T extends KubeObject>(type: ResourceType<T>): T[] {
-    return this.objects.ofType(type) as T[];
+  withUid(uid: string | undefined): KubeObject | undefined {
+    return this.byUid.get(uid);
   }
 
-  all(): KubeObject[] {
-    return this.objects.all();
+  /** The objects that name `owner` in their ownerReferences: those of one type, or all. */
+  dependents<T extends KubeObject>({ metadata: { uid = '' } }: KubeObject, type?: ResourceType<T>): T[] {
+    return type ? this.find(type, ownerUids, uid) : (this.kinds.flatMap((each) => each.find(ownerUids, uid)) as T[]);
   }
 
   write(write: Write): void {
@@ -55,7 +67,7 @@ export class Store {
 
   create<T extends KubeObject>(object: T): T {
     const { name, namespace } = object.metadata;
-    if (this.objects.get(object, object.metadata))
+    if (this.get(object, object.metadata))
       throw new ApiError(409, 'AlreadyExists', `${object.kind} ${name} already exists`);
     if (namespace && this.get(NAMESPACES, { name: namespace })?.metadata.deletionTimestamp) {
       throw new ApiError(403, 'Forbidden', `namespace ${namespace} is being terminated`);
@@ -67,7 +79,7 @@ export class Store {
     return this.commit(fresh);
   }
 
-  patch(type: TypeId, name: ObjectName, patch: Patch): void {
+  patch(type: Kind, name: ObjectName, patch: Patch): void {
     const patched: Stored = applyPatch(this.existing(type, name), patch);
     if (patch.type === 'merge' && patch.subresource) this.setStatus(patched, patched.status);
     else this.update(patched);
@@ -81,7 +93,8 @@ export class Store {
       throw new ApiError(422, 'Invalid', 'no new finalizers can be added if the object is being deleted');
     }
     if (sameJson(before.metadata, after.metadata) && sameJson(before.spec, after.spec)) return;
-    const annotated = after.kind === 'Deployment' && !sameJson(before.metadata.annotations ?? {}, annotations ?? {});
+    // A Deployment's annotations count as spec, because its controller copies them to the ReplicaSet.
+    const annotated = sameKind(after, DEPLOYMENTS) && !sameJson(before.metadata.annotations ?? {}, annotations ?? {});
     const generation = (before.metadata.generation ?? 0) + (annotated || !sameJson(before.spec, after.spec) ? 1 : 0);
     this.commit({
       ...after,
@@ -101,7 +114,7 @@ export class Store {
   }
 
   delete(
-    type: TypeId,
+    type: Kind,
     name: ObjectName,
     options: { uid?: string; propagation?: Propagation; force?: boolean } = {},
   ): void {
@@ -110,8 +123,8 @@ export class Store {
     if (options.uid && options.uid !== metadata.uid) throw new ApiError(409, 'Conflict', 'the UID precondition failed');
     if (metadata.deletionTimestamp && !options.force) return;
     const finalizers = [...(metadata.finalizers ?? []), ...GC_FINALIZERS[options.propagation ?? 'Background']];
-    const lingers = (type.kind === 'Pod' || type.kind === NAMESPACES.kind) && !options.force;
-    const deleted = { deletionTimestamp: this.clock.timestamp(), deletionGracePeriodSeconds: lingers ? 30 : 0 };
+    const graceful = (sameKind(type, PODS) || sameKind(type, NAMESPACES)) && !options.force;
+    const deleted = { deletionTimestamp: this.clock.timestamp(), deletionGracePeriodSeconds: graceful ? 30 : 0 };
     const generation = (metadata.generation ?? 0) + 1;
     this.commit({
       ...object,
@@ -122,15 +135,16 @@ export class Store {
   /** Changes the finalizers with no new resourceVersion and no watch event, as real servers have been seen to. */
   setFinalizersSilently(object: KubeObject, finalizers: string[]): void {
     const stored = this.existing(object, object.metadata);
-    this.objects.set(stored, stored.metadata, { ...stored, metadata: { ...stored.metadata, finalizers } });
+    this.put({ ...stored, metadata: { ...stored.metadata, finalizers } }, false);
   }
 
-  private existing(type: TypeId, name: ObjectName): Stored {
-    const object = this.objects.get(type, name);
+  private existing(type: Kind, name: ObjectName): Stored {
+    const object = this.get(type, name);
     if (!object) throw new ApiError(404, 'NotFound', `${type.kind} ${name.name} not found`);
     return object;
   }
 
+  /** The stored object that an update would replace. Throws if the update is based on any other. */
   private current(object: KubeObject): Stored {
     const stored = this.existing(object, object.metadata);
     const { resourceVersion, uid } = object.metadata;
@@ -144,9 +158,15 @@ export class Store {
     const version = this.changes.length + 1;
     const object = { ...draft, metadata: { ...draft.metadata, resourceVersion: String(version) } };
     if (object.metadata.finalizers?.length === 0) delete object.metadata.finalizers;
-    const gone = isFinal(object.metadata);
-    this.objects.set(object, object.metadata, gone ? undefined : object);
+    const gone = isFullyDeleted(object.metadata);
     this.changes.push({ at: this.clock.elapsed, version, object, gone });
+    this.put(object, gone);
     return object;
+  }
+
+  private put(object: KubeObject, gone: boolean): void {
+    this.ofKind(object).set(object.metadata, gone ? undefined : object, this.changes.length);
+    if (gone) this.byUid.delete(object.metadata.uid);
+    else this.byUid.set(object.metadata.uid, object);
   }
 }

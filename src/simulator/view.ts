@@ -1,4 +1,4 @@
-import type { KubeObject, ObjectName, ResourceType } from '../core/objects/object.js';
+import type { Kind, KubeObject, ObjectName } from '../core/objects/object.js';
 import { ObjectMap } from './object-map.js';
 import type { Change, Store } from './store.js';
 
@@ -6,25 +6,29 @@ import type { Change, Store } from './store.js';
 export type Lags = (kind: string) => number;
 
 /** The store as a watcher with a cache sees it. */
-export class LaggingView {
-  private readonly known = new ObjectMap<{ version: number; object: KubeObject | undefined }>();
+export class LaggingView extends ObjectMap {
   private inTransit: { due: number; change: Change }[] = [];
-  private read: number;
+  private nextArrival = Infinity;
+  /** How many of the store's changes have been sent to this watcher. */
+  private sent: number;
 
   constructor(
     private readonly store: Store,
     private readonly lags: Lags,
   ) {
-    this.read = store.changes.length;
-    for (const object of store.all()) this.known.set(object, object.metadata, { version: this.read, object });
+    super();
+    this.sent = store.changes.length;
+    for (const object of store.all()) this.ofKind(object).set(object.metadata, object, this.sent);
   }
 
   /** When the next change arrives. */
   get due(): number {
-    for (const change of this.store.changes.slice(this.read))
-      this.inTransit.push({ due: change.at + this.lags(change.object.kind), change });
-    this.read = this.store.changes.length;
-    return this.inTransit.reduce((first, { due }) => Math.min(first, due), Infinity);
+    for (let change; (change = this.store.changes[this.sent]); this.sent++) {
+      const due = change.at + this.lags(change.object.kind);
+      this.inTransit.push({ due, change });
+      this.nextArrival = Math.min(this.nextArrival, due);
+    }
+    return this.nextArrival;
   }
 
   /** Takes in the changes that have arrived, and returns their objects. */
@@ -32,26 +36,14 @@ export class LaggingView {
     if (this.due > now) return [];
     const arrived = this.inTransit.filter(({ due }) => due <= now).map(({ change }) => change);
     this.inTransit = this.inTransit.filter(({ due }) => due > now);
-    for (const { object, version, gone } of arrived) {
-      if (version > (this.known.get(object, object.metadata)?.version ?? 0)) {
-        this.known.set(object, object.metadata, { version, object: gone ? undefined : object });
-      }
-    }
+    this.nextArrival = this.inTransit.reduce((first, { due }) => Math.min(first, due), Infinity);
+    for (const { object, version, gone } of arrived)
+      this.ofKind(object).set(object.metadata, gone ? undefined : object, version);
     return arrived.map(({ object }) => object);
   }
 
-  refresh(type: ResourceType, name: ObjectName): void {
-    this.known.set(type, name, { version: this.store.changes.length, object: this.store.get(type, name) });
-  }
-
-  get<T extends KubeObject>(type: ResourceType<T>, name: ObjectName): T | undefined {
-    return this.known.get(type, name)?.object as T | undefined;
-  }
-
-  list<T extends KubeObject>(type: ResourceType<T>): T[] {
-    return this.known
-      .ofType(type)
-      .map(({ object }) => object as T | undefined)
-      .filter((object) => object !== undefined);
+  /** Reads one object from the store. Older changes to it that are still in transit will be ignored. */
+  refresh(type: Kind, name: ObjectName): void {
+    this.ofKind(type).set(name, this.store.get(type, name), this.store.changes.length + 1);
   }
 }

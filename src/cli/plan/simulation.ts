@@ -3,7 +3,7 @@ import { ROLLOUTS, stepsOf, type Rollout } from '../../core/api/rollout.js';
 import type { WaitingFor } from '../../core/api/status.js';
 import { messageOf } from '../../core/objects/api-error.js';
 import { copy } from '../../core/objects/json.js';
-import type { PodTemplate } from '../../core/objects/kinds.js';
+import { SERVICES, type PodTemplate } from '../../core/objects/kinds.js';
 import type { KubeObject, ResourceType } from '../../core/objects/object.js';
 import type { Write } from '../../core/objects/write.js';
 import type { Cluster } from '../../core/reconcile/ports.js';
@@ -48,6 +48,8 @@ class Simulation {
     loss: undefined,
     stuck: undefined,
   };
+  /** The names of the Services that exist or have existed. */
+  private readonly services = new Set<string>();
   private beganAt: number | undefined;
   private openWait: (TimelineEntry & { kind: 'wait' }) | undefined;
 
@@ -172,13 +174,10 @@ class Simulation {
   }
 
   private lossNow(): string | undefined {
-    const ours = new Set(
-      this.simulator.store.changes
-        .filter(({ object }) => object.kind === 'Service')
-        .map(({ object }) => object.metadata.name),
-    );
-    const lost = this.simulator.proxy.deliveries().find(({ cause, service }) => cause && ours.has(service));
-    return lost && `${(this.now / 1000).toFixed(1)}s: ${lost.cause ?? ''}`;
+    for (const { metadata } of this.simulator.store.list(SERVICES)) this.services.add(metadata.name);
+    // A route may also lead to Services that are not in the files, of which a plan knows nothing.
+    const lost = this.simulator.proxy.losses().find(({ service }) => this.services.has(service));
+    return lost && `${(this.now / 1000).toFixed(1)}s: ${lost.cause}`;
   }
 }
 

@@ -1,17 +1,17 @@
 import { POD_TEMPLATE_HASH } from '../../core/api/keys.js';
-import { CLONE_SETS, replicasOf, type WorkloadObject } from '../../core/api/workload-kinds.js';
+import { replicasOf, type WorkloadObject } from '../../core/api/workload-kinds.js';
 import { PODS, type Pod } from '../../core/objects/kinds.js';
 import { isLive, isReady } from '../../core/objects/pods.js';
 import { podsIn } from '../../core/workloads/limits.js';
 import type { Store } from '../store.js';
-import { createPod, managed, ownedBy } from './owned.js';
-import { currentRevision, labelled, updateRevision, type Revision } from './revisions.js';
+import { createPod, ownedBy } from './owned.js';
+import { currentRevision, labelled, updateRevision } from './revisions.js';
 
-/** A minReadySeconds above this counts as never. The model knows no other. */
+/** A minReadySeconds above this counts as never. The simulator knows no other. */
 const NEVER_SECONDS = 1e9;
 
 /** From OpenKruise's documentation, for the update type ReCreate. No real controller has been compared with it. */
-function syncCloneSet(store: Store, set: WorkloadObject): void {
+export function syncCloneSet(store: Store, set: WorkloadObject): void {
   const wanted = replicasOf(set);
   const { partition, maxSurge, maxUnavailable = '20%' } = set.spec.updateStrategy ?? {};
   const [current, update] = [currentRevision(store, set), updateRevision(store, set)];
@@ -24,19 +24,23 @@ function syncCloneSet(store: Store, set: WorkloadObject): void {
   const toUpdate = Math.max(0, old.length - stayOld);
   const surge = Math.min(Math.ceil(podsIn(maxSurge, wanted)), toUpdate);
   const available = (set.spec.minReadySeconds ?? 0) > NEVER_SECONDS ? 0 : pods.filter(isReady).length;
-  const affordable = available > wanted - Math.max(Math.floor(podsIn(maxUnavailable, wanted)), surge > 0 ? 0 : 1);
+  const minAvailable = wanted - Math.max(Math.floor(podsIn(maxUnavailable, wanted)), surge > 0 ? 0 : 1);
 
-  const add = (revision: Revision): void => {
+  const missing = wanted + surge - pods.length;
+  for (let added = 0; added < missing; added++) {
+    const revision = old.length + added < stayOld ? current : update;
     createPod(store, set, labelled(revision, POD_TEMPLATE_HASH, revision.hash));
-  };
-  const unreadyOrLast = (among: Pod[], allowed: boolean): Pod | undefined =>
-    among.find((pod) => !isReady(pod)) ?? (allowed ? among.at(-1) : undefined);
-  const doomed =
-    pods.length > wanted + surge
-      ? unreadyOrLast(toUpdate > 0 ? old : updated, affordable)
-      : unreadyOrLast(toUpdate > 0 ? old : [], affordable);
-  if (pods.length < wanted + surge) add(old.length < stayOld ? current : update);
-  else if (doomed) store.delete(PODS, doomed.metadata);
+  }
+  if (missing <= 0) {
+    // Old pods go to be replaced, and new ones only if there are too many. One that is not ready can always go.
+    const [candidates, count] = toUpdate > 0 ? [old, toUpdate] : [updated, -missing];
+    const ready = candidates
+      .filter(isReady)
+      .reverse()
+      .slice(0, Math.max(0, available - minAvailable));
+    for (const { metadata } of [...candidates.filter((pod) => !isReady(pod)), ...ready].slice(0, count))
+      store.delete(PODS, metadata);
+  }
   store.setStatus(set, {
     observedGeneration: set.metadata.generation,
     replicas: pods.length,
@@ -44,8 +48,4 @@ function syncCloneSet(store: Store, set: WorkloadObject): void {
     currentRevision: old.length === 0 && updated.filter(isReady).length >= wanted ? update.name : current.name,
     updateRevision: update.name,
   });
-}
-
-export function syncCloneSets(store: Store): void {
-  for (const set of managed(store, CLONE_SETS)) syncCloneSet(store, set);
 }

@@ -1,12 +1,12 @@
 import { POD_TEMPLATE_HASH } from '../../core/api/keys.js';
-import { DEPLOYMENTS, PODS, REPLICA_SETS, type Deployment, type ReplicaSet } from '../../core/objects/kinds.js';
+import { PODS, REPLICA_SETS, type Deployment, type ReplicaSet } from '../../core/objects/kinds.js';
 import { rollingLimits } from '../../core/workloads/limits.js';
 import { availableOf, DESIRED_REPLICAS, sizeOf, total } from '../../core/workloads/replica-sets.js';
 import { templateRevision } from '../../core/workloads/template.js';
 import type { Store } from '../store.js';
-import { childMetadata, managed, ownedBy } from './owned.js';
+import { childMetadata, ownedBy } from './owned.js';
 
-/** One look at one Deployment. Like the real controller, it makes at most one move and then looks again. */
+/** One sync of one Deployment. Like the real controller, it scales either up or down, and leaves the rest to the next. */
 class DeploymentSync {
   private readonly wanted: number;
   private readonly all: ReplicaSet[];
@@ -100,6 +100,6 @@ class DeploymentSync {
   }
 }
 
-export function syncDeployments(store: Store): void {
-  for (const deployment of managed(store, DEPLOYMENTS)) new DeploymentSync(store, deployment).run();
+export function syncDeployment(store: Store, deployment: Deployment): void {
+  new DeploymentSync(store, deployment).run();
 }

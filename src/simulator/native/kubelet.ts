@@ -1,9 +1,10 @@
 import { PODS, type Pod } from '../../core/objects/kinds.js';
+import { sameKind } from '../../core/objects/object.js';
 import { preStopSeconds } from '../../core/objects/pods.js';
 import type { VirtualClock } from '../clock.js';
-import type { Store } from '../store.js';
+import type { Change, Store } from '../store.js';
 
-/** The ms that a pod takes to become ready, or the reason why it never does. */
+/** The ms that a pod takes to become ready, or the reason why it never does. The answer for one pod may change. */
 export type PodStart = (pod: Pod) => number | string;
 
 function statusOf(ready: boolean, reason?: string): Pod['status'] {
@@ -13,19 +14,43 @@ function statusOf(ready: boolean, reason?: string): Pod['status'] {
     : { conditions };
 }
 
-/** Starts and stops pods, and returns when it next has to. */
-export function runPods(store: Store, clock: VirtualClock, podStart: PodStart): number {
-  let next = Infinity;
-  for (const pod of store.list(PODS)) {
+/** Starts and stops pods. */
+export class Kubelet {
+  /** When a pod next becomes ready or stops. */
+  due = Infinity;
+  /** By UID. A pod is synced again once it changes, its `start` changes, or it is `due`. */
+  private readonly pods = new Map<string | undefined, { pod: Pod; start?: number | string; due: number }>();
+
+  constructor(
+    private readonly store: Store,
+    private readonly clock: VirtualClock,
+    private readonly podStart: PodStart,
+  ) {}
+
+  sync(changes: Change[]): void {
+    for (const { object, gone } of changes) {
+      if (gone) this.pods.delete(object.metadata.uid);
+      else if (sameKind(object, PODS)) this.pods.set(object.metadata.uid, { pod: object as Pod, due: 0 });
+    }
+    this.due = Infinity;
+    for (const known of this.pods.values()) {
+      const start = this.podStart(known.pod);
+      if (start !== known.start || known.due <= this.clock.elapsed) known.due = this.syncPod(known.pod, start);
+      known.start = start;
+      this.due = Math.min(this.due, known.due);
+    }
+  }
+
+  /** Returns when the pod next becomes ready or stops. */
+  private syncPod(pod: Pod, start: number | string): number {
+    const { store, clock } = this;
     const { creationTimestamp, deletionTimestamp, deletionGracePeriodSeconds } = pod.metadata;
-    const start = podStart(pod);
     const due = deletionTimestamp
       ? clock.elapsedAt(deletionTimestamp) + 1000 * (preStopSeconds(pod.spec) ?? 0)
       : clock.elapsedAt(creationTimestamp) + (typeof start === 'number' ? start : Infinity);
     const reached = due <= clock.elapsed;
-    if (!reached) next = Math.min(next, due);
     if (reached && deletionGracePeriodSeconds) store.delete(PODS, pod.metadata, { force: true });
     else store.setStatus(pod, statusOf(reached && !deletionTimestamp, typeof start === 'string' ? start : undefined));
+    return reached ? Infinity : due;
   }
-  return next;
 }

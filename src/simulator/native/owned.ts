@@ -5,11 +5,11 @@ import { isLive } from '../../core/objects/pods.js';
 import type { Store } from '../store.js';
 
 export function ownedBy<T extends KubeObject>(store: Store, type: ResourceType<T>, owner: KubeObject): T[] {
-  return store.list(type).filter((object) => controllerOf(object)?.uid === owner.metadata.uid);
+  return store.dependents(owner, type).filter((object) => controllerOf(object)?.uid === owner.metadata.uid);
 }
 
-/** The objects whose controller still acts for them. */
-export function managed<T extends KubeObject>(store: Store, type: ResourceType<T>): T[] {
+/** The objects that their controller still acts for: neither they nor their namespace is being deleted. */
+export function listActive<T extends KubeObject>(store: Store, type: ResourceType<T>): T[] {
   const terminating = (name = ''): boolean => store.get(NAMESPACES, { name })?.metadata.deletionTimestamp !== undefined;
   return store.list(type).filter((object) => isLive(object) && !terminating(object.metadata.namespace));
 }
