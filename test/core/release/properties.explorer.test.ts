@@ -1,11 +1,12 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { play } from '../../support/explorer/explore.js';
+import { withDecisionCache } from '../../support/explorer/decision-cache.js';
+import { play, replayCommand } from '../../support/explorer/explore.js';
+import { numberFrom, SEED } from '../../support/explorer/seed.js';
 import { HEADER } from '../../support/sample.js';
 
-const SEED = Number(process.env.SEED ?? 1);
 /** For each exit, state and fault. */
-const RUNS = Number(process.env.RUNS ?? 4);
+const RUNS = Number(process.env.RUNS ?? 1);
 const FAULTS = ['crash before', 'crash after', 'lost reply', 'clock jump', 'late cache'];
 const STATES = ['BeforeStepUpgrade', 'StepUpgrade', 'StepTrafficRouting', 'StepPaused', 'Completed'];
 const KINDS = ['Rollout', 'Deployment', 'ReplicaSet', 'Pod', 'Service', 'EndpointSlice', 'HTTPRoute'];
@@ -33,7 +34,7 @@ const ACTIONS = {
 const EXITS = Object.keys(ACTIONS).slice(0, 6);
 
 /** A first exit from a given state under a given fault, and then anything. */
-const story = (exit, state, fault) =>
+const stories = (exit, state, fault) =>
   fc.record({
     exit: fc.constant(exit),
     state: fc.constant(state),
@@ -46,7 +47,9 @@ const story = (exit, state, fault) =>
     }),
   });
 
-async function tell({ exit, state, fault: kind, style, strikesAfter, late, then }, reached) {
+/** Resolves to how many writes the controller made from the state to the end of the user's actions. */
+async function playStory({ exit, state, fault: kind, style, strikesAfter, late, then }) {
+  let writes;
   const fault = { kind, jumpMs: strikesAfter % 2 ? 3_600_000 : -360_000, lagMs: 500 * strikesAfter };
   const options = { style, steps: STEPS, replicas: 3, replacesPods: !['canary', 'blueGreen'].includes(style) };
   const script = async (run) => {
@@ -59,8 +62,9 @@ async function tell({ exit, state, fault: kind, style, strikesAfter, late, then 
       run.approve();
     }
     await run.until(state, ({ position }) => position?.state === state);
+    const writesBefore = run.writes.length;
     if (kind === 'late cache') fault.lagging = late;
-    else fault.write = run.writes.length + strikesAfter;
+    else fault.write = writesBefore + strikesAfter;
     for (const [ms, action] of [[0, exit], ...then]) {
       await run.sleep(ms);
       if (!run.get('rollout') || run.get('rollout').metadata.deletionTimestamp) break;
@@ -69,7 +73,7 @@ async function tell({ exit, state, fault: kind, style, strikesAfter, late, then 
       if (action === 'Disabled' || action === 'Deleted') run.promises.expectExposure(Infinity);
     }
     await run.rest();
-    if (kind === 'late cache' || run.writes.length >= fault.write) reached.add(`${exit} in ${state} with ${kind}`);
+    writes = run.writes.length - writesBefore;
 
     // Whatever has happened, one more revision must come through whole.
     if (run.get('rollout'))
@@ -85,26 +89,38 @@ async function tell({ exit, state, fault: kind, style, strikesAfter, late, then 
     } else run.expectRoutingAsAuthored();
   };
   await play({ options, script }, fault);
+  return writes;
+}
+
+/** A story may have fewer writes than its fault waits for. Then it is played again, with the fault at its last write. */
+async function playUntilStruck(story) {
+  const writes = await playStory(story);
+  expect(writes, 'writes for the fault to strike').to.be.above(0);
+  if (story.fault !== 'late cache' && writes < story.strikesAfter) await playStory({ ...story, strikesAfter: writes });
 }
 
 describe(`explorer: random users and faults, from seed ${SEED}`, function () {
   this.timeout(0);
-  const cells = EXITS.flatMap((exit) => STATES.flatMap((state) => FAULTS.map((fault) => [exit, state, fault])));
-
-  it('keep every promise, and reach each exit from each state with each fault', async () => {
-    const reached = new Set();
-    const names = cells.map(([exit, state, fault]) => `${exit} in ${state} with ${fault}`);
-    for (const [index, cell] of cells.entries()) {
-      const property = fc.asyncProperty(story(...cell), (each) => tell(each, reached));
-      await fc.assert(property, {
-        seed: SEED * 1000 + index,
-        numRuns: RUNS,
-        includeErrorInReport: true,
+  for (const exit of EXITS) {
+    for (const state of STATES) {
+      it(`keep every promise in ${exit} from ${state}, with each fault`, function () {
+        return withDecisionCache(async () => {
+          for (const fault of FAULTS) {
+            const seed = numberFrom(`${SEED} ${exit} ${state} ${fault}`);
+            const property = fc.asyncProperty(stories(exit, state, fault), playUntilStruck);
+            const result = await fc.check(property, {
+              seed,
+              numRuns: RUNS,
+              unbiased: true,
+              includeErrorInReport: true,
+            });
+            if (result.failed)
+              expect.fail(
+                `${fc.defaultReportMessage(result)}\nTo replay: RUNS=${RUNS} ${replayCommand(this.test, 'SEED', SEED)}`,
+              );
+          }
+        });
       });
     }
-    expect(
-      names.filter((name) => !reached.has(name)),
-      'never reached',
-    ).to.deep.equal([]);
-  });
+  }
 });

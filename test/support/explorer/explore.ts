@@ -1,9 +1,18 @@
 import { expect } from 'chai';
+import { withDecisionCache } from './decision-cache.js';
 import { ScenarioRun } from './scenario-run.js';
+import { numberFrom, SEED } from './seed.js';
 
 const HOUR_MS = 3_600_000;
 /** `npm test` plays every fault of the main scenarios, and one in this many of the others. `npm run explore` plays all. */
-const STRIDE = Number(process.env.EXPLORE_STRIDE ?? 47);
+const STRIDE = Number(process.env.EXPLORE_STRIDE ?? 97);
+/** Plays only the fault with this description, to replay a failure. */
+const { FAULT } = process.env;
+
+/** How many runs this process has played. */
+export const tally = { runs: 0 };
+
+before(() => console.log(`The explorer's sample is that of SEED=${SEED}`));
 
 function describeFault({ kind, write, jumpMs, lagging, lagMs }) {
   if (lagging) return `the ${lagging} cache ${lagMs} ms late`;
@@ -13,6 +22,7 @@ function describeFault({ kind, write, jumpMs, lagging, lagMs }) {
 /** Plays a scenario once. Resolves to the run, and rejects with the broken promise or the unmet expectation. */
 export async function play({ options, script }, fault = {}) {
   const run = new ScenarioRun(options, fault);
+  tally.runs++;
   let failure;
   try {
     await run.install();
@@ -50,22 +60,55 @@ function faultsFor(run) {
   return [...lags, ...atWrites];
 }
 
-/** Plays a scenario with no fault, then once for each fault, and requires the same end every time. Resolves to the number of runs. */
-export async function explore(scenario, pick = () => true) {
-  const calm = await play(scenario);
-  const faults = faultsFor(calm).filter(pick);
+/** Plays each picked fault, and requires the same end as with none. Resolves to the number of runs. */
+async function playFaults(scenario, pick, onFailure) {
+  const undisturbed = await play(scenario);
+  const expected = undisturbed.endState();
+  const faults = faultsFor(undisturbed).filter(pick);
   for (const fault of faults) {
-    const run = await play(scenario, fault);
-    expect(run.endState(), `the end state with ${describeFault(fault)}`).to.deep.equal(calm.endState());
+    try {
+      const actual = (await play(scenario, fault)).endState();
+      expect(actual, `the end state with ${describeFault(fault)}`).to.deep.equal(expected);
+    } catch (error) {
+      onFailure(error, fault);
+    }
   }
   return faults.length + 1;
 }
 
+/** Plays a scenario with no fault, then once for each fault, up to the first failure. Resolves to the number of runs. */
+export function explore(scenario, pick = () => true) {
+  return withDecisionCache(() =>
+    playFaults(scenario, pick, (error) => {
+      throw error;
+    }),
+  );
+}
+
+/** The command that runs one test again, with `variable` set. */
+export function replayCommand(test, variable, value) {
+  const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
+  const title = `^${test.fullTitle().replace(/[$()*+.?[\\\]^{|}]/g, '\\$&')}$`;
+  return `${variable}=${quoted(value)} npx mocha 'test/**/*.explorer.test.ts' -g ${quoted(title)}`;
+}
+
+/** One error that tells the first failure in full, and names every other. */
+function summarize(test, [first, ...others]) {
+  const lines = others.map(({ error }) => `Also ${error.message.split('\n')[0]}`);
+  const replay = `To replay one: ${replayCommand(test, 'FAULT', describeFault(first.fault))}`;
+  return Object.assign(first.error, { message: [first.error.message, ...lines, replay].join('\n') });
+}
+
 function register(title, options, script, stride) {
   it(title, async function () {
-    this.timeout(600_000);
-    const offset = this.test.fullTitle().length;
-    const runs = await explore({ options, script }, (_, index) => (index + offset) % stride === 0);
+    this.timeout(0);
+    const offset = numberFrom(`${SEED} ${this.test.fullTitle()}`);
+    const pick = (fault, index) => (FAULT ? describeFault(fault) === FAULT : (index + offset) % stride === 0);
+    const failures = [];
+    const playAll = () => playFaults({ options, script }, pick, (error, fault) => failures.push({ error, fault }));
+    // A replay makes every decision anew, so that a breakpoint in one is hit.
+    const runs = await (FAULT ? playAll() : withDecisionCache(playAll));
+    if (failures.length > 0) throw summarize(this.test, failures);
     this.test.title += ` (${runs} runs)`;
   });
 }

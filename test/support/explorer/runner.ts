@@ -1,0 +1,74 @@
+import { Command } from 'commander';
+import { build } from 'esbuild';
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { SEED } from './seed.js';
+
+const PROGRESS_MS = 20_000;
+
+const program = new Command('npm run explore --')
+  .argument('[text]', 'run only the tests with this in their title', '')
+  .option('--sample', 'play only the sample of faults that npm test plays')
+  .option('--jobs <count>', 'how many processes to use', Number, availableParallelism())
+  .parse();
+const { sample, jobs } = program.opts();
+if (!Number.isInteger(jobs) || jobs < 1) program.error('--jobs must be a whole number above 0');
+
+/** One bundle runs faster than the same files under tsx, which adds a call wherever a function is made. */
+async function bundle(outfile) {
+  const tests = readdirSync('test', { recursive: true }).filter((file) => file.endsWith('.explorer.test.ts'));
+  const contents = ['support/explorer/runner-hooks.ts', ...tests.sort()].map((file) => `import './${file}';`).join('');
+  await build({
+    stdin: { contents, resolveDir: 'test' },
+    outfile,
+    bundle: true,
+    packages: 'external',
+    format: 'esm',
+    platform: 'node',
+  });
+}
+
+const began = Date.now();
+const done = { tests: 0, of: 0, runs: 0, cpuMs: 0 };
+const failed = [];
+const minutes = (ms) => `${(ms / 60_000).toFixed(1)} min`;
+const progress = () =>
+  `${done.tests} of ${done.of} tests, ${done.runs} runs, ${failed.length} failed, in ${minutes(Date.now() - began)} (CPU: ${minutes(done.cpuMs)})`;
+
+function onResult({ title, total, runs, cpuMs, failure }) {
+  Object.assign(done, { tests: done.tests + 1, of: total, runs: done.runs + runs, cpuMs: done.cpuMs + cpuMs });
+  if (failure === undefined) return;
+  failed.push(title);
+  console.log(`\nFAILED ${title}\n${failure}\n`);
+}
+
+async function work(directory) {
+  const env = { ...(!sample && { EXPLORE_STRIDE: '1', RUNS: '10' }), ...process.env, SEED };
+  const worker = fork('node_modules/mocha/bin/mocha.js', ['--no-config', '--timeout=0', `${directory}/tests.mjs`], {
+    env: { ...env, EXPLORE_CLAIMS: directory, EXPLORE_TITLE: program.args[0] ?? '' },
+    // Nearly all that a run allocates dies with it, so a large young generation saves most collections.
+    execArgv: ['--max-semi-space-size=64'],
+    stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+  });
+  worker.on('message', onResult);
+  const [code] = await once(worker, 'close');
+  return code;
+}
+
+// The bundle finds `config` two folders up, as the files in it did.
+mkdirSync('.explore', { recursive: true });
+const directory = mkdtempSync('.explore/run-');
+try {
+  await bundle(`${directory}/tests.mjs`);
+  console.log(`Playing ${sample ? 'a sample of the faults' : 'every fault'} with SEED=${SEED}`);
+  const timer = setInterval(() => console.log(progress()), PROGRESS_MS);
+  const codes = await Promise.all(Array.from({ length: jobs }, () => work(directory)));
+  clearInterval(timer);
+  console.log([...failed.map((title) => `FAILED ${title}`), progress()].join('\n'));
+  if (done.tests === 0) console.log('No test was run.');
+  if (done.tests === 0 || done.tests < done.of || codes.some((code) => code !== 0)) process.exitCode = 1;
+} finally {
+  rmSync(directory, { recursive: true });
+}
