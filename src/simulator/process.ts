@@ -1,4 +1,4 @@
-import type { ObjectName, ResourceType } from '../core/objects/object.js';
+import type { KubeObject, ObjectName, ResourceType } from '../core/objects/object.js';
 import type { Cluster, External, Reporter } from '../core/reconcile/ports.js';
 import type { Reconciler } from '../core/reconcile/reconciler.js';
 import { createReconcilers } from '../core/reconcile/reconcilers.js';
@@ -18,6 +18,8 @@ export interface ProcessOptions {
   report: Reporter;
   external: SimulatedExternal;
   keepHeld?: boolean;
+  /** Asked in each round in which changes wait to wake the controller. If true, they wait on. Its cache has them. */
+  postponeWakeUp?: () => boolean;
   /** Called after every reconcile, with its error if it failed. */
   onReconciled: (type: ResourceType, name: ObjectName, error?: unknown) => void;
 }
@@ -28,6 +30,7 @@ export class ControllerProcess {
   readonly cluster: Cluster;
   private readonly reconcilers: Reconciler[];
   private readonly queue = new Map<string, { type: ResourceType; name: ObjectName; due: number }>();
+  private changed: KubeObject[] = [];
   private readonly replies: { due: number; deliver: () => void }[] = [];
 
   constructor(
@@ -55,8 +58,11 @@ export class ControllerProcess {
   }
 
   async work(): Promise<void> {
-    for (const object of this.view.advance(this.clock.elapsed)) {
-      for (const each of this.reconcilers) for (const name of each.concerned(object)) this.enqueue(each.type, name);
+    for (const object of this.view.advance(this.clock.elapsed)) this.changed.push(object);
+    if (this.changed.length > 0 && !this.options.postponeWakeUp?.()) {
+      for (const object of this.changed)
+        for (const each of this.reconcilers) for (const name of each.concerned(object)) this.enqueue(each.type, name);
+      this.changed = [];
     }
     while (this.replies[0] && this.replies[0].due <= this.clock.elapsed) this.replies.shift()?.deliver();
     for (const [key, { type, name, due }] of [...this.queue]) {

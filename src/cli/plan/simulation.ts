@@ -3,8 +3,8 @@ import { ROLLOUTS, stepsOf, type Rollout } from '../../core/api/rollout.js';
 import type { WaitingFor } from '../../core/api/status.js';
 import { messageOf } from '../../core/objects/api-error.js';
 import { copy } from '../../core/objects/json.js';
-import { SERVICES, type PodTemplate } from '../../core/objects/kinds.js';
-import type { KubeObject, ResourceType } from '../../core/objects/object.js';
+import { PODS, SERVICES, type PodTemplate } from '../../core/objects/kinds.js';
+import { sameKind, type KubeObject, type ResourceType } from '../../core/objects/object.js';
 import type { Write } from '../../core/objects/write.js';
 import type { Cluster } from '../../core/reconcile/ports.js';
 import { passingExternal } from '../../simulator/external.js';
@@ -36,9 +36,14 @@ export interface Timeline {
   stuck: string | undefined;
 }
 
+/** So many wake-ups in a row with no write but to status or a pod mean that Kubernetes is replacing pods one by one. */
+const LONG_WAIT = 200;
+/** In a long wait, wake-ups are put off until it has grown by this factor. */
+const WAKE_UP_SPACING = 1.05;
+
 type Workload = KubeObject & { spec: { template: PodTemplate } };
 
-/** One release in the model, with a user who approves at once. */
+/** One release in the simulator, with a user who approves at once. */
 class Simulation {
   private readonly simulator: Simulator;
   private readonly timeline: Timeline = {
@@ -50,6 +55,7 @@ class Simulation {
   };
   /** The names of the Services that exist or have existed. */
   private readonly services = new Set<string>();
+  private wakeUps = { count: 0, next: 0 };
   private beganAt: number | undefined;
   private openWait: (TimelineEntry & { kind: 'wait' }) | undefined;
 
@@ -59,6 +65,7 @@ class Simulation {
       proxyLags: () => input.proxyLagMs,
       podStart: () => input.podStartMs,
       external: passingExternal(input.rollout),
+      postponeWakeUp: () => this.postponeWakeUp(),
       wrap: (cluster) => this.recording(cluster),
       report: (_rollout, report) => {
         if (
@@ -79,8 +86,10 @@ class Simulation {
 
   async run(): Promise<Timeline> {
     const { simulator, input, timeline } = this;
-    for (const object of [...input.objects, input.rollout]) simulator.store.create(object);
-    await simulator.run(Infinity);
+    for (const objects of [input.objects, [input.rollout]]) {
+      for (const object of objects) simulator.store.create(object);
+      await simulator.run(Infinity);
+    }
     this.beganAt = simulator.clock.elapsed;
     await this.changeTemplate('changes the pod template', 'next');
     if (input.rollback) await this.rollBack();
@@ -135,17 +144,17 @@ class Simulation {
     }
   }
 
-  private async changeTemplate(text: string, mark: string | undefined): Promise<void> {
+  private async changeTemplate(text: string, annotation: string | undefined): Promise<void> {
     const { workloadRef } = this.rollout.spec;
-    const original = this.input.objects.find(({ kind }) => kind === workloadRef.kind) as Workload;
+    const original = this.input.objects.find((object) => sameKind(object, workloadRef)) as Workload;
     const type: ResourceType<Workload> = { ...workloadRef, plural: '' };
     this.add({ at: this.now, kind: 'user', text });
     await this.simulator.edit(type, original.metadata, ({ spec }) => {
       const template = (spec.template = copy(original.spec.template));
-      if (mark)
+      if (annotation)
         template.metadata = {
           ...template.metadata,
-          annotations: { ...template.metadata?.annotations, 'sluice.dev/plan': mark },
+          annotations: { ...template.metadata?.annotations, 'sluice.dev/plan': annotation },
         };
     });
   }
@@ -153,11 +162,20 @@ class Simulation {
   private recording(cluster: Cluster): Cluster {
     const write = (request: Write): Promise<void> => {
       const status = request.verb === 'patch' && request.patch.type === 'merge' && request.patch.subresource;
+      if (!status && !sameKind(request.type, PODS)) this.wakeUps = { count: 0, next: 0 };
       if (!status) this.add({ at: this.now, kind: 'write', write: request });
       else if (this.beganAt !== undefined) this.timeline.statusWrites++;
       return cluster.write(request);
     };
     return Object.assign(Object.create(cluster) as Cluster, { write });
+  }
+
+  /** Each decision reads every pod, so one for each replaced pod would take quadratic time. */
+  private postponeWakeUp(): boolean {
+    const { wakeUps } = this;
+    if (++wakeUps.count < wakeUps.next && this.simulator.controlPlane.due < Infinity) return true;
+    wakeUps.next = wakeUps.count < LONG_WAIT ? 0 : wakeUps.count * WAKE_UP_SPACING;
+    return false;
   }
 
   private add(entry: TimelineEntry): void {

@@ -3,17 +3,17 @@ import { routingsOf, type Rollout } from '../../core/api/rollout.js';
 import { intOrString } from '../../core/api/spec.js';
 import { workloadTypeOf } from '../../core/api/workload-kinds.js';
 import { SERVICES, type PodSpec } from '../../core/objects/kinds.js';
-import { resourceId } from '../../core/objects/names.js';
-import type { KubeObject } from '../../core/objects/object.js';
+import { sameKind, typeKey, type Kind, type KubeObject } from '../../core/objects/object.js';
 import { builtInKind, providerFor, routeRefs } from '../../core/traffic/registry.js';
 import { sharedRouteName } from '../../core/traffic/shared-route.js';
 import { ManifestError, type Manifest } from '../common/manifests/manifests.js';
 import { checkRollout, isMeantAsRollout, objectSchema } from '../lint/check-rollout.js';
 import { describeFinding, parseManifest, type Finding } from '../lint/findings.js';
 
-const MAX_REPLICAS = 500;
+const MAX_REPLICAS = 5000;
 
 const labels = z.record(z.string(), z.string()).optional();
+const kindSchema = z.object({ apiVersion: z.string(), kind: z.string() });
 const identity = z.object({ name: z.string(), namespace: z.string().optional() });
 const preStop = z.object({
   sleep: z.object({ seconds: z.int() }).optional(),
@@ -23,7 +23,7 @@ const container = z.looseObject({ name: z.string(), lifecycle: z.object({ preSto
 const conditions = z.array(z.looseObject({ name: z.string(), value: z.string() })).optional();
 
 const workloadSpec = z.looseObject({
-  replicas: z.int().min(1).max(MAX_REPLICAS, `a plan models at most ${MAX_REPLICAS} pods`).optional(),
+  replicas: z.int().min(1).max(MAX_REPLICAS, `a plan simulates at most ${MAX_REPLICAS} pods`).optional(),
   selector: z.looseObject({ matchLabels: labels }),
   strategy: z
     .looseObject({
@@ -62,11 +62,11 @@ export interface Subject {
   routing: KubeObject[];
 }
 
-function refusal(findings: Finding[]): Error {
+function findingsError(findings: Finding[]): Error {
   return new Error(findings.map(describeFinding).join('\n'));
 }
 
-function absence({ file, lineOf }: Manifest, what: string, ofKind: Manifest[]): Error {
+function notFoundError({ file, lineOf }: Manifest, what: string, ofKind: Manifest[]): Error {
   const others = ofKind.slice(0, 3).map((other) => {
     const { name, namespace } = identity.safeParse(other.value.metadata).data ?? {};
     const called = name ? `is called ${JSON.stringify(name)}` : 'has no metadata.name';
@@ -81,27 +81,32 @@ function absence({ file, lineOf }: Manifest, what: string, ofKind: Manifest[]): 
 
 function subjectOf(manifest: Manifest, all: Manifest[]): Subject {
   const { rollout, findings } = checkRollout(manifest);
-  if (!rollout) throw refusal(findings);
-  const own = rollout.metadata.namespace;
-  const placed = <T extends KubeObject>(object: T): T => ({
+  if (!rollout) throw findingsError(findings);
+  const namespace = rollout.metadata.namespace;
+  const inNamespace = <T extends KubeObject>(object: T): T => ({
     ...object,
-    metadata: { ...object.metadata, namespace: own ?? 'default' },
+    metadata: { ...object.metadata, namespace: namespace ?? 'default' },
   });
   const find = <S>(
-    { apiVersion, kind }: { apiVersion: string; kind: string },
+    { apiVersion, kind }: Kind,
     name: string | undefined,
     spec: z.ZodType<S>,
   ): KubeObject & { spec: S } => {
-    const ofKind = all.filter(({ value }) => value.kind === kind);
+    const ofKind = all.filter(({ value }) => {
+      const stated = kindSchema.safeParse(value).data;
+      // One with no apiVersion is found, so that the error can say what it lacks.
+      return stated ? sameKind(stated, { apiVersion, kind }) : value.kind === kind;
+    });
     const found = ofKind.findLast(({ value }) => {
       const named = identity.safeParse(value.metadata).data;
       // What names no namespace goes wherever the files are applied.
-      return named?.name === name && (!own || (named?.namespace ?? own) === own);
+      return named?.name === name && (!namespace || (named?.namespace ?? namespace) === namespace);
     });
-    if (!found) throw absence(manifest, `${kind}/${name ?? ''}${own ? ` in namespace ${own}` : ''}`, ofKind);
+    if (!found)
+      throw notFoundError(manifest, `${kind}/${name ?? ''}${namespace ? ` in namespace ${namespace}` : ''}`, ofKind);
     const parsed = parseManifest(found, objectSchema(spec));
-    if (!parsed.data) throw refusal(parsed.findings);
-    return placed({ ...parsed.data, apiVersion });
+    if (!parsed.data) throw findingsError(parsed.findings);
+    return inNamespace({ ...parsed.data, apiVersion });
   };
   const { workloadRef } = rollout.spec;
   const refs = routeRefs(rollout);
@@ -110,7 +115,7 @@ function subjectOf(manifest: Manifest, all: Manifest[]): Subject {
     const cause = scripted
       ? `${scripted.kind}/${scripted.name} needs a Lua script`
       : 'the Rollout takes part in a TrafficRouting';
-    throw new ManifestError(manifest.file, manifest.lineOf([]), `${cause}, which a plan cannot model`);
+    throw new ManifestError(manifest.file, manifest.lineOf([]), `${cause}, which a plan cannot simulate`);
   }
   for (const ref of routingsOf(rollout).flatMap(({ customNetworkRefs = [] }) => customNetworkRefs))
     ref.apiVersion = builtInKind(ref)?.apiVersion ?? ref.apiVersion;
@@ -118,12 +123,12 @@ function subjectOf(manifest: Manifest, all: Manifest[]): Subject {
     ...routingsOf(rollout).map(({ service }) => find(SERVICES, service, serviceSpec)),
     ...routeRefs(rollout).map((ref) => find(ref, ref.name, ref.via === 'gateway' ? routeSpec : z.looseObject({}))),
   ];
-  // The model serves each kind in the one version that Sluice watches.
+  // The simulator serves each kind in the one version that Sluice watches.
   const { apiVersion } = workloadTypeOf(workloadRef) ?? workloadRef;
   return {
-    rollout: placed({ ...rollout, spec: { ...rollout.spec, workloadRef: { ...workloadRef, apiVersion } } }),
+    rollout: inNamespace({ ...rollout, spec: { ...rollout.spec, workloadRef: { ...workloadRef, apiVersion } } }),
     workload: find({ ...workloadRef, apiVersion }, workloadRef.name, workloadSpec),
-    routing: [...new Map(routing.map((object) => [resourceId(object, object.metadata.name), object])).values()],
+    routing: [...new Map(routing.map((object) => [`${typeKey(object)}/${object.metadata.name}`, object])).values()],
   };
 }
 
