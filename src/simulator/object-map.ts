@@ -51,7 +51,8 @@ class ObjectsOfKind {
       this.indexes.set(keysOf, (index = new Map<string, ByName>()));
       for (const [id, object] of this.objects) for (const each of keysOf(object)) inner(index, each).set(id, object);
     }
-    return [...(index.get(key)?.values() ?? [])];
+    const found = index.get(key);
+    return found ? [...found.values()] : [];
   }
 }
 

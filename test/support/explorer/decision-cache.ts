@@ -21,7 +21,11 @@ class DecisionCache {
   idOf(object) {
     let id = this.ids.get(object);
     if (id === undefined) {
-      const json = JSON.stringify(object);
+      // Versions of one object share most of these parts, which are then read only once.
+      const { spec, status } = object;
+      const json = spec
+        ? `${this.keyOf(spec)} ${this.keyOf(status)} ${JSON.stringify({ ...object, spec: 0, status: 0 })}`
+        : JSON.stringify(object);
       id = this.idsByJson.get(json) ?? ++this.lastId;
       this.idsByJson.set(json, id);
       this.ids.set(object, id);
