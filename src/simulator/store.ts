@@ -156,7 +156,9 @@ export class Store extends ObjectMap {
 
   private commit<T extends KubeObject>(draft: T): T {
     const version = this.changes.length + 1;
-    const object = { ...draft, metadata: { ...draft.metadata, resourceVersion: String(version) } };
+    // Node 20 gives every `{ ...object, newField }` a hidden class of its own, which slows each later read of it.
+    const metadata = Object.assign({}, draft.metadata, { resourceVersion: String(version) });
+    const object = Object.assign({}, draft, { metadata });
     if (object.metadata.finalizers?.length === 0) delete object.metadata.finalizers;
     const gone = isFullyDeleted(object.metadata);
     this.changes.push({ at: this.clock.elapsed, version, object, gone });

@@ -37,9 +37,9 @@ export interface Timeline {
 }
 
 /** So many wake-ups in a row with no write but to status or a pod mean that Kubernetes is replacing pods one by one. */
-const LONG_WAIT = 200;
+const LONG_WAIT = 100;
 /** In a long wait, wake-ups are put off until it has grown by this factor. */
-const WAKE_UP_SPACING = 1.05;
+const WAKE_UP_SPACING = 1.2;
 
 type Workload = KubeObject & { spec: { template: PodTemplate } };
 
@@ -63,7 +63,7 @@ class Simulation {
     this.simulator = new Simulator({
       cacheLags: () => 0,
       proxyLags: () => input.proxyLagMs,
-      podStart: () => input.podStartMs,
+      podStart: input.podStartMs,
       external: passingExternal(input.rollout),
       postponeWakeUp: () => this.postponeWakeUp(),
       wrap: (cluster) => this.recording(cluster),

@@ -26,7 +26,7 @@ import { acceptRoutes } from './gateway.js';
 import { Kubelet, type PodStart } from './kubelet.js';
 import { listActive } from './owned.js';
 import { syncReplicaSet } from './replica-sets.js';
-import { syncStatefulSet } from './stateful-sets.js';
+import { StatefulSetController } from './stateful-sets.js';
 
 const REACTION_MS = 10;
 
@@ -64,13 +64,16 @@ export class ControlPlane {
     const podSet = (type: WorkloadType, sync: typeof syncCloneSet): Controller =>
       each(type, [PODS, CONTROLLER_REVISIONS], sync);
     const [collector, slices] = [new GarbageCollector(store), new EndpointSliceController(store)];
+    const statefulSets = new StatefulSetController(store);
     this.kubelet = new Kubelet(store, clock, podStart);
     const controllers: Controller[] = [
       { sync: collector.sync.bind(collector) },
       each(DEPLOYMENTS, [REPLICA_SETS, PODS], syncDeployment),
       each(REPLICA_SETS, [PODS], syncReplicaSet),
-      podSet(STATEFUL_SETS, syncStatefulSet),
-      podSet(ADVANCED_STATEFUL_SETS, syncStatefulSet),
+      {
+        watches: [STATEFUL_SETS, ADVANCED_STATEFUL_SETS, PODS, CONTROLLER_REVISIONS],
+        sync: statefulSets.sync.bind(statefulSets),
+      },
       podSet(DAEMON_SETS, syncDaemonSet),
       podSet(ADVANCED_DAEMON_SETS, syncDaemonSet),
       podSet(CLONE_SETS, syncCloneSet),

@@ -4,8 +4,11 @@ import { preStopSeconds } from '../../core/objects/pods.js';
 import type { VirtualClock } from '../clock.js';
 import type { Change, Store } from '../store.js';
 
-/** The ms that a pod takes to become ready, or the reason why it never does. The answer for one pod may change. */
-export type PodStart = (pod: Pod) => number | string;
+/**
+ * The ms that a pod takes to become ready. A function may instead give the reason why a pod never does, and may change
+ * its answer, so it is asked about every pod in every step.
+ */
+export type PodStart = number | ((pod: Pod) => number | string);
 
 function statusOf(ready: boolean, reason?: string): Pod['status'] {
   const conditions = [{ type: 'Ready', status: ready ? 'True' : 'False' }];
@@ -33,11 +36,13 @@ export class Kubelet {
       else if (sameKind(object, PODS)) this.pods.set(object.metadata.uid, { pod: object as Pod, due: 0 });
     }
     this.due = Infinity;
+    const { podStart } = this;
     for (const known of this.pods.values()) {
-      const start = this.podStart(known.pod);
+      const start = typeof podStart === 'number' ? podStart : podStart(known.pod);
       if (start !== known.start || known.due <= this.clock.elapsed) known.due = this.syncPod(known.pod, start);
       known.start = start;
       this.due = Math.min(this.due, known.due);
+      if (typeof podStart === 'number' && known.due === Infinity) this.pods.delete(known.pod.metadata.uid);
     }
   }
 

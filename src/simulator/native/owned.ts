@@ -15,7 +15,7 @@ export function listActive<T extends KubeObject>(store: Store, type: ResourceTyp
 }
 
 export function childMetadata(owner: KubeObject, name: string, labels: Labels | undefined): ObjectMeta {
-  const ownerReferences = [{ ...ownerReference(owner), controller: true, blockOwnerDeletion: true }];
+  const ownerReferences = [{ controller: true, blockOwnerDeletion: true, ...ownerReference(owner) }];
   return { name, namespace: owner.metadata.namespace, labels: labels ?? {}, ownerReferences };
 }
 

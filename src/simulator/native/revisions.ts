@@ -39,5 +39,6 @@ export function currentRevision(store: Store, workload: WorkloadObject): Revisio
 }
 
 export function labelled({ template }: Revision, key: string, value: string): PodTemplate {
-  return { ...template, metadata: { ...template.metadata, labels: { ...template.metadata?.labels, [key]: value } } };
+  const labels = Object.assign({}, template.metadata?.labels, { [key]: value });
+  return { ...template, metadata: { ...template.metadata, labels } };
 }

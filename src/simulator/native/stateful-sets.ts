@@ -1,41 +1,89 @@
 import { CONTROLLER_REVISION_HASH } from '../../core/api/keys.js';
-import { replicasOf, type WorkloadObject } from '../../core/api/workload-kinds.js';
+import {
+  ADVANCED_STATEFUL_SETS,
+  replicasOf,
+  STATEFUL_SETS,
+  type WorkloadObject,
+} from '../../core/api/workload-kinds.js';
 import { PODS, type Pod } from '../../core/objects/kinds.js';
+import { controllerOf } from '../../core/objects/metadata.js';
+import { sameKind, type ObjectName } from '../../core/objects/object.js';
 import { isReady } from '../../core/objects/pods.js';
 import { podsIn } from '../../core/workloads/limits.js';
 import { rollsItself } from '../../core/workloads/pod-set.js';
-import type { Store } from '../store.js';
-import { createPod, ownedBy } from './owned.js';
+import type { Change, Store } from '../store.js';
+import { createPod, listActive } from './owned.js';
 import { currentRevision, labelled, updateRevision } from './revisions.js';
 
-const ordinalOf = ({ metadata: { name } }: Pod): number => Number(name.slice(name.lastIndexOf('-') + 1));
+/** What the controller needs of a pod. It syncs several times for each, so reading whole pods would take too long. */
+interface Member {
+  name: ObjectName;
+  ready: boolean;
+  /** From `numberOf`, because numbers are quicker to compare than names. */
+  revision: number;
+}
 
-/** OrderedReady: one move at a time, and none while a pod below is not ready. */
-export function syncStatefulSet(store: Store, set: WorkloadObject): void {
-  const wanted = replicasOf(set);
-  const [current, update] = [currentRevision(store, set), updateRevision(store, set)];
-  const partition = rollsItself(set) ? podsIn(set.spec.updateStrategy?.rollingUpdate?.partition, wanted) : 0;
-  const pods = ownedBy(store, PODS, set);
-  const isUpdated = (pod: Pod): boolean => pod.metadata.labels?.[CONTROLLER_REVISION_HASH] === update.name;
-  const byOrdinal = new Array<Pod | undefined>(wanted);
-  for (const pod of pods) byOrdinal[ordinalOf(pod)] = pod;
+/** The policy OrderedReady: one move at a time, and none while a pod below is not ready. */
+export class StatefulSetController {
+  /** By the UID of their set, and then by ordinal. */
+  private readonly members = new Map<string | undefined, (Member | undefined)[]>();
+  private readonly revisions = new Map<string | undefined, number>();
 
-  const firstUnready = byOrdinal.findIndex((pod, ordinal) => ordinal < wanted && !(pod && isReady(pod)));
-  if (firstUnready < 0) {
-    const outdated = byOrdinal.findLast(
-      (pod, ordinal) => pod && (ordinal >= wanted || (ordinal >= partition && rollsItself(set) && !isUpdated(pod))),
-    );
-    if (outdated) store.delete(PODS, outdated.metadata);
-  } else if (!byOrdinal[firstUnready]) {
-    const revision = firstUnready < partition ? current : update;
-    createPod(store, set, labelled(revision, CONTROLLER_REVISION_HASH, revision.name), String(firstUnready));
+  constructor(private readonly store: Store) {}
+
+  sync(changes: Change[]): void {
+    const sets = [...listActive(this.store, STATEFUL_SETS), ...listActive(this.store, ADVANCED_STATEFUL_SETS)];
+    for (const { object, gone } of changes) {
+      const { name, labels } = object.metadata;
+      const owner = controllerOf(object);
+      // Both API groups' kinds have this name. Members of any other set of that name are never read.
+      if (owner?.kind !== STATEFUL_SETS.kind || !sameKind(object, PODS)) continue;
+      const members = this.members.get(owner.uid) ?? [];
+      this.members.set(owner.uid, members);
+      const revision = this.numberOf(labels?.[CONTROLLER_REVISION_HASH]);
+      const member = { name: object.metadata, ready: isReady(object as Pod), revision };
+      members[Number(name.slice(name.lastIndexOf('-') + 1))] = gone ? undefined : member;
+    }
+    for (const set of sets) this.syncSet(set);
   }
-  const updatedReplicas = pods.filter(isUpdated).length;
-  store.setStatus(set, {
-    observedGeneration: set.metadata.generation,
-    replicas: pods.length,
-    updatedReplicas,
-    currentRevision: firstUnready < 0 && updatedReplicas === pods.length ? update.name : current.name,
-    updateRevision: update.name,
-  });
+
+  private numberOf(revision: string | undefined): number {
+    const number = this.revisions.get(revision) ?? this.revisions.size;
+    this.revisions.set(revision, number);
+    return number;
+  }
+
+  private syncSet(set: WorkloadObject): void {
+    const { store } = this;
+    const members = this.members.get(set.metadata.uid) ?? [];
+    const wanted = replicasOf(set);
+    const [current, update] = [currentRevision(store, set), updateRevision(store, set)];
+    const rolls = rollsItself(set);
+    const partition = rolls ? podsIn(set.spec.updateStrategy?.rollingUpdate?.partition, wanted) : 0;
+    const updated = this.numberOf(update.name);
+
+    let [replicas, updatedReplicas, firstUnready] = [0, 0, -1];
+    let lastOutdated: Member | undefined;
+    for (let ordinal = 0; ordinal < Math.max(wanted, members.length); ordinal++) {
+      const member = members[ordinal];
+      if (firstUnready < 0 && ordinal < wanted && !member?.ready) firstUnready = ordinal;
+      if (!member) continue;
+      replicas++;
+      if (member.revision === updated) updatedReplicas++;
+      if (ordinal >= wanted || (rolls && ordinal >= partition && member.revision !== updated)) lastOutdated = member;
+    }
+
+    if (firstUnready < 0 && lastOutdated) store.delete(PODS, lastOutdated.name);
+    if (firstUnready >= 0 && !members[firstUnready]) {
+      const revision = firstUnready < partition ? current : update;
+      createPod(store, set, labelled(revision, CONTROLLER_REVISION_HASH, revision.name), String(firstUnready));
+    }
+    store.setStatus(set, {
+      observedGeneration: set.metadata.generation,
+      replicas,
+      updatedReplicas,
+      currentRevision: firstUnready < 0 && updatedReplicas === replicas ? update.name : current.name,
+      updateRevision: update.name,
+    });
+  }
 }

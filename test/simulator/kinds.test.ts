@@ -1,0 +1,44 @@
+import { expect } from 'chai';
+import { DEPLOYMENTS, ENDPOINT_SLICES, PODS, SERVICES } from '../../src/core/objects/kinds.js';
+import { VirtualClock } from '../../src/simulator/clock.js';
+import { ControlPlane } from '../../src/simulator/native/control-plane.js';
+import { Store } from '../../src/simulator/store.js';
+import { LaggingView } from '../../src/simulator/view.js';
+
+const name = { namespace: 'shop', name: 'web' };
+
+describe('the simulator, given a kind with a known name in another API group', () => {
+  const foreign = (kind, spec = {}) => ({ apiVersion: 'example.com/v1', kind, metadata: name, spec });
+  let clock, store;
+  beforeEach(() => (store = new Store((clock = new VirtualClock()))));
+
+  it('keeps the two objects apart, in the store and in a cache', () => {
+    const view = new LaggingView(store, () => 0);
+    const service = store.create({ ...foreign('Service'), apiVersion: 'v1' });
+    const other = store.create(foreign('Service'));
+    store.delete(other, name);
+    view.advance(0);
+    for (const objects of [store, view])
+      expect([objects.get(SERVICES, name), objects.get(other, name)]).to.deep.equal([service, undefined]);
+  });
+
+  for (const kind of ['Deployment', 'StatefulSet', 'DaemonSet', 'Rollout', 'HTTPRoute', 'Pod', 'Namespace']) {
+    it(`gives a ${kind} none of the defaults and rules of ours`, () => {
+      const object = store.create(foreign(kind));
+      store.update({ ...object, metadata: { ...object.metadata, annotations: { a: 'b' } } });
+      const { spec, metadata } = store.get(object, name);
+      expect([spec, metadata.generation]).to.deep.equal([{}, 1]);
+      store.delete(object, name);
+      expect(store.all()).to.deep.equal([]);
+    });
+  }
+
+  it('runs no controller for it', () => {
+    for (const { kind } of [DEPLOYMENTS, SERVICES, PODS, ENDPOINT_SLICES])
+      store.create(foreign(kind, { selector: {} }));
+    const plane = new ControlPlane(store, clock, 100);
+    clock.elapsed = plane.due;
+    plane.step();
+    expect([store.changes.length, plane.due]).to.deep.equal([4, Infinity]);
+  });
+});
