@@ -1,0 +1,6 @@
+// Installs the tests' programs side by side. Otherwise the first test that needs each one waits for it.
+import { findTools, findToolSet, HELM, PROMETHEUS } from '../src/sandbox/tools.js';
+
+// The error of a failed install quotes the installer, so its progress is not needed.
+const quietly = () => undefined;
+await Promise.all([findTools(quietly), findToolSet(HELM, quietly), findToolSet(PROMETHEUS, quietly)]);
