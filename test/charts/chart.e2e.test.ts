@@ -21,7 +21,7 @@ import { ageAuthority } from '../support/install/age-authority.js';
 import { ChartCluster } from '../support/install/chart-cluster.js';
 import { CHART } from '../support/install/helm.js';
 import { PROMETHEUS, Prometheus } from '../support/install/prometheus.js';
-import { requireKit, requireTools } from '../support/sandbox.js';
+import { requireToolSet, requireTools } from '../support/sandbox.js';
 
 const LEASE_SECONDS = 6;
 const RENEW_DEADLINE_MS = 4000;
@@ -40,7 +40,7 @@ const VALUES = {
 const encode = (text) => Buffer.from(text).toString('base64');
 const decode = (text) => Buffer.from(text, 'base64').toString();
 
-// One install's life, in order: each test starts from what the one before it left.
+// These run in order: each test starts from what the one before it left.
 describe('the chart, installed', function () {
   this.timeout(120_000);
   this.bail(true);
@@ -48,8 +48,12 @@ describe('the chart, installed', function () {
   let prometheus, app, broken;
 
   before(async function () {
-    const kits = [await requireTools(this), await requireKit(this, HELM), await requireKit(this, PROMETHEUS)];
-    await cluster.start(Object.assign({}, ...kits));
+    const toolSets = [
+      await requireTools(this),
+      await requireToolSet(this, HELM),
+      await requireToolSet(this, PROMETHEUS),
+    ];
+    await cluster.start(Object.assign({}, ...toolSets));
   });
   afterEach(async () => {
     await app?.stopLoads();
@@ -202,7 +206,7 @@ describe('the chart, installed', function () {
     const approvedAt = Date.now();
     await app.approve();
     const interrupt = async (step, action) => {
-      await app.inPeriodOf(step);
+      await app.inGracePeriodOf(step);
       const [old, at] = [cluster.leader, Date.now()];
       await action(old);
       expect((await app.status()).canaryStatus.finalisingStep, 'where it was interrupted').to.equal(step);
@@ -246,7 +250,7 @@ describe('the chart, installed', function () {
   it('goes on with a release after the API server and etcd have been down for longer than the Lease', async () => {
     app.load();
     await app.deploy('v3');
-    await app.inPeriodOf('');
+    await app.inGracePeriodOf('');
     const [leader, downAt] = [cluster.leader, Date.now()];
     const resigned = ({ message, timestamp }) => message === 'No longer leading' && Date.parse(timestamp) > downAt;
     await cluster.sandbox.restartControlPlane(() =>
@@ -288,7 +292,7 @@ describe('the chart, installed', function () {
     );
     expect(dashboards).to.have.length(2);
     expect(queries).to.have.length.above(20);
-    // The panels of checks get their data in analysis.test.ts.
+    // The panels of checks get their data in analysis.e2e.test.ts.
     for (const query of queries.filter((each) => !each.includes('sluice_rollout_check_')))
       expect(await prometheus.ever(query.replace(/\$\w+/g, (name) => variables[name])), query).not.to.have.length(0);
 

@@ -3,12 +3,12 @@ import { expect } from 'chai';
 import { parse, parseAllDocuments } from 'yaml';
 import { HELM } from '../../src/sandbox/tools.js';
 import { CHART, runHelm } from '../support/install/helm.js';
-import { requireKit } from '../support/sandbox.js';
+import { requireToolSet } from '../support/sandbox.js';
 
 describe('the chart', () => {
   let helm;
   before(async function () {
-    ({ helm } = await requireKit(this, HELM));
+    ({ helm } = await requireToolSet(this, HELM));
   });
 
   const template = (values) => runHelm(helm, ['template', 'sluice', CHART, '--namespace=ops'], { values });

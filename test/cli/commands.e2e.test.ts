@@ -20,7 +20,7 @@ const TRAEFIK_CRD = standIn('TraefikService', 'traefikservices', { group: 'traef
 const MARKUP = '<img src=x onerror=alert(1)>';
 
 /** No request is sent here, so nothing needs the time that a proxy would. */
-function brisk(options, gracePeriodSeconds = 0) {
+function withShortWaits(options, gracePeriodSeconds = 0) {
   const trafficRoutings = [{ service: 'web', gracePeriodSeconds, gateway: { httpRouteName: 'web' } }];
   return { replicas: 2, preStop: 1, steps: TWO_STEPS, ...options, strategy: { trafficRoutings } };
 }
@@ -68,7 +68,7 @@ describe("the operator's tools", function () {
     return (...args) => run(process.execPath, [CLI, ...args, '--kubeconfig', path, '--context', 'nobody']);
   }
 
-  scenario('follow a release to its end, and undo it', brisk(), async (app) => {
+  scenario('follow a release to its end, and undo it', withShortWaits(), async (app) => {
     const watch = background(app, 'status', 'web', '--watch');
     await app.deploy('v2');
     const wait = background(app, 'wait', 'web');
@@ -92,7 +92,7 @@ describe("the operator's tools", function () {
     expect(items[0]).to.deep.include({ outcome: 'Promoted', images: ['web:v2'], replaces: position.revision });
   });
 
-  scenario('fail a pipeline on a time-out and on an abort', brisk({ style: 'statefulSet' }), async (app) => {
+  scenario('fail a pipeline on a time-out and on an abort', withShortWaits({ style: 'statefulSet' }), async (app) => {
     await app.deploy('v2');
     await app.pausedAt(1);
     expect((await app.sluice('wait', 'web', '--timeout=0')).code).to.equal(3);
@@ -110,7 +110,7 @@ describe("the operator's tools", function () {
     await app.ended('Aborted', 'RolledBack');
   });
 
-  scenario('jump, pause and resume a blue-green release', brisk({ style: 'blueGreen' }), async (app) => {
+  scenario('jump, pause and resume a blue-green release', withShortWaits({ style: 'blueGreen' }), async (app) => {
     await app.deploy('v2');
     await app.pausedAt(1);
     await order(app, 'jump', 2);
@@ -123,7 +123,7 @@ describe("the operator's tools", function () {
     await app.pausedAt(1);
   });
 
-  scenario('explain a missing permission or Rollout in one line', brisk(), async (app) => {
+  scenario('explain a missing permission or Rollout in one line', withShortWaits(), async (app) => {
     const nobody = await asNobody(app);
     const { code, stderr } = await nobody('dashboard', '--port=0');
     expect(code).to.equal(1);
@@ -137,7 +137,7 @@ describe("the operator's tools", function () {
     expect((await run(process.execPath, [CLI, '__complete', ...typed])).stdout).to.equal('web\n:4\n');
   });
 
-  scenario('draft a Rollout that the controller accepts', brisk(), async (app) => {
+  scenario('draft a Rollout that the controller accepts', withShortWaits(), async (app) => {
     await app.delete('rollout');
     await app.gone();
     await app.apply([parse(await ok(app, 'init', 'deploy/web'))]);
@@ -179,7 +179,7 @@ describe("the operator's tools", function () {
   const marked = { replicas: 1, matches: [{ headers: [{ name: 'x-canary', value: MARKUP }] }] };
   const withBrowser =
     CHROMIUM || process.env.CI === 'true' ? scenario : (title) => it.skip(`${title} (no chromium on PATH)`);
-  withBrowser('show a release live in a browser', brisk({ steps: [TWO_STEPS[0], marked] }, 2), async (app) => {
+  withBrowser('show a release live in a browser', withShortWaits({ steps: [TWO_STEPS[0], marked] }, 2), async (app) => {
     await app.deploy('v2');
     const dashboard = background(app, 'dashboard', '--port=0');
     const browser = await launchBrowser();
@@ -259,7 +259,7 @@ describe("the operator's tools", function () {
     });
 
     before(async () => {
-      app = cluster.app(brisk());
+      app = cluster.app(withShortWaits());
       await app.createNamespace();
       await app.apply(Object.values(app.manifests));
       await app.reach('adoption', ({ phase }) => phase === 'Healthy');

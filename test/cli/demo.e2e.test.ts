@@ -8,7 +8,7 @@ import { expect } from 'chai';
 import { CLI } from '../../src/sandbox/sluice.js';
 import { PROMETHEUS } from '../../src/sandbox/tools.js';
 import { until } from '../../src/sandbox/until.js';
-import { requireKit, requireTools } from '../support/sandbox.js';
+import { requireToolSet, requireTools } from '../support/sandbox.js';
 
 /** A demo with a temporary folder of its own, by which its processes can be told from any other's. */
 class Demo {
@@ -56,7 +56,7 @@ describe('the demo', function () {
     let plain, kept;
     before(async function () {
       await requireTools(this);
-      await requireKit(this, PROMETHEUS);
+      await requireToolSet(this, PROMETHEUS);
       // Side by side, since each takes a minute.
       [plain, kept] = [new Demo([]), new Demo(['--keep'])];
     });
@@ -88,7 +88,7 @@ describe('the demo', function () {
     });
   });
 
-  it('falls back on the model, and says so, if the programs cannot be had', async () => {
+  it('falls back on the simulator, and says so, if the programs cannot be had', async () => {
     const demo = new Demo([], (folder) => ({ PATH: folder, XDG_CACHE_HOME: folder }));
     const [code] = await demo.exited;
     await demo.end();

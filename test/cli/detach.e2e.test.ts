@@ -2,12 +2,11 @@ import { copyFileSync, renameSync } from 'node:fs';
 import { expect } from 'chai';
 import { parseAllDocuments } from 'yaml';
 import { App } from '../support/app.js';
-import { useCluster } from '../support/cluster.js';
+import { TestCluster, useClusters } from '../support/cluster.js';
 import { TWO_STEPS } from '../support/sample.js';
 
 describe('moving between clusters', function () {
-  const first = useCluster(this);
-  const second = useCluster(this);
+  const [first, second] = useClusters(this, [new TestCluster(), new TestCluster()]);
   const apps = [];
   afterEach(() => Promise.all(apps.map((app) => app.stopLoads())));
 

@@ -15,7 +15,7 @@ import { ChartCluster } from '../support/install/chart-cluster.js';
 import { CHART, runHelm } from '../support/install/helm.js';
 import { ProcessNode } from '../support/install/process-node.js';
 import { sample } from '../support/sample.js';
-import { requireKit, requireTools } from '../support/sandbox.js';
+import { requireToolSet, requireTools } from '../support/sandbox.js';
 
 const group = 'rollouts.kruise.io';
 const KRUISE = { namespace: 'kruise-rollout', name: 'kruise-rollout-controller-manager' };
@@ -62,7 +62,7 @@ function kruiseStatus(phase) {
   return { status: { phase, currentStepIndex: 1, currentStepState: 'Completed', canaryStatus } };
 }
 
-// One cluster's story, in order.
+// These run in order: each test starts from what the one before it left.
 describe('taking over from Kruise Rollouts, and then a second install', function () {
   this.timeout(120_000);
   const cluster = new ChartCluster();
@@ -76,7 +76,7 @@ describe('taking over from Kruise Rollouts, and then a second install', function
   const small = { replicaCount: 1, shutdownDelaySeconds: 0 };
 
   before(async function () {
-    await cluster.start({ ...(await requireTools(this)), ...(await requireKit(this, HELM)) });
+    await cluster.start({ ...(await requireTools(this)), ...(await requireToolSet(this, HELM)) });
     await cluster.sandbox.apply(kruiseInstall(), { fieldManager: 'helm' });
     [app, other] = [1, 2].map(() =>
       cluster.app({ style: 'partition', replicas: 2, preStop: 0, proxied: false, steps: [{ replicas: 1 }] }),

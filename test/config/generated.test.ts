@@ -6,7 +6,7 @@ import { PERMISSIONS } from '../../config/generate/permissions.js';
 import { ROOT } from '../../config/generate/root.js';
 import { WATCHED_TYPES } from '../../src/core/reconcile/relations.js';
 import { HELM } from '../../src/sandbox/tools.js';
-import { requireKit } from '../support/sandbox.js';
+import { requireToolSet } from '../support/sandbox.js';
 
 const stale = (files) => Object.keys(files).filter((path) => readFileSync(join(ROOT, path), 'utf8') !== files[path]);
 
@@ -16,7 +16,7 @@ describe('generated files', () => {
   });
 
   it('are what the chart gives', async function () {
-    const { helm } = await requireKit(this, HELM);
+    const { helm } = await requireToolSet(this, HELM);
     expect(stale(filesFromChart(helm)), 'run "npm run generate"').to.deep.equal([]);
   });
 

@@ -17,7 +17,7 @@ import { Prometheus } from '../support/install/prometheus.js';
 import { mockProxyMetrics } from '../support/proxy-metrics.js';
 import { Receiver } from '../support/receiver.js';
 import { strategyIn } from '../support/sample.js';
-import { requireKit, requireTools } from '../support/sandbox.js';
+import { requireToolSet, requireTools } from '../support/sandbox.js';
 
 const SAMPLE = strategyIn(readConfig('samples/analysis.yaml').at(-1)).analysis;
 const STEP = { replicas: 1, traffic: '50%' };
@@ -37,7 +37,7 @@ describe('analysis, hooks and notifications, with a real Prometheus', function (
   let prometheus, scraper, chat;
 
   before(async function () {
-    const toolSet = await requireKit(this, PROMETHEUS);
+    const toolSet = await requireToolSet(this, PROMETHEUS);
     await cluster.startEmpty(await requireTools(this));
     prometheus = await SandboxPrometheus.start(cluster.sandbox, toolSet.prometheus);
     receivers.push((chat = await Receiver.start()));

@@ -18,7 +18,7 @@ describe('grace periods', function () {
 
     const firstReadAt = [];
     for (const step of ['RestoreStableService', 'FinalisingStepRouteTrafficToStable', 'RemoveCanaryService']) {
-      await app.inPeriodOf(step);
+      await app.inGracePeriodOf(step);
       await cluster.controller.kill('SIGKILL');
       expect((await app.status()).canaryStatus.finalisingStep, 'where it was killed').to.equal(step);
       const killedAt = Date.now();

@@ -13,7 +13,7 @@ async function midRelease(app) {
 
 describe('exits on a real cluster', function () {
   const cluster = useCluster(this);
-  const scenario = sideBySide(cluster);
+  const scenario = sideBySide(cluster, 8);
 
   scenario(
     'an abort holds the workload, a retry starts over, and promote-now skips the rest',

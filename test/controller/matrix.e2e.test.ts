@@ -12,7 +12,7 @@ const MARKED = { headers: { 'x-canary': 'true' } };
 
 describe('each style and provider behind a lagging proxy', function () {
   const cluster = useCluster(this, crdsOf('traefik'));
-  const scenario = sideBySide(cluster, 7);
+  const scenario = sideBySide(cluster, 10);
 
   describeExits(scenario, 'a StatefulSet', { style: 'statefulSet' }, ['abort']);
   describeExits(scenario, 'a DaemonSet', { style: 'daemonSet' }, ['promotion']);

@@ -163,7 +163,7 @@ describe('providers on a real API server', function () {
   const quick = (manifests) => (manifests.rollout.spec.strategy.canary.trafficRoutings[0].gracePeriodSeconds = 0);
   const unproxied = { proxied: false, replicas: 1, preStop: 0, edit: quick };
 
-  function walks(title, options, [second, read, expected]) {
+  function itRoutesThrough(title, options, [second, read, expected]) {
     scenario(
       `${title} gets each step, and is then as written and applies again`,
       { ...unproxied, ...options, steps: [WEIGHT, { replicas: 1, ...second }] },
@@ -186,8 +186,9 @@ describe('providers on a real API server', function () {
     );
   }
 
-  for (const [provider, each] of Object.entries(CASES)) if (provider !== 'apisix') walks(provider, { provider }, each);
-  walks(
+  for (const [provider, each] of Object.entries(CASES))
+    if (provider !== 'apisix') itRoutesThrough(provider, { provider }, each);
+  itRoutesThrough(
     'apisix, whose CRD comes after the Rollout,',
     {
       provider: 'apisix',
@@ -200,7 +201,7 @@ describe('providers on a real API server', function () {
     CASES.apisix,
   );
 
-  walks(
+  itRoutesThrough(
     'an ingress class in Lua',
     { provider: 'nginx', reroute: () => ({ ingress: { name: 'web', classType: 'own' } }) },
     [

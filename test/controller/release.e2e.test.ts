@@ -10,7 +10,7 @@ const MARKED = { headers: { 'x-canary': 'true' } };
 
 describe('a canary release behind a lagging proxy', function () {
   const cluster = useCluster(this);
-  const scenario = sideBySide(cluster);
+  const scenario = sideBySide(cluster, 8);
 
   scenario(
     'promotes with the right shares, finalises in order, and reports every step',

@@ -158,8 +158,17 @@ describe('the sandbox', function () {
     expect(error.message).to.contain('etcd exited with').and.contain('bad option: --data-dir');
   });
 
+  it('leaves nothing behind after stop()', async () => {
+    const guest = sandbox.spawn('guest', process.execPath, ['-e', 'setInterval(() => {}, 1000)']);
+    await sandbox.stop();
+    expect(await guest.exited).to.include({ signal: 'SIGKILL' });
+    expect(processesUsing(sandbox.directory)).to.deep.equal([]);
+    expect(existsSync(sandbox.directory)).to.equal(false);
+  });
+
+  // These come after the first sandbox has stopped, so that this file runs one cluster at a time.
   for (const signal of ['SIGINT', 'SIGKILL'] as const) {
-    it(`leaves nothing behind when a second sandbox's process group gets ${signal}`, async () => {
+    it(`leaves nothing behind when a sandbox's process group gets ${signal}`, async () => {
       const script = `
         import { startSandbox } from '${new URL('../../src/sandbox/sandbox.ts', import.meta.url)}';
         const sandbox = await startSandbox({ tools: ${JSON.stringify(tools)}, crds: [], proxyLagMs: 0 });
@@ -180,12 +189,4 @@ describe('the sandbox', function () {
       }
     });
   }
-
-  it('leaves nothing behind after stop()', async () => {
-    const guest = sandbox.spawn('guest', process.execPath, ['-e', 'setInterval(() => {}, 1000)']);
-    await sandbox.stop();
-    expect(await guest.exited).to.include({ signal: 'SIGKILL' });
-    expect(processesUsing(sandbox.directory)).to.deep.equal([]);
-    expect(existsSync(sandbox.directory)).to.equal(false);
-  });
 });

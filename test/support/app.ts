@@ -152,7 +152,7 @@ export class App {
     );
   }
 
-  inPeriodOf(step) {
+  inGracePeriodOf(step) {
     return this.reach(
       `the grace period of ${step}`,
       (status) => status.canaryStatus.finalisingStep === step && status.waitingFor?.reason === 'GracePeriod',

@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { promisify } from 'node:util';
+import PQueue from 'p-queue';
 import { parse, stringify } from 'yaml';
 import { NAMESPACES } from '../../src/core/objects/kinds.js';
 import { startSandbox } from '../../src/sandbox/sandbox.js';
@@ -10,10 +11,13 @@ import { crdsOf } from './crds.js';
 import { requireTools } from './sandbox.js';
 
 export const NAMESPACE = 'sluice-system';
+/** How late the proxy learns of changes. */
 export const LAG_MS = 1000;
+/** The samples' grace period. */
 export const GRACE_MS = 2000;
 const SCENARIO_TIMEOUT_MS = 180_000;
 
+/** Resolves to the program's exit code and output, whether or not it fails. */
 export function run(command, args, input = '') {
   return new Promise((resolve) => {
     const child = execFile(command, args, { maxBuffer: Infinity }, (error, stdout, stderr) =>
@@ -31,7 +35,7 @@ export async function succeed(command, args, options) {
 /** A sandbox with the built controller running in it, under the chart's ServiceAccount. */
 export class TestCluster {
   logs = [];
-  apps = 0;
+  appCount = 0;
 
   /** `build` is the module that gives the controller and its manifests. Another checkout's runs another version. */
   constructor({ crds = [], build = { readConfig, SandboxController } } = {}) {
@@ -45,6 +49,7 @@ export class TestCluster {
     return this;
   }
 
+  /** Starts the cluster without the controller. */
   async startEmpty(tools) {
     this.tools = tools;
     this.sandbox = await startSandbox({
@@ -59,7 +64,7 @@ export class TestCluster {
     const access = this.build
       .readConfig('install/sluice.yaml')
       .filter(({ kind }) => /^(Namespace|ServiceAccount)$|Role/.test(kind));
-    // The one addition: with --webhook-url the controller makes the webhook configurations that the chart would.
+    // With --webhook-url the controller creates the webhook configurations, which is otherwise the chart's job.
     access.find(({ metadata }) => metadata.name === 'sluice-webhooks').rules[0].verbs.push('create');
     await this.sandbox.apply(access);
     const config = parse(readFileSync(this.sandbox.controllerKubeconfig, 'utf8'));
@@ -76,7 +81,7 @@ export class TestCluster {
 
   /** The sample, in a namespace of its own. */
   app(options = {}) {
-    return new App(this, `app-${++this.apps}`, options);
+    return new App(this, `app-${++this.appCount}`, options);
   }
 
   kubectl(args, input) {
@@ -88,15 +93,25 @@ export class TestCluster {
   }
 }
 
-/** Gives the enclosing suite a cluster. */
-export function useCluster(suite, crds = []) {
-  const cluster = new TestCluster({ crds });
+/** Starts the clusters side by side before the suite's tests, and stops them afterwards. */
+export function useClusters(suite, clusters) {
   suite.timeout(SCENARIO_TIMEOUT_MS);
+  let starts = [];
   before(async function () {
-    await cluster.start(await requireTools(this));
+    const tools = await requireTools(this);
+    starts = clusters.map((cluster) => cluster.start(tools));
+    await Promise.all(starts);
   });
-  after(() => cluster.sandbox?.stop());
-  return cluster;
+  after(async () => {
+    await Promise.allSettled(starts);
+    for (const cluster of clusters) await cluster.sandbox?.stop();
+  });
+  return clusters;
+}
+
+/** Gives the suite one cluster. */
+export function useCluster(suite, crds = []) {
+  return useClusters(suite, [new TestCluster({ crds })])[0];
 }
 
 /**
@@ -116,34 +131,23 @@ export function sideBySide(cluster, width = 5) {
       throw error;
     } finally {
       await app.stopLoads();
-      // Its pods would go on taking addresses and time.
+      // Otherwise its pods would keep their addresses, and slow the proxy down for the scenarios that follow.
       await app.client.delete(NAMESPACES, { name: app.namespace }).catch(() => undefined);
     }
   };
-  before(function () {
-    const selected = scenarios.filter(({ test }) => !process.env.ONLY || test.fullTitle().includes(process.env.ONLY));
-    const lanes = Array.from({ length: width }, (_, lane) => Promise.resolve(lane));
-    let turn = Promise.resolve();
-    for (const scenario of selected) {
-      turn = turn.then(async () => {
-        const lane = await Promise.race(lanes);
-        const result = play(scenario);
-        lanes[lane] = result.then(
-          () => lane,
-          () => lane,
-        );
-        return { result };
-      });
-      scenario.started = turn;
+  before(() => {
+    const queue = new PQueue({ concurrency: width });
+    for (const scenario of scenarios.filter(({ test }) => test.fullTitle().includes(process.env.ONLY ?? ''))) {
+      scenario.result = queue.add(() => play(scenario));
+      // A failure is reported when mocha reaches the scenario's test. Until then it must not count as unhandled.
+      scenario.result.catch(() => undefined);
     }
   });
   return (title, options, body) => {
     const scenario = { options, body };
     scenario.test = it(title, async function () {
-      if (!scenario.started) this.skip();
-      await (
-        await scenario.started
-      ).result;
+      if (!scenario.result) this.skip();
+      await scenario.result;
     });
     scenarios.push(scenario);
   };

@@ -8,7 +8,7 @@ const istio = (namespace, name, reporter = 'source') =>
 const BACKENDS = [
   [nginx('shop', 'shop-web-canary-80'), istio('shop', 'web-canary'), 8, 2, 0.5],
   [nginx('shop', ''), istio('shop', 'web'), 99, 1, 2],
-  // What a preset must not count.
+  // Series that a preset must not count.
   [nginx('other', 'other-web-canary-80'), istio('other', 'web-canary'), 0, 50, 2],
   [nginx('other', ''), istio('shop', 'web', 'destination'), 0, 50, 2],
 ];

@@ -14,7 +14,7 @@ export function requireTools(context: HookContext): Promise<Tools> {
 }
 
 /** The same, for other programs. */
-export function requireKit<Program extends string>(context: HookContext, toolSet: ToolSet<Program>) {
+export function requireToolSet<Program extends string>(context: HookContext, toolSet: ToolSet<Program>) {
   return orSkip(context, (progress) => findToolSet(toolSet, progress));
 }
 

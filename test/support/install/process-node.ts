@@ -13,7 +13,7 @@ export const isSluicePod = (pod) => pod.spec.containers[0].image.startsWith('slu
 
 /** Kubelet and kube-proxy for the pods of Sluice's own image, and for the Services in front of them. */
 export class ProcessNode {
-  /** By uid, those that are over included. */
+  /** By UID, including those that have ended. */
   pods = new Map();
   errors = [];
   #servers = new Map();
