@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { withDecisionCache } from '../../support/explorer/decision-cache.js';
+import { withSharedDecisionCache } from '../../support/explorer/decision-cache.js';
 import { play, replayCommand } from '../../support/explorer/explore.js';
 import { numberFrom, SEED } from '../../support/explorer/seed.js';
 import { HEADER } from '../../support/sample.js';
@@ -104,7 +104,7 @@ describe(`explorer: random users and faults, from seed ${SEED}`, function () {
   for (const exit of EXITS) {
     for (const state of STATES) {
       it(`keep every promise in ${exit} from ${state}, with each fault`, function () {
-        return withDecisionCache(async () => {
+        return withSharedDecisionCache(async () => {
           for (const fault of FAULTS) {
             const seed = numberFrom(`${SEED} ${exit} ${state} ${fault}`);
             const property = fc.asyncProperty(stories(exit, state, fault), playUntilStruck);

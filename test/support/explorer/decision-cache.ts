@@ -2,11 +2,12 @@ import { ROLLOUT_KIND } from '../../../src/core/reconcile/rollouts.js';
 import { TRAFFIC_ROUTING_KIND } from '../../../src/core/reconcile/traffic-routings.js';
 
 const KINDS = [ROLLOUT_KIND, TRAFFIC_ROUTING_KIND];
+const MAX_SHARED_OBJECTS = 10_000;
 
 /**
  * The runs of one scenario are the same up to their fault, and often again after it, so most decisions repeat.
- * A decision depends only on its object, the time, the process's state and what its reads return. This remembers
- * decisions by all four. Every read is still made, exactly once, and so is every write and every check.
+ * A decision depends only on its object, the time, the settings, the process's state and what its reads return. This
+ * remembers decisions by all of these. Every read is still made, exactly once, and so is every write and every check.
  *
  * It is a tree. A node is either `{ decided }`, or `{ method, args, next }`: the read that the decision makes next,
  * and a node for each result that this read has had.
@@ -47,9 +48,9 @@ class DecisionCache {
     return this.ids.get(timer);
   }
 
-  rootKey({ clock }, object, state) {
+  rootKey({ clock, external, keepHeld }, object, state) {
     const { wall, uptime } = clock.now();
-    let key = `${this.idOf(object)} ${wall.toMillis()} ${uptime.toMillis()}`;
+    let key = `${this.idOf(object)} ${wall.toMillis()} ${uptime.toMillis()} ${keepHeld} ${this.keyOf(external?.presets)}`;
     for (const [resource, timer] of state.timers) key += ` ${resource}=${this.timerKey(timer)}`;
     for (const field in state) if (field !== 'timers') key += ` ${this.keyOf(state[field])}`;
     return key;
@@ -106,9 +107,16 @@ class DecisionCache {
   }
 }
 
-/** Runs `work` with one cache of decisions. All its runs must have the same settings and the same controller code. */
-export async function withDecisionCache(work) {
-  const cache = new DecisionCache();
+let shared = new DecisionCache();
+
+/** Neighbouring scenarios often begin alike, so they share a cache, which is replaced once it is large. */
+export function withSharedDecisionCache(work) {
+  if (shared.lastId > MAX_SHARED_OBJECTS) shared = new DecisionCache();
+  return withDecisionCache(work, shared);
+}
+
+/** Runs `work` with one cache of decisions. All its runs must have the same controller code. */
+export async function withDecisionCache(work, cache = new DecisionCache()) {
   const originals = KINDS.map(({ decide }) => decide);
   for (const kind of KINDS) kind.decide = cache.decide.bind(cache, kind.decide.bind(kind));
   try {

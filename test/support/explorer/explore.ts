@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { withDecisionCache } from './decision-cache.js';
+import { withDecisionCache, withSharedDecisionCache } from './decision-cache.js';
 import { ScenarioRun } from './scenario-run.js';
 import { numberFrom, SEED } from './seed.js';
 
@@ -107,7 +107,7 @@ function register(title, options, script, stride) {
     const failures = [];
     const playAll = () => playFaults({ options, script }, pick, (error, fault) => failures.push({ error, fault }));
     // A replay makes every decision anew, so that a breakpoint in one is hit.
-    const runs = await (FAULT ? playAll() : withDecisionCache(playAll));
+    const runs = await (FAULT ? playAll() : withSharedDecisionCache(playAll));
     if (failures.length > 0) throw summarize(this.test, failures);
     this.test.title += ` (${runs} runs)`;
   });
