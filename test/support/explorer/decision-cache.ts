@@ -1,3 +1,4 @@
+import { memoized } from '../../../src/core/objects/memo.js';
 import { ROLLOUT_KIND } from '../../../src/core/reconcile/rollouts.js';
 import { TRAFFIC_ROUTING_KIND } from '../../../src/core/reconcile/traffic-routings.js';
 
@@ -42,6 +43,8 @@ class DecisionCache {
     return `${key}]`;
   }
 
+  presetsId = memoized((presets) => this.idOf([...presets]));
+
   /** The reconcile loop compares timers by identity, so an equal one will not do. */
   timerKey(timer) {
     if (!this.ids.has(timer)) this.ids.set(timer, ++this.lastId);
@@ -50,7 +53,7 @@ class DecisionCache {
 
   rootKey({ clock, external, keepHeld }, object, state) {
     const { wall, uptime } = clock.now();
-    let key = `${this.idOf(object)} ${wall.toMillis()} ${uptime.toMillis()} ${keepHeld} ${this.keyOf(external?.presets)}`;
+    let key = `${this.idOf(object)} ${wall.toMillis()} ${uptime.toMillis()} ${keepHeld} ${external && this.presetsId(external.presets)}`;
     for (const [resource, timer] of state.timers) key += ` ${resource}=${this.timerKey(timer)}`;
     for (const field in state) if (field !== 'timers') key += ` ${this.keyOf(state[field])}`;
     return key;
