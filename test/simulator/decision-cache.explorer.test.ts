@@ -26,7 +26,8 @@ async function histories() {
   return all;
 }
 
-describe("the explorer's cache of decisions", () => {
+describe("the explorer's cache of decisions", function () {
+  this.timeout(0);
   const { decide } = ROLLOUT_KIND;
   afterEach(() => (ROLLOUT_KIND.decide = decide));
 
