@@ -23,16 +23,16 @@ export interface CleanupOptions {
 async function listLeftovers(client: KubeClient, { namespace, name }: CleanupOptions): Promise<Leftovers[]> {
   const objects: KubeObject[] = [];
   for (const type of TRACED_TYPES) objects.push(...(await listIfServed(client, type, { namespace })));
-  return findLeftovers(objects).filter(({ ghost }) => name === undefined || ghost.metadata.name === name);
+  return findLeftovers(objects).filter(({ standIn }) => name === undefined || standIn.metadata.name === name);
 }
 
 async function undo(
   real: KubeCluster,
-  ghost: Rollout,
+  standIn: Rollout,
   print: (line: string) => void,
   failed: AbortSignal,
 ): Promise<void> {
-  const cluster = new ClusterWithInMemoryRollout(real, ghost);
+  const cluster = new ClusterWithInMemoryRollout(real, standIn);
   const reconciler = new ReconcileLoop(ROLLOUT_KIND, {
     cluster,
     clock: SYSTEM_CLOCK,
@@ -42,9 +42,12 @@ async function undo(
     },
     wake: () => undefined,
   });
-  while (cluster.ghost) {
+  while (cluster.standIn) {
     failed.throwIfAborted();
-    await reconciler.reconcile(ghost.metadata);
+    // A route that this user cannot read would be waited for without end.
+    const { waitingFor, message } = cluster.standIn.status ?? {};
+    if (waitingFor?.reason === 'RouteUnreadable') throw new Error(message);
+    await reconciler.reconcile(standIn.metadata);
     await sleep(LOOK_AGAIN_MS);
   }
 }
@@ -60,9 +63,9 @@ async function undoAll(client: KubeClient, all: Leftovers[], print: (line: strin
   });
   try {
     await cluster.start();
-    for (const { ghost } of all) {
-      print(`Undoing ${ghost.metadata.namespace ?? ''}/${ghost.metadata.name}`);
-      await undo(cluster, ghost, print, failure.signal);
+    for (const { standIn } of all) {
+      print(`Undoing ${standIn.metadata.namespace ?? ''}/${standIn.metadata.name}`);
+      await undo(cluster, standIn, print, failure.signal);
     }
   } finally {
     cluster.stop();
@@ -76,8 +79,8 @@ export async function cleanUp(
   print: (line: string) => void,
 ): Promise<void> {
   const all = await listLeftovers(client, options);
-  for (const { ghost, descriptions } of all) {
-    print(`Rollout ${ghost.metadata.namespace ?? ''}/${ghost.metadata.name} is gone, and left:`);
+  for (const { standIn, descriptions } of all) {
+    print(`Rollout ${standIn.metadata.namespace ?? ''}/${standIn.metadata.name} is gone, and left:`);
     for (const description of descriptions) print(`  ${description}`);
   }
   if (all.length === 0)

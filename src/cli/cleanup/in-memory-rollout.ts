@@ -1,6 +1,6 @@
 import { ROLLOUTS, type Rollout } from '../../core/api/rollout.js';
 import type { LabelSelector } from '../../core/objects/kinds.js';
-import type { KubeObject, ObjectName, ResourceType } from '../../core/objects/object.js';
+import { sameKind, type Kind, type KubeObject, type ObjectName, type ResourceType } from '../../core/objects/object.js';
 import type { Write } from '../../core/objects/write.js';
 import type { Cluster } from '../../core/reconcile/ports.js';
 import { applyPatch } from '../../simulator/patch.js';
@@ -9,14 +9,14 @@ import { applyPatch } from '../../simulator/patch.js';
 export class ClusterWithInMemoryRollout implements Cluster {
   constructor(
     private readonly cluster: Cluster,
-    public ghost: Rollout | undefined,
+    public standIn: Rollout | undefined,
   ) {}
 
   get<T extends KubeObject>(type: ResourceType<T>, name: ObjectName): T | undefined {
-    if (type.kind !== ROLLOUTS.kind) return this.cluster.get(type, name);
+    if (!sameKind(type, ROLLOUTS)) return this.cluster.get(type, name);
     if (this.cluster.get(ROLLOUTS, name))
       throw new Error(`Rollout ${name.name} exists again, so the controller takes over`);
-    return this.ghost as T | undefined;
+    return this.standIn as T | undefined;
   }
 
   find<T extends KubeObject>(type: ResourceType<T>, key: string): T[] {
@@ -27,7 +27,7 @@ export class ClusterWithInMemoryRollout implements Cluster {
     await this.cluster.follow?.(rollout);
   }
 
-  watch(kind: { apiVersion: string; kind: string }): Promise<ResourceType | undefined> {
+  watch(kind: Kind): Promise<ResourceType | undefined> {
     return this.cluster.watch(kind);
   }
 
@@ -44,8 +44,8 @@ export class ClusterWithInMemoryRollout implements Cluster {
   }
 
   async write(write: Write): Promise<void> {
-    if (write.type !== ROLLOUTS || write.verb !== 'patch' || !this.ghost) return this.cluster.write(write);
-    const patched = applyPatch(this.ghost, write.patch) as Rollout;
-    this.ghost = patched.metadata.finalizers?.length ? patched : undefined;
+    if (write.type !== ROLLOUTS || write.verb !== 'patch' || !this.standIn) return this.cluster.write(write);
+    const patched = applyPatch(this.standIn, write.patch) as Rollout;
+    this.standIn = patched.metadata.finalizers?.length ? patched : undefined;
   }
 }

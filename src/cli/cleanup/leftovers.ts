@@ -1,16 +1,16 @@
 import { originOf } from '../../core/api/derived.js';
-import { ABORT, ABORTED, FINALIZER } from '../../core/api/keys.js';
+import { ABORT, ABORTED, FINALIZER, ORIGINAL, OWNER } from '../../core/api/keys.js';
 import { ROLLOUTS, type Rollout } from '../../core/api/rollout.js';
 import type { RoutingSpec } from '../../core/api/spec.js';
 import { TRAFFIC_ROUTINGS } from '../../core/api/traffic-routing.js';
-import { WORKLOAD_TYPES, type WorkloadObject } from '../../core/api/workload-kinds.js';
+import { WORKLOAD_TYPES, workloadTypeOf, type WorkloadObject } from '../../core/api/workload-kinds.js';
 import { DEPLOYMENTS, GRPC_ROUTES, HTTP_ROUTES, INGRESSES, SERVICES } from '../../core/objects/kinds.js';
 import { resourceId } from '../../core/objects/names.js';
-import type { KubeObject, ResourceType } from '../../core/objects/object.js';
+import { qualifiedKind, sameKind, type KubeObject, type ResourceType } from '../../core/objects/object.js';
 import { patchOwnerName } from '../../core/traffic-routing/as-rollout.js';
 import { BUILT_IN_KINDS } from '../../core/traffic/registry.js';
-import { undoNotes, type UndoNote } from '../../core/undo/undo-note.js';
-import { markedBy, originalsOf } from '../../core/workloads/originals.js';
+import { undoRecords } from '../../core/undo/annotations.js';
+import { holdOwner } from '../../core/workloads/originals.js';
 import { templateRevision } from '../../core/workloads/template.js';
 
 /** Rollouts, and the types on which one can leave a mark. Other custom resources are found through the canary Service. */
@@ -37,24 +37,22 @@ interface Trace {
 
 export interface Leftovers {
   /** Enough of the vanished Rollout, being deleted, for the reconciler to undo its work. */
-  ghost: Rollout;
+  standIn: Rollout;
   descriptions: string[];
 }
 
 function* tracesOn(object: KubeObject): Generator<Trace> {
   const { apiVersion, kind, metadata } = object;
   const origin = originOf(object);
-  if (origin && kind !== DEPLOYMENTS.kind)
-    yield { rollout: origin.rollout, object, what: `canary ${kind}`, routing: origin.routing };
-  if (origin && kind === DEPLOYMENTS.kind) {
-    yield {
-      rollout: origin.rollout,
-      object,
-      what: 'canary pods',
-      workloadRef: { apiVersion, kind, name: origin.original },
-    };
+  // Sluice puts no hold and no undo record on what it creates, so any that is there was forged.
+  if (origin && metadata.labels?.[OWNER]) {
+    const { rollout, routing, original } = origin;
+    yield sameKind(object, DEPLOYMENTS)
+      ? { rollout, object, what: 'canary pods', workloadRef: { apiVersion, kind, name: original } }
+      : { rollout, object, what: `canary ${kind}`, routing };
+    return;
   }
-  const holder = markedBy(object) ?? originalsOf(object)?.rollout;
+  const holder = workloadTypeOf(object) && holdOwner(object);
   if (holder) {
     const what =
       metadata.annotations?.[ABORTED] === templateRevision((object as WorkloadObject).spec.template)
@@ -62,23 +60,33 @@ function* tracesOn(object: KubeObject): Generator<Trace> {
         : 'held; Kubernetes will roll its new revision out';
     yield { rollout: holder, object, what, workloadRef: { apiVersion, kind, name: metadata.name } };
   }
-
-  for (const note of undoNotes(object).values()) {
-    const { rollout, service, gracePeriodSeconds, canary, subsets } = note;
-    const what = kind === SERVICES.kind ? 'pinned selector' : 'changed route';
-    const routing = { service, gracePeriodSeconds, ...naming(object, note) };
-    yield { rollout, object, what, routing, sharesService: canary === service || subsets !== undefined };
+  for (const { rollout, routing, details } of undoRecords(object).values()) {
+    if (!routing || workloadTypeOf(object)) continue;
+    const { ingress, ...entry } = routing;
+    yield {
+      rollout,
+      object,
+      what: sameKind(object, SERVICES) ? 'pinned selector' : 'changed route',
+      routing: { ...entry, ...referenceTo(object, ingress) },
+      sharesService: details.canary === routing.service || details.subsets !== undefined,
+    };
   }
 }
 
 /** How an entry of `trafficRoutings` names this object. */
-function naming({ apiVersion, kind, metadata: { name } }: KubeObject, { ingress }: UndoNote): Partial<RoutingSpec> {
-  if (kind === SERVICES.kind) return {};
-  if (kind === INGRESSES.kind) return { ingress };
-  if (kind === HTTP_ROUTES.kind) return { gateway: { httpRouteName: name } };
-  return kind === GRPC_ROUTES.kind
-    ? { gateway: { grpcRouteName: name } }
-    : { customNetworkRefs: [{ apiVersion, kind, name }] };
+function referenceTo(object: KubeObject, ingress: RoutingSpec['ingress']): Partial<RoutingSpec> {
+  const {
+    apiVersion,
+    kind,
+    metadata: { name },
+  } = object;
+  if (sameKind(object, SERVICES)) return {};
+  if (sameKind(object, INGRESSES)) return { ingress: { ...ingress, name } };
+  // A script can change a Gateway API route too, and only a script's record lists changes.
+  const scripted = [...undoRecords(object).values()].some(({ details }) => details.changes);
+  if (sameKind(object, HTTP_ROUTES) && !scripted) return { gateway: { httpRouteName: name } };
+  if (sameKind(object, GRPC_ROUTES) && !scripted) return { gateway: { grpcRouteName: name } };
+  return { customNetworkRefs: [{ apiVersion, kind, name }] };
 }
 
 /** One entry for each route and Service that any trace names. */
@@ -98,7 +106,7 @@ function routingsFrom(traces: Trace[]): RoutingSpec[] {
       [grpcRouteName ? `grpc/${grpcRouteName}` : '', { gateway: { grpcRouteName } }],
       [ingress ? `ingress/${ingress.name}` : '', { ingress }],
       ...customNetworkRefs.map((ref): [string, Partial<RoutingSpec>] => [
-        resourceId(ref, ref.name),
+        `${qualifiedKind(ref)}/${ref.name}`,
         { customNetworkRefs: [ref] },
       ]),
     ];
@@ -107,7 +115,7 @@ function routingsFrom(traces: Trace[]): RoutingSpec[] {
   return [...new Map(entries).values()];
 }
 
-function ghostOf(traces: [Trace, ...Trace[]]): Rollout {
+function rolloutFrom(traces: [Trace, ...Trace[]]): Rollout {
   const [{ rollout: name, object }] = traces;
   const workloadRef = traces.find((trace) => trace.workloadRef)?.workloadRef ?? {
     apiVersion: 'apps/v1',
@@ -115,7 +123,7 @@ function ghostOf(traces: [Trace, ...Trace[]]): Rollout {
     name: '',
   };
   const aborted = traces.map((trace) => trace.object.metadata.annotations?.[ABORTED]).find(Boolean);
-  const inPlace = traces.some((trace) => originalsOf(trace.object));
+  const inPlace = traces.some((trace) => undoRecords(trace.object).get(ORIGINAL)?.details.originals?.length);
   return {
     apiVersion: ROLLOUTS.apiVersion,
     kind: ROLLOUTS.kind,
@@ -145,17 +153,17 @@ function ghostOf(traces: [Trace, ...Trace[]]): Rollout {
 export function findLeftovers(objects: KubeObject[]): Leftovers[] {
   const key = ({ metadata }: KubeObject, name: string): string => `${metadata.namespace ?? ''}/${name}`;
   const living = new Set(
-    objects.filter(({ kind }) => kind === ROLLOUTS.kind).map((rollout) => key(rollout, rollout.metadata.name)),
+    objects.filter((each) => sameKind(each, ROLLOUTS)).map((rollout) => key(rollout, rollout.metadata.name)),
   );
   for (const each of objects)
-    if (each.kind === TRAFFIC_ROUTINGS.kind) living.add(key(each, patchOwnerName(each.metadata.name)));
+    if (sameKind(each, TRAFFIC_ROUTINGS)) living.add(key(each, patchOwnerName(each.metadata.name)));
   const byRollout = new Map<string, [Trace, ...Trace[]]>();
   for (const trace of objects.flatMap((object) => [...tracesOn(object)])) {
     const owner = key(trace.object, trace.rollout);
     if (!living.has(owner)) byRollout.set(owner, [trace, ...(byRollout.get(owner) ?? [])]);
   }
   return [...byRollout.values()].map((traces) => ({
-    ghost: ghostOf(traces),
+    standIn: rolloutFrom(traces),
     descriptions: traces.map(({ object, what }) => `${resourceId(object, object.metadata.name)}: ${what}`).sort(),
   }));
 }

@@ -25,7 +25,7 @@ export const checkLeftovers: Check = async ({ client, namespace }) => {
   );
   const none =
     forbidden.length > 0 ? `none, but you may not list ${[...new Set(forbidden)].sort().join(', ')}` : 'none';
-  const leftovers = findLeftovers(lists.flat()).map(({ ghost: { metadata }, descriptions }) =>
+  const leftovers = findLeftovers(lists.flat()).map(({ standIn: { metadata }, descriptions }) =>
     finding(
       'failed',
       `Rollout ${metadata.name} is gone, and left ${descriptions.join('; ')}. See "sluice cleanup -n ${metadata.namespace ?? ''}"`,

@@ -5,7 +5,7 @@ import { copy, omit } from '../../core/objects/json.js';
 import { DEPLOYMENTS, INGRESSES, SERVICES, type Service } from '../../core/objects/kinds.js';
 import { sameKind, type KubeObject, type ObjectName } from '../../core/objects/object.js';
 import { selectorQuery } from '../../core/objects/selector.js';
-import { routeRefs, type RouteRef } from '../../core/traffic/registry.js';
+import { routeRefs, type RouteRef } from '../../core/traffic/route-refs.js';
 import type { KubeClient } from '../../kube/client.js';
 import { isFullyDetached, requireRollout } from '../detach/detach.js';
 

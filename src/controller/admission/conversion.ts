@@ -61,7 +61,7 @@ async function configure(client: KubeClient, crd: Crd, conversion: Conversion | 
     spec.conversion = conversion ?? { strategy: 'None' };
     for (const version of spec.versions) version.served = version.storage || conversion !== undefined;
   });
-  const claims = otherOwners(crd, path).map((owner) => ({ ...owner, path }));
+  const claims = otherOwners(crd, path);
   if (claims.length > 0 && otherOwners(changed, path).length === 0)
     await patchCrd(client, changed, ({ metadata }) => (metadata.managedFields = handedBack(changed, claims)));
 }

@@ -1,6 +1,7 @@
 import { BYPASS, IN_PROGRESS, ORIGINAL, WORKLOAD_TYPE } from '../../core/api/keys.js';
 import { WORKLOAD_TYPES } from '../../core/api/workload-kinds.js';
 import { FIELD_MANAGER } from '../../core/objects/write.js';
+import { HELD_FIELDS } from '../../core/workloads/originals.js';
 
 /** The workloads whose updates the hold webhook sees. The API server converts other versions to these. */
 export const HOLD_RULES = WORKLOAD_TYPES.map(({ apiVersion, plural }) => {
@@ -22,11 +23,13 @@ const hasOriginals = `${annotation('oldObject', ORIGINAL)} != ''`;
 
 const resumesUnderRecreate = `(${hasOriginals} && !object.spec.?paused.orValue(false) && object.spec.?strategy.?type.orValue('') == 'Recreate')`;
 
+const heldFields = [...new Set(HELD_FIELDS.flatMap(({ paths }) => paths.map((path) => path.replace(/\..*/, ''))))];
+
 const touchesHold = anyOf(
   changes('paused'),
   changesAnnotation(IN_PROGRESS),
   `!object.metadata.?labels[?'${WORKLOAD_TYPE}'].hasValue()`,
-  `(${hasOriginals} && ${anyOf(...['strategy', 'updateStrategy', 'minReadySeconds', 'progressDeadlineSeconds'].map(changes), changesAnnotation(ORIGINAL))})`,
+  `(${hasOriginals} && ${anyOf(...heldFields.map(changes), changesAnnotation(ORIGINAL))})`,
 );
 
 // The webhook fails closed, so the API server asks it only about updates that could ship a revision or lift a hold.

@@ -4,7 +4,7 @@ import { memoized } from '../objects/memo.js';
 import { ownerReference } from '../objects/metadata.js';
 import { fitName } from '../objects/names.js';
 import type { KubeObject, Labels, ObjectMeta, OwnerReference } from '../objects/object.js';
-import { ORIGIN, OWNER } from './keys.js';
+import { isReservedKey, ORIGIN, OWNER } from './keys.js';
 import type { Rollout } from './rollout.js';
 import { routingSchema, type RoutingSpec } from './spec.js';
 
@@ -19,6 +19,11 @@ const NOT_COPIED = [
 
 function copyable(record: Labels = {}): Labels {
   return omit(record, ...Object.keys(record).filter((key) => NOT_COPIED.some((pattern) => pattern.test(key))));
+}
+
+/** Validation refuses our own keys, but an exit also writes for a Rollout that is invalid. */
+function withoutReserved(record: Labels = {}): Labels {
+  return omit(record, ...Object.keys(record).filter(isReservedKey));
 }
 
 export function ownerLabel(rolloutName: string): Labels {
@@ -53,7 +58,7 @@ export function originOf({ metadata: { annotations } }: { metadata: ObjectMeta }
 }
 
 export function copiedAnnotations({ metadata }: KubeObject, routing?: RoutingSpec): Labels {
-  return { ...copyable(metadata.annotations), ...routing?.canaryMetadata?.annotations };
+  return { ...copyable(metadata.annotations), ...withoutReserved(routing?.canaryMetadata?.annotations) };
 }
 
 /** Metadata for an object that Sluice derives from one of the user's. */
@@ -69,7 +74,7 @@ export function derivedMetadata(
 ): ObjectMeta {
   const labels = {
     ...copyable(original.metadata.labels),
-    ...routing?.canaryMetadata?.labels,
+    ...withoutReserved(routing?.canaryMetadata?.labels),
     ...ownerLabel(rollout.metadata.name),
   };
   const origin: Origin = {

@@ -37,3 +37,9 @@ export const UNDO_PREFIX = 'undo.sluice.dev/';
 
 export const POD_TEMPLATE_HASH = 'pod-template-hash';
 export const CONTROLLER_REVISION_HASH = 'controller-revision-hash';
+
+/** Whether Sluice gives this label or annotation a meaning, so that a Rollout's author or a script may not set it. */
+export function isReservedKey(key: string): boolean {
+  const domain = `.${key.slice(0, key.indexOf('/') + 1)}`;
+  return key === POD_TEMPLATE_HASH || domain.endsWith('.sluice.dev/') || domain.endsWith('.rollouts.kruise.io/');
+}

@@ -1,5 +1,6 @@
 import type { Labels } from '../objects/object.js';
 import type { FieldError } from './field-error.js';
+import { isReservedKey } from './keys.js';
 
 const LABEL_NAME = /^[A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?$/;
 
@@ -18,7 +19,7 @@ export function* metadataErrors(
     for (const [key, value] of Object.entries(entries)) {
       const field = `${at}.${map}[${JSON.stringify(key)}]`;
       if (!LABEL_NAME.test(key.replace(/^[a-z0-9.-]{1,253}\//, ''))) yield { field, cause: 'is not a valid key' };
-      else if (/^(pod-template-hash$|sluice\.dev\/)/.test(key)) yield { field, cause: 'is reserved' };
+      else if (isReservedKey(key)) yield { field, cause: 'is reserved' };
       else if (map === 'labels' && value && !LABEL_NAME.test(value))
         yield { field, cause: `${JSON.stringify(value)} is not a valid label value` };
     }

@@ -1,23 +1,36 @@
+import { GRPC_ROUTES, HTTP_ROUTES, INGRESSES } from '../objects/kinds.js';
+import { groupOf, qualifiedKind, type Kind } from '../objects/object.js';
 import type { FieldError } from './field-error.js';
+import { GROUP } from './rollout.js';
 import type { RoutingSpec } from './spec.js';
 import { metadataErrors, nameErrors } from './validate-names.js';
 
 const MAX_ROUTINGS = 8;
 const MAX_CUSTOM_REFS = 16;
 
+/**
+ * Whether `customNetworkRefs` may name this kind: not one of Kubernetes' own, and not one of ours. The groups of
+ * Kubernetes have no dot or end in k8s.io. Those below networking.k8s.io, such as the Gateway API's, are add-ons.
+ */
+export function isCustomKind(kind: Kind): boolean {
+  const group = groupOf(kind);
+  if (!group.includes('.') || group === GROUP) return false;
+  return !group.endsWith('.k8s.io') || group.endsWith('.networking.k8s.io');
+}
+
 /** Each route that an entry names: its field, its kind and its name. */
-function routesOf({ gateway, ingress, customNetworkRefs = [] }: RoutingSpec): [string, string, string][] {
-  const named: [string, string, string | undefined][] = [
-    ['gateway.httpRouteName', 'HTTPRoute', gateway?.httpRouteName],
-    ['gateway.grpcRouteName', 'GRPCRoute', gateway?.grpcRouteName],
-    ['ingress.name', 'Ingress', ingress?.name],
-    ...customNetworkRefs.map(({ kind, name }, index): [string, string, string] => [
+function routesOf({ gateway, ingress, customNetworkRefs = [] }: RoutingSpec): [string, Kind, string][] {
+  const named: [string, Kind, string | undefined][] = [
+    ['gateway.httpRouteName', HTTP_ROUTES, gateway?.httpRouteName],
+    ['gateway.grpcRouteName', GRPC_ROUTES, gateway?.grpcRouteName],
+    ['ingress.name', INGRESSES, ingress?.name],
+    ...customNetworkRefs.map((ref, index): [string, Kind, string] => [
       `customNetworkRefs[${index}].name`,
-      kind,
-      name,
+      ref,
+      ref.name,
     ]),
   ];
-  return named.filter((route): route is [string, string, string] => route[2] !== undefined);
+  return named.filter((route): route is [string, Kind, string] => route[2] !== undefined);
 }
 
 function* entryErrors(routing: RoutingSpec, at: string): Generator<FieldError> {
@@ -35,6 +48,8 @@ function* entryErrors(routing: RoutingSpec, at: string): Generator<FieldError> {
     const field = `${at}.customNetworkRefs[${index}]`;
     if (!/^([a-z0-9][a-z0-9.-]*\/)?v\w+$/.test(apiVersion))
       yield { field: `${field}.apiVersion`, cause: 'must be GROUP/VERSION' };
+    else if (!isCustomKind({ apiVersion, kind }))
+      yield { field, cause: `${apiVersion} ${kind} is a built-in kind; only a custom resource can be named here` };
     if (!/^[A-Z]\w*$/.test(kind)) yield { field: `${field}.kind`, cause: 'is not a valid kind' };
   }
   yield* metadataErrors(canaryMetadata, `${at}.canaryMetadata`);
@@ -46,9 +61,9 @@ export function* routingErrors(routings: RoutingSpec[], at: string): Generator<F
   for (const [index, routing] of routings.entries()) {
     yield* entryErrors(routing, `${at}[${index}]`);
     for (const [path, kind, name] of routesOf(routing)) {
-      const [field, id] = [`${at}[${index}].${path}`, `${routing.service}/${kind}/${name}`];
+      const [field, id] = [`${at}[${index}].${path}`, `${routing.service}/${qualifiedKind(kind)}/${name}`];
       yield* nameErrors(name, field);
-      if (seen.has(id)) yield { field, cause: `${kind}/${name} is named twice for this Service` };
+      if (seen.has(id)) yield { field, cause: `${kind.kind}/${name} is named twice for this Service` };
       seen.add(id);
     }
   }

@@ -82,6 +82,11 @@ export function sameKind(a: Kind, b: Kind): boolean {
   return a.kind === b.kind && groupOf(a) === groupOf(b);
 }
 
+/** As kubectl spells a kind with its group. */
+export function qualifiedKind(kind: Kind): string {
+  return `${kind.kind}.${groupOf(kind)}`;
+}
+
 export function typeKey({ apiVersion, kind }: Kind): string {
   return `${apiVersion}/${kind}`;
 }

@@ -7,6 +7,10 @@ function keysOf(path: Path): string[] {
   return typeof path === 'string' ? path.split('.') : path;
 }
 
+export function startsWith(path: string[], prefix: string[]): boolean {
+  return prefix.every((key, index) => path[index] === key);
+}
+
 export function readPath(root: unknown, path: Path): unknown {
   return keysOf(path).reduce(
     (value, key) => (isRecord(value) && Object.hasOwn(value, key) ? value[key] : undefined),

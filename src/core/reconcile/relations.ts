@@ -12,7 +12,7 @@ import {
   type ObjectName,
   type ResourceType,
 } from '../objects/object.js';
-import { routeRefs } from '../traffic/registry.js';
+import { routeRefs } from '../traffic/route-refs.js';
 import { sharedRouteName } from '../traffic/shared-route.js';
 import type { Cache } from './ports.js';
 

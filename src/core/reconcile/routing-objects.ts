@@ -1,14 +1,16 @@
 import { ORIGIN } from '../api/keys.js';
 import type { Rollout } from '../api/rollout.js';
+import { isCustomKind } from '../api/validate-routings.js';
 import { fault, type Wait } from '../effects/outcome.js';
-import { hasCode } from '../objects/api-error.js';
+import { messageOf } from '../objects/api-error.js';
 import { ENDPOINT_SLICES, SERVICES } from '../objects/kinds.js';
-import { byName, resourceId } from '../objects/names.js';
-import { typeKey, type KubeObject, type ResourceType } from '../objects/object.js';
+import { byName } from '../objects/names.js';
+import { qualifiedKind, type KubeObject, type ResourceType } from '../objects/object.js';
 import type { ProcessState } from '../release/decision.js';
 import type { RoutingObjects } from '../traffic/provider.js';
-import { mayUseScript, routeRefs, type RouteRef } from '../traffic/registry.js';
-import type { ScriptSources } from '../traffic/scripts.js';
+import { scriptKey } from '../traffic/registry.js';
+import { pendingAction, routeRefs, type RouteRef } from '../traffic/route-refs.js';
+import { scriptSource, type Scripts } from '../traffic/scripts.js';
 import type { Cache, Cluster } from './ports.js';
 import { keyTo, labelKey } from './relations.js';
 
@@ -17,42 +19,62 @@ export function createdBy<T extends KubeObject>(cache: Cache, type: ResourceType
   return byName(cache.find(type, labelKey(rollout.metadata)).filter(({ metadata }) => metadata.annotations?.[ORIGIN]));
 }
 
-export async function scriptsFor(cluster: Cluster, rollout: Rollout): Promise<ScriptSources> {
-  return (routeRefs(rollout).some(mayUseScript) ? await cluster.scripts?.sources() : undefined) ?? {};
+export async function scriptsFor(cluster: Cluster, rollout: Rollout): Promise<Scripts> {
+  if (!cluster.scripts || !routeRefs(rollout).some(scriptKey)) return {};
+  return cluster.scripts.sources().catch((error: unknown) => new Error(messageOf(error)));
+}
+
+/** What keeps a route's kind from being watched. A watch is cluster-wide, so the administrator allows it with a script. */
+function lackingScript(ref: RouteRef, scripts: Scripts): Wait | undefined {
+  const key = ref.via === 'customNetworkRefs' ? scriptKey(ref) : undefined;
+  const source = key && scriptSource(scripts, key, ref.resource);
+  return typeof source === 'object' ? source : undefined;
+}
+
+function needsNoScript(cluster: Cluster, rollout: Rollout, ref: RouteRef): boolean {
+  // The commands have no scripts, and read with their user's own rights.
+  if (!cluster.scripts) return true;
+  // A release that has changed the route had a script then, and needs none to undo that. An inherited entry is a guess.
+  return (pendingAction(rollout, ref.resource) ?? 'inherit') !== 'inherit';
 }
 
 async function watch(cluster: Cluster, ref: RouteRef): Promise<ResourceType | Wait | undefined> {
   try {
     return await cluster.watch(ref);
   } catch (error) {
-    if (!hasCode(error, 403)) throw error;
-    return fault(
-      'RouteUnreadable',
-      resourceId(ref, ref.name),
-      `the controller may not read ${ref.kind}: ${error.message}`,
-    );
+    return fault('RouteUnreadable', ref.resource, `cannot read ${qualifiedKind(ref)}: ${messageOf(error)}`);
   }
 }
 
-/** `watched` is false while a kind cannot be watched, so that no event would tell of its objects. */
+/** `watched` is false while something cannot be watched, so that no event would tell of its changes. */
 export async function readRouting(
   cluster: Cluster,
   rollout: Rollout,
   answers: ProcessState['answers'],
 ): Promise<{ routing: RoutingObjects; watched: boolean }> {
   const { namespace } = rollout.metadata;
+  const scripts = await scriptsFor(cluster, rollout);
   const types = new Map<string, ResourceType | Wait | undefined>();
-  for (const ref of routeRefs(rollout)) types.set(typeKey(ref), await watch(cluster, ref));
+  let watched = !(scripts instanceof Error);
+  for (const ref of routeRefs(rollout)) {
+    const lacking = lackingScript(ref, scripts);
+    // A built-in kind makes the Rollout invalid. It counts as absent, so that no exit waits for it.
+    if (lacking && !isCustomKind(ref)) continue;
+    const refused = lacking && !needsNoScript(cluster, rollout, ref) ? lacking : undefined;
+    const type = refused ?? (await watch(cluster, ref));
+    types.set(ref.resource, type);
+    watched &&= refused !== undefined || (type !== undefined && 'plural' in type);
+  }
   const routing: RoutingObjects = {
-    typeOf: (kind) => types.get(typeKey(kind)),
+    typeOf: ({ resource }) => types.get(resource),
     get: (type, name) => cluster.get(type, { namespace, name }),
     created: (type) => createdBy(cluster, type, rollout),
     slicesOf: ({ metadata }) => cluster.find(ENDPOINT_SLICES, keyTo(SERVICES, metadata)),
-    scripts: await scriptsFor(cluster, rollout),
+    scripts,
     resultOf: (id) => {
       const answer = answers.get(id);
       return answer?.kind === 'script' ? answer.result : undefined;
     },
   };
-  return { routing, watched: [...types.values()].every((type) => type && 'plural' in type) };
+  return { routing, watched };
 }

@@ -13,7 +13,7 @@ import { fitName, nameOf } from '../objects/names.js';
 import { sameKind, type KubeObject, type ObjectName } from '../objects/object.js';
 import { asRollout, patchOwnerName } from '../traffic-routing/as-rollout.js';
 import { decide } from '../traffic-routing/decide.js';
-import { routeRefs } from '../traffic/registry.js';
+import { routeRefs } from '../traffic/route-refs.js';
 import type { Cache } from './ports.js';
 import type { ReconciledKind } from './reconciled-kind.js';
 import { keyTo, labelKey } from './relations.js';

@@ -3,8 +3,9 @@ import type { Step } from '../api/spec.js';
 import type { TrafficRouting } from '../api/traffic-routing.js';
 import { routingErrors } from '../api/validate-routings.js';
 import { stepErrors } from '../api/validate-steps.js';
-import { providerFor, routeRefs, trafficOf } from '../traffic/registry.js';
-import type { ScriptSources } from '../traffic/scripts.js';
+import { providerFor, trafficOf } from '../traffic/registry.js';
+import { routeRefs } from '../traffic/route-refs.js';
+import type { Scripts } from '../traffic/scripts.js';
 import { asRollout } from './as-rollout.js';
 
 export function stepOf({ spec: { strategy } }: TrafficRouting): Step {
@@ -12,7 +13,7 @@ export function stepOf({ spec: { strategy } }: TrafficRouting): Step {
   return { ...rest, replicas: 1, traffic: weight === undefined ? undefined : `${weight}%` };
 }
 
-export function* specErrors(object: TrafficRouting, scripts: ScriptSources): Generator<FieldError> {
+export function* specErrors(object: TrafficRouting, scripts: Scripts): Generator<FieldError> {
   const step = stepOf(object);
   const traffic = trafficOf(step);
   if (!traffic) yield { field: 'spec.strategy', cause: 'needs weight or matches' };

@@ -4,28 +4,29 @@ import type { DesiredTraffic } from '../api/status.js';
 import type { Wait } from '../effects/outcome.js';
 import type { GatedStep } from '../grace/gated-step.js';
 import type { EndpointSlice, Service } from '../objects/kinds.js';
-import type { Kind, KubeObject, ResourceType } from '../objects/object.js';
-import type { PatchOwner } from '../undo/reversible-patch.js';
-import type { ScriptCall, ScriptResult, ScriptSources } from './scripts.js';
+import type { KubeObject, ResourceType } from '../objects/object.js';
+import type { RouteRef } from './route-refs.js';
+import type { PatchOwner } from './routing-patch.js';
+import type { ScriptCall, ScriptResult, Scripts } from './scripts.js';
 
 export type Traffic = Omit<DesiredTraffic, 'replicas'>;
 export type HeaderModifier = NonNullable<Step['requestHeaderModifier']>;
 
 /** The Rollout's namespace, as the routing may read it. */
 export interface RoutingObjects {
-  /** A fault if the controller may not read the kind, and undefined if the cluster has none. */
-  typeOf(kind: Kind): ResourceType | Wait | undefined;
+  /** A fault if the route's kind cannot be read, and undefined if the cluster has no such kind. */
+  typeOf(ref: RouteRef): ResourceType | Wait | undefined;
   get<T extends KubeObject>(type: ResourceType<T>, name: string): T | undefined;
   /** What Sluice has made for this Rollout. */
   created<T extends KubeObject>(type: ResourceType<T>): T[];
   slicesOf(service: Service): EndpointSlice[];
-  scripts: ScriptSources;
+  scripts: Scripts;
   /** By the id under which a decision asked for the call. Undefined until it has been run. */
   resultOf(id: string): ScriptResult | undefined;
 }
 
 /** How a route names the two sides. */
-export interface Sides {
+export interface SideNames {
   namespace: string | undefined;
   stable: string;
   canary: string;
@@ -35,13 +36,13 @@ export interface Sides {
 
 export interface ProviderInput extends PatchOwner {
   type: ResourceType;
-  /** The grace store's name for it. */
+  /** Its name in status. */
   resource: string;
   object: KubeObject;
   objects: RoutingObjects;
-  sides: Sides;
-  /** Whether the canary side exists. If not, nothing without our note is ours, whatever it is called. */
-  exposed: boolean;
+  sides: SideNames;
+  /** If the canary side does not exist, nothing without our record is ours. */
+  canaryExists: boolean;
   period: Duration;
   /** A script's result. Until there is one, the decision that asks is dropped. */
   run: (call: ScriptCall) => ScriptResult;
@@ -50,8 +51,8 @@ export interface ProviderInput extends PatchOwner {
 /** One route. Its steps come in the order in which they must run. */
 export interface Provider {
   /** Whether the route bears any change of ours. */
-  readonly borrowed: boolean;
-  /** Whether any request is sent to the canary. */
+  readonly changed: boolean;
+  /** Whether a change of ours sends any request to the canary. The user's own rules do not count. */
   readonly feedsCanary: boolean;
   /** The canary's percentage of the workload's requests, read from the route. */
   readonly canaryWeight: number;
@@ -67,6 +68,7 @@ export interface Provider {
 export type Limit = [field: string, cause: string];
 
 export interface ProviderKind {
+  /** How an error names it. */
   title: string;
   scripted?: boolean;
   /** Whether it can tell the sides apart when they share a Service. */

@@ -1,8 +1,8 @@
 import type { FieldError } from '../api/field-error.js';
-import { percent, routingsOf, stepsOf, strategyOf, strategyPath, type Rollout } from '../api/rollout.js';
-import type { RoutingSpec, Step } from '../api/spec.js';
-import { GRPC_ROUTES, HTTP_ROUTES, INGRESSES } from '../objects/kinds.js';
-import { groupOf, type Kind } from '../objects/object.js';
+import { percent, stepsOf, strategyOf, strategyPath, type Rollout } from '../api/rollout.js';
+import type { Step } from '../api/spec.js';
+import { HTTP_ROUTES } from '../objects/kinds.js';
+import { qualifiedKind, sameKind, type Kind } from '../objects/object.js';
 import type { ProviderKind, Traffic } from './provider.js';
 import { APISIX_ROUTE } from './providers/apisix.js';
 import { AWS_ALB } from './providers/aws-alb.js';
@@ -12,7 +12,8 @@ import { INGRESS_CLASSES } from './providers/ingress-classes.js';
 import { VIRTUAL_SERVICE } from './providers/istio.js';
 import { scriptedIngress, scriptedResource } from './providers/scripted.js';
 import { TRAEFIK_SERVICE } from './providers/traefik.js';
-import type { ScriptSources } from './scripts.js';
+import { routeRefs, type RouteRef } from './route-refs.js';
+import type { Scripts } from './scripts.js';
 
 const SCRIPT_PREFIX = 'lua.traffic.routing.';
 const DESTINATION_RULE = 'DestinationRule.networking.istio.io';
@@ -33,53 +34,33 @@ export const BUILT_IN_KINDS: (Kind & { plural: string; provider?: ProviderKind }
   { apiVersion: 'apisix.apache.org/v2', kind: 'ApisixRoute', plural: 'apisixroutes', provider: APISIX_ROUTE },
 ];
 
-/** An object that one entry of `trafficRoutings` names. */
-export interface RouteRef extends Kind {
-  name: string;
-  routing: RoutingSpec;
-  /** Where the entry names it. */
-  via: 'customNetworkRefs' | 'ingress' | 'gateway';
+export function isDestinationRule(kind: Kind): boolean {
+  return qualifiedKind(kind) === DESTINATION_RULE;
 }
 
-function qualified(kind: Kind): string {
-  return `${kind.kind}.${groupOf(kind)}`;
+export function builtInKind(kind: Kind): (typeof BUILT_IN_KINDS)[number] | undefined {
+  return BUILT_IN_KINDS.find((each) => sameKind(each, kind));
 }
 
-export function isDestinationRule(ref: Kind): boolean {
-  return qualified(ref) === DESTINATION_RULE;
+function ingressClassOf({ routing }: RouteRef): string {
+  const { classType = '' } = routing.ingress ?? {};
+  return classType === '' ? 'nginx' : classType;
 }
 
-export function routeRefs(rollout: Rollout): RouteRef[] {
-  return routingsOf(rollout).flatMap((routing) => {
-    const { customNetworkRefs = [], ingress, gateway } = routing;
-    const named = ({ apiVersion, kind }: Kind, name: string | undefined, via: RouteRef['via']): RouteRef[] =>
-      name ? [{ apiVersion, kind, name, routing, via }] : [];
-    return [
-      ...customNetworkRefs.flatMap((ref) => named(ref, ref.name, 'customNetworkRefs')),
-      ...named(INGRESSES, ingress?.name, 'ingress'),
-      ...named(HTTP_ROUTES, gateway?.httpRouteName, 'gateway'),
-      ...named(GRPC_ROUTES, gateway?.grpcRouteName, 'gateway'),
-    ];
-  });
-}
-
-export function builtInKind(ref: Kind): (typeof BUILT_IN_KINDS)[number] | undefined {
-  return BUILT_IN_KINDS.find((each) => qualified(each) === qualified(ref));
-}
-
-export function mayUseScript(ref: RouteRef): boolean {
-  return ref.via === 'ingress' || (ref.via === 'customNetworkRefs' && !builtInKind(ref));
+/** The key under which the ConfigMap may have a script for this route. Undefined if no script could apply. */
+export function scriptKey(ref: RouteRef): string | undefined {
+  if (ref.via === 'ingress') return `${SCRIPT_PREFIX}ingress.${ingressClassOf(ref)}`;
+  return ref.via === 'gateway' || builtInKind(ref) ? undefined : SCRIPT_PREFIX + qualifiedKind(ref);
 }
 
 /** A script replaces an ingress class of the same name, but never a built-in kind. */
-export function providerFor(ref: RouteRef, scripts: ScriptSources): ProviderKind | undefined {
-  if (ref.via === 'gateway') return ref.kind === HTTP_ROUTES.kind ? HTTP_ROUTE : GRPC_ROUTE;
-  if (ref.via === 'customNetworkRefs')
-    return mayUseScript(ref) ? scriptedResource(SCRIPT_PREFIX + qualified(ref)) : builtInKind(ref)?.provider;
-  const { classType = '' } = ref.routing.ingress ?? {};
-  const name = classType === '' ? 'nginx' : classType;
-  const key = `${SCRIPT_PREFIX}ingress.${name}`;
-  return (key in scripts ? undefined : CLASSES.get(name)) ?? scriptedIngress(key);
+export function providerFor(ref: RouteRef, scripts: Scripts): ProviderKind | undefined {
+  if (ref.via === 'gateway') return sameKind(ref, HTTP_ROUTES) ? HTTP_ROUTE : GRPC_ROUTE;
+  const key = scriptKey(ref);
+  if (key === undefined) return builtInKind(ref)?.provider;
+  if (ref.via === 'customNetworkRefs') return scriptedResource(key);
+  const mayHaveScript = scripts instanceof Error || key in scripts;
+  return (mayHaveScript ? undefined : CLASSES.get(ingressClassOf(ref))) ?? scriptedIngress(key);
 }
 
 export function trafficOf({ traffic, matches = [], requestHeaderModifier }: Step): Traffic | undefined {
@@ -88,7 +69,7 @@ export function trafficOf({ traffic, matches = [], requestHeaderModifier }: Step
 }
 
 /** What the Rollout asks that one of its providers cannot express. Doing less would send the canary the wrong requests. */
-export function providerErrors(rollout: Rollout, scripts: ScriptSources): FieldError[] {
+export function providerErrors(rollout: Rollout, scripts: Scripts): FieldError[] {
   const at = strategyPath(rollout);
   const providers = new Set(routeRefs(rollout).flatMap((ref) => providerFor(ref, scripts) ?? []));
   return [...providers].flatMap(({ title, limit, sharesService }) => {

@@ -1,16 +1,21 @@
 import { Duration } from 'luxon';
+import { OWNER } from '../api/keys.js';
 import { routingsOf, strategyOf, type Rollout } from '../api/rollout.js';
 import type { RoutingSpec } from '../api/spec.js';
+import { isCustomKind } from '../api/validate-routings.js';
 import type { Wait } from '../effects/outcome.js';
 import { sideBySide, type GatedStep } from '../grace/gated-step.js';
 import { digest } from '../objects/json.js';
-import { resourceId } from '../objects/names.js';
-import type { KubeObject, Labels } from '../objects/object.js';
-import type { Provider, RoutingObjects, Traffic } from './provider.js';
+import type { KubeObject, Labels, ResourceType } from '../objects/object.js';
+import type { Provider, ProviderKind, RoutingObjects, Traffic } from './provider.js';
 import { AbsentRoute } from './providers/absent.js';
+import { AWS_ALB } from './providers/aws-alb.js';
 import { canaryIngressOf } from './providers/canary-ingress.js';
-import { isDestinationRule, providerFor, routeRefs, type RouteRef } from './registry.js';
-import type { ScriptCall, ScriptResult } from './scripts.js';
+import { scriptedIngress } from './providers/scripted.js';
+import { isDestinationRule, providerFor, scriptKey } from './registry.js';
+import { mayBeChanged, routeRefs, type RouteRef } from './route-refs.js';
+import { routingPatch } from './routing-patch.js';
+import { scriptsUnreadable, type ScriptCall, type ScriptResult } from './scripts.js';
 import type { WorkloadPods } from './services/endpoints.js';
 import { OneService } from './services/one-service.js';
 import type { ServiceSplit, Narrowing } from './services/service-split.js';
@@ -26,8 +31,7 @@ export class Routing {
   readonly splits: ServiceSplit[];
   /** The scripts whose results have been asked for so far, by id. */
   readonly scriptCalls = new Map<string, ScriptCall>();
-  /** By the grace store's name for each. */
-  private readonly routes = new Map<string, Provider>();
+  private readonly routes = new Map<RouteRef, Provider>();
 
   constructor(
     private readonly rollout: Rollout,
@@ -57,7 +61,7 @@ export class Routing {
   }
 
   get routeResources(): string[] {
-    return [...this.routes.keys()];
+    return [...this.routes.keys()].map(({ resource }) => resource);
   }
 
   get resources(): string[] {
@@ -66,7 +70,7 @@ export class Routing {
 
   get hasLeftovers(): boolean {
     return (
-      this.splits.some(({ pinned, exposed }) => pinned || exposed) || this.providers.some(({ borrowed }) => borrowed)
+      this.splits.some(({ pinned, exposed }) => pinned || exposed) || this.providers.some(({ changed }) => changed)
     );
   }
 
@@ -97,6 +101,9 @@ export class Routing {
   }
 
   routeProblem(traffic: Traffic[]): Wait | undefined {
+    const { scripts } = this.objects;
+    const scriptable = [...this.routes.keys()].find(scriptKey);
+    if (scripts instanceof Error && scriptable) return scriptsUnreadable(scripts, scriptable.resource);
     return this.providers.map((each) => each.problem(traffic)).find(Boolean);
   }
 
@@ -125,7 +132,12 @@ export class Routing {
   }
 
   restore(): GatedStep[] {
-    return sideBySide(this.providers.map((provider) => provider.restore()));
+    // The gate skips an undo that has no grace entry, but a route's entry may be under its name without the group.
+    const keepPeriod = (step: GatedStep): GatedStep => ({
+      ...step,
+      undoes: !mayBeChanged(this.rollout, step.resource),
+    });
+    return sideBySide(this.providers.map((provider) => provider.restore().map(keepPeriod)));
   }
 
   private get providers(): Provider[] {
@@ -134,24 +146,28 @@ export class Routing {
 
   private open(ref: RouteRef, { sides, exposed }: ServiceSplit): void {
     const { rollout, objects } = this;
-    const { routing, name } = ref;
-    const kind = providerFor(ref, objects.scripts);
-    if (!kind) return;
-    // One route may lead to two of the Rollout's Services.
-    const resource = resourceId(ref, this.routes.has(resourceId(ref, name)) ? `${name}/${routing.service}` : name);
+    const { routing, name, resource } = ref;
+    if (isDestinationRule(ref)) return;
     const common = { rollout, routing, resource, objects, sides, period: longestPeriod([routing]) };
     const found = objects.typeOf(ref);
     const [type, unreadable] = found && 'reason' in found ? [undefined, found] : [found, undefined];
     const object = type && objects.get(type, name);
-    const provider =
-      type && object
-        ? kind.open({ ...common, type, object, exposed: exposed !== undefined, run: (call) => this.run(call) })
-        : new AbsentRoute(
-            common,
-            unreadable,
-            type && ref.via === 'ingress' ? canaryIngressOf(common, name) : undefined,
-          );
-    this.routes.set(resource, provider);
+    const canaryIngress = type && ref.via === 'ingress' ? canaryIngressOf(common, name) : undefined;
+    // An author chooses the annotations of what Sluice creates, so an undo record on such an object may be forged.
+    const usable = object && (isCustomKind(ref) || !object.metadata.labels?.[OWNER]);
+    const kind = usable && this.kindOf(ref, type, object, canaryIngress !== undefined);
+    const provider = kind
+      ? kind.open({ ...common, type, object, canaryExists: exposed !== undefined, run: (call) => this.run(call) })
+      : new AbsentRoute(common, unreadable, canaryIngress);
+    this.routes.set(ref, provider);
+  }
+
+  /** An Ingress is changed in place or gets a second one. Scripts come and go, so what we find there says which. */
+  private kindOf(ref: RouteRef, type: ResourceType, object: KubeObject, copied: boolean): ProviderKind | undefined {
+    const kind = providerFor(ref, this.objects.scripts);
+    if (ref.via !== 'ingress') return kind;
+    if (copied) return kind?.addsRoute ? kind : scriptedIngress(scriptKey(ref) ?? '');
+    return routingPatch({ rollout: this.rollout, routing: ref.routing }, type, object, []).recorded ? AWS_ALB : kind;
   }
 
   private run(call: ScriptCall): ScriptResult {

@@ -1,3 +1,4 @@
+import { fault, type Wait } from '../effects/outcome.js';
 import type { KubeObject, ResourceType } from '../objects/object.js';
 
 export interface ScriptCall {
@@ -19,3 +20,19 @@ export const CONFIG_MAPS: ResourceType<KubeObject & { data?: ScriptSources }> = 
   kind: 'ConfigMap',
   plural: 'configmaps',
 };
+
+/** An error if the ConfigMap cannot be read. Whether it has a script is then unknown, which is not the same as no. */
+export type Scripts = ScriptSources | Error;
+
+export function scriptsUnreadable({ message }: Error, resource: string): Wait {
+  const what = `ConfigMap ${SCRIPTS_CONFIG_MAP}, which may have a script for ${resource}`;
+  return fault('RouteUnreadable', resource, `cannot read ${what}: ${message}`);
+}
+
+export function scriptSource(scripts: Scripts, key: string, resource: string): string | Wait {
+  if (scripts instanceof Error) return scriptsUnreadable(scripts, resource);
+  return (
+    scripts[key] ??
+    fault('ScriptMissing', resource, `${resource} needs the script ${key} in ConfigMap ${SCRIPTS_CONFIG_MAP}`)
+  );
+}

@@ -1,5 +1,5 @@
 import { isRecord, sameJson } from '../objects/json.js';
-import type { Change } from './undo-note.js';
+import type { Change } from './undo-record.js';
 
 /** The smallest fields that differ. A list counts as one field. */
 export function changesBetween(original: unknown, written: unknown, path: string[] = []): Change[] {
@@ -33,6 +33,7 @@ function pair(
   from: unknown[],
   to: unknown[],
   allowed: (item: unknown, index: number) => boolean = () => true,
+  certain: (item: unknown, index: number) => boolean = () => false,
 ): Map<number, number> {
   const theirs = to.map((item) => new Set(leaves(item)));
   const candidates = from.flatMap((item, a) => {
@@ -42,7 +43,12 @@ function pair(
       return {
         a,
         b,
-        likeness: sameJson(item, to[b]) ? 2 : allowed(item, b) ? shared / (own.size + other.size - shared) : 0,
+        likeness:
+          sameJson(item, to[b]) || certain(item, b)
+            ? 2
+            : allowed(item, b)
+              ? shared / (own.size + other.size - shared)
+              : 0,
       };
     });
   });
@@ -59,12 +65,18 @@ function pair(
 function undoneList(live: unknown[], written: unknown[], original: unknown[]): unknown[] {
   const sources = pair(written, original);
   const known = new Set(leaves(original));
-  // An item that we added is recognised only by text that we brought, such as the canary's name.
-  const bearsOurMark = (item: unknown, index: number): boolean =>
-    sources.has(index) ||
-    contains(item, written[index]) ||
-    leaves(written[index]).some((leaf) => leaf.endsWith('"') && !known.has(leaf) && leaves(item).includes(leaf));
-  const ours = pair(live, written, bearsOurMark);
+  // An item that we added is recognised only by all of the text that we brought: the canary's name is not enough,
+  // because the user's own items may have that too.
+  const hasOurText = (item: unknown, index: number): boolean => {
+    const brought = leaves(written[index]).filter((leaf) => leaf.endsWith('"') && !known.has(leaf));
+    return brought.length > 0 && brought.every((leaf) => leaves(item).includes(leaf));
+  };
+  const ours = pair(
+    live,
+    written,
+    (item, index) => sources.has(index) || contains(item, written[index]) || hasOurText(item, index),
+    (item, index) => sameJson(item, original[sources.get(index) ?? -1]),
+  );
   const result = live.flatMap((item, index) => {
     const wrote = ours.get(index);
     if (wrote === undefined) return [item];

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { copy } from '../objects/json.js';
 import type { FieldSet, KubeObject, ManagedFieldsEntry } from '../objects/object.js';
+import { startsWith } from '../objects/paths.js';
 import { FIELD_MANAGER } from '../objects/write.js';
 
 const fieldSet: z.ZodType<FieldSet> = z.lazy(() => z.record(z.string(), fieldSet));
@@ -12,33 +13,53 @@ export const fieldOwnerSchema = z.object({
   fields: fieldSet,
 });
 
-/** A manager's claim to one field of an object. */
-export type FieldOwner = z.output<typeof fieldOwnerSchema>;
-
-export interface Claim extends FieldOwner {
+/** What one field manager owns at and below `path`, as managedFields lists it. */
+export interface Claim extends z.output<typeof fieldOwnerSchema> {
   path: string[];
 }
 
-function ownersOf(object: KubeObject, path: string[]): FieldOwner[] {
+function fieldsAt(path: string[], fields: FieldSet | undefined): FieldSet | undefined {
+  return path.reduce((tree, key) => tree?.[`f:${key}`], fields);
+}
+
+export function nestFields(path: string[], fields: FieldSet): FieldSet {
+  return path.reduceRight((tree, key) => ({ [`f:${key}`]: tree }), fields);
+}
+
+function ownersOf(object: KubeObject, path: string[]): Claim[] {
   return (object.metadata.managedFields ?? []).flatMap(({ manager, operation, apiVersion, fieldsV1 }) => {
-    const fields = path.reduce((tree, key) => tree?.[`f:${key}`], fieldsV1);
-    return fields ? [{ manager, operation, apiVersion, fields }] : [];
+    const fields = fieldsAt(path, fieldsV1);
+    return fields ? [{ manager, operation, apiVersion, fields, path }] : [];
   });
 }
 
-export function otherOwners(object: KubeObject, path: string[]): FieldOwner[] {
+export function otherOwners(object: KubeObject, path: string[]): Claim[] {
   return ownersOf(object, path).filter(({ manager }) => manager !== FIELD_MANAGER);
+}
+
+export function weOwn(object: KubeObject, path: string[]): boolean {
+  return ownersOf(object, path).some(({ manager }) => manager === FIELD_MANAGER);
+}
+
+/** The parts of a claim that lie within `paths`. */
+export function claimsWithin(claim: Claim, paths: string[][]): Claim[] {
+  return paths.flatMap((path) => {
+    if (startsWith(claim.path, path)) return [claim];
+    const fields = startsWith(path, claim.path) && fieldsAt(path.slice(claim.path.length), claim.fields);
+    return fields ? [{ ...claim, path, fields }] : [];
+  });
 }
 
 function union(a: FieldSet = {}, b: FieldSet = {}): FieldSet {
   return Object.fromEntries(Object.keys({ ...a, ...b }).map((key) => [key, union(a[key], b[key])]));
 }
 
-export function mergeOwners(earlier: FieldOwner[], later: FieldOwner[]): FieldOwner[] {
-  const merged = new Map<string, FieldOwner>();
-  for (const owner of [...earlier, ...later]) {
-    const key = `${owner.operation} ${owner.manager}`;
-    merged.set(key, { ...owner, fields: union(merged.get(key)?.fields, owner.fields) });
+/** One claim for each manager and path. */
+export function mergeClaims(claims: Claim[]): Claim[] {
+  const merged = new Map<string, Claim>();
+  for (const claim of claims) {
+    const key = JSON.stringify([claim.operation, claim.manager, claim.path]);
+    merged.set(key, { ...claim, fields: union(merged.get(key)?.fields, claim.fields) });
   }
   return [...merged.values()];
 }
@@ -47,16 +68,13 @@ export function mergeOwners(earlier: FieldOwner[], later: FieldOwner[]): FieldOw
 export function handedBack(object: KubeObject, earlier: Claim[]): ManagedFieldsEntry[] {
   const entries = copy(object.metadata.managedFields ?? []).filter(({ manager }) => manager !== FIELD_MANAGER);
   for (const { path, fields, ...owner } of earlier) {
-    if (!ownersOf(object, path).some(({ manager }) => manager === FIELD_MANAGER)) continue;
+    if (!weOwn(object, path)) continue;
     let entry = entries.find(
       ({ manager, operation, subresource }) =>
         manager === owner.manager && operation === owner.operation && !subresource,
     );
     if (!entry) entries.push((entry = { ...owner, fieldsType: 'FieldsV1' }));
-    entry.fieldsV1 = union(
-      entry.fieldsV1,
-      path.reduceRight((tree, key) => ({ [`f:${key}`]: tree }), fields),
-    );
+    entry.fieldsV1 = union(entry.fieldsV1, nestFields(path, fields));
   }
   // The API server ignores an empty list; one empty entry is how it is told to clear the field.
   return entries.length > 0 ? entries : [{} as ManagedFieldsEntry];

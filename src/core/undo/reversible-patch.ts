@@ -1,99 +1,105 @@
-import { UNDO_PREFIX } from '../api/keys.js';
-import type { Rollout } from '../api/rollout.js';
-import type { RoutingSpec } from '../api/spec.js';
-import { digest, omit, sameJson } from '../objects/json.js';
-import { fitName } from '../objects/names.js';
+import { copy, sameJson } from '../objects/json.js';
 import type { KubeObject, ResourceType } from '../objects/object.js';
-import { readPath, writePath } from '../objects/paths.js';
+import { readPath, startsWith, writePath } from '../objects/paths.js';
 import { edit, type Write } from '../objects/write.js';
-import { handedBack, otherOwners, type Claim } from './field-owners.js';
-import { detailsOf, undoNotes, type Details, type UndoNote } from './undo-note.js';
+import { encodeRecord, undoRecords } from './annotations.js';
+import { claimsWithin, handedBack, mergeClaims, otherOwners, weOwn, type Claim } from './field-owners.js';
+import type { Details, Field, UndoRecord } from './undo-record.js';
 
-export interface PatchOwner {
-  rollout: Rollout;
-  routing: RoutingSpec;
-  /** Tells apart several changes that one Rollout makes to one object. */
-  slot?: string;
+export interface PatchScope extends Pick<UndoRecord, 'rollout' | 'routing'> {
+  /** The annotation that holds the record. */
+  key: string;
+  /** The user's fields that this patch may change. An annotation can be forged, so a record counts only for these. */
+  paths: string[][];
 }
 
-export interface Field {
-  path: string[];
-  value: unknown;
-}
-
-/** Fields of a user's object, which a Rollout changes and later gives back. */
+/** A change to a user's object, with a record on that object from which the change is later undone. */
 export class ReversiblePatch {
-  readonly note: UndoNote | undefined;
-  readonly otherNotes: UndoNote[];
-  private readonly key: string;
+  /** Undefined if there is no record, or it cannot be read. */
+  readonly details: Details | undefined;
+  /** The records of other Rollouts, or of this one's other Services, that have changed the same object. */
+  readonly others: UndoRecord[];
+  private readonly owners: Claim[];
 
   constructor(
-    private readonly owner: PatchOwner,
     private readonly type: ResourceType,
     private readonly object: KubeObject,
+    private readonly scope: PatchScope,
   ) {
-    const { rollout, routing, slot = '' } = owner;
-    const notes = undoNotes(object);
-    const keyWith = (suffix: string): string => UNDO_PREFIX + fitName(rollout.metadata.name, suffix && `_${suffix}`);
-    // One route may lead to two of the Rollout's Services, and then needs a second note.
-    const second = keyWith(slot + digest(routing.service, 5));
-    const taken = (notes.get(keyWith(slot))?.service ?? routing.service) !== routing.service;
-    this.key = taken || notes.has(second) ? second : keyWith(slot);
-    this.note = notes.get(this.key);
-    this.otherNotes = [...notes.values()].filter((note) => note !== this.note);
+    const { key, paths, routing } = scope;
+    const records = undoRecords(object);
+    const record = records.get(key);
+    // A workload has one hold, so only Services and routes are shared.
+    this.others = [...records.values()].filter((each) => each !== record && routing && each.routing);
+    this.details = record && {
+      ...record.details,
+      changes: record.details.changes?.filter(({ path }) => this.mayChange(path)),
+    };
+    // If another record was there first, we already own the fields, and only that record knows whose they were.
+    this.owners = ((record ?? this.others[0])?.owners ?? []).flatMap((claim) =>
+      claimsWithin({ ...claim, path: claim.path ?? paths[0] ?? [] }, paths),
+    );
   }
 
-  /** True also for a note that someone has made unreadable. */
-  get borrowed(): boolean {
-    return this.object.metadata.annotations?.[this.key] !== undefined;
+  /** True also for a record that someone has made unreadable. */
+  get recorded(): boolean {
+    return this.object.metadata.annotations?.[this.scope.key] !== undefined;
+  }
+
+  /** Whether someone has garbled the record, or removed it from fields that we were the last to write. */
+  get recordLost(): boolean {
+    if (this.details) return false;
+    return this.recorded || (this.others.length === 0 && this.scope.paths.some((path) => weOwn(this.object, path)));
   }
 
   /** A field manager, other than us, that owns one of these. */
-  otherManager(paths: string[][]): string | undefined {
+  otherManager(paths = this.scope.paths): string | undefined {
     return paths.flatMap((path) => otherOwners(this.object, path))[0]?.manager;
   }
 
+  /** Writes the fields and their record into a draft, so that neither is ever stored without the other. */
+  writeTo(draft: KubeObject, fields: Field[], details: Details): void {
+    const { key, rollout, routing } = this.scope;
+    const ours = fields.filter(({ path }) => this.mayChange(path));
+    const present = ours.flatMap(({ path }) => otherOwners(draft, path));
+    // Whoever owns exactly the same fields now has taken them over from the earlier owner.
+    const earlier = this.owners.filter(
+      ({ path, fields }) => !present.some((claim) => sameJson([claim.path, claim.fields], [path, fields])),
+    );
+    for (const { path, value } of fields) writePath(draft, path, copy(value));
+    // A hold that only pauses a Deployment takes none of the user's fields, and so needs no record.
+    if (!routing && !this.recorded && ours.length === 0) return;
+    const record = { rollout, routing, owners: mergeClaims([...earlier, ...present]), details };
+    writePath(draft, ['metadata', 'annotations', key], encodeRecord(key, record));
+  }
+
+  /** Nothing if the fields and the record are already so. */
   set(fields: Field[], details: Details = {}): Write | undefined {
     const changed = this.differing(fields);
-    if (this.note && changed.length === 0 && sameJson(detailsOf(this.note), details)) return undefined;
-    const { rollout, routing } = this.owner;
-    const taken = changed.flatMap(({ path }) => otherOwners(this.object, path).map((owner) => ({ ...owner, path })));
-    const earlier = this.claims(fields).filter(({ path }) => !taken.some((claim) => sameJson(claim.path, path)));
-    const note: UndoNote = {
-      version: 1,
-      rollout: rollout.metadata.name,
-      service: routing.service,
-      gracePeriodSeconds: routing.gracePeriodSeconds,
-      ingress: routing.ingress,
-      owners: [...earlier, ...taken],
-      ...details,
-    };
+    if (changed.length === 0 && sameJson(this.details, details)) return undefined;
     return edit(this.type, this.object, (draft) => {
-      for (const { path, value } of changed) writePath(draft, path, value);
-      draft.metadata.annotations = { ...draft.metadata.annotations, [this.key]: JSON.stringify(note) };
+      this.writeTo(draft, changed, details);
     });
   }
 
-  /** Two patches, because the one that restores the values makes us their owner, and the user's next apply would conflict. */
-  giveBack(fields: Field[]): Write | undefined {
+  /**
+   * The next write that brings back the user's `fields`. It takes two: the one that restores the values makes us their
+   * owner, which would make the user's next apply conflict, so a second returns the ownership and removes the record.
+   */
+  undo(fields: Field[]): Write | undefined {
     if (this.differing(fields).length > 0) return this.set(fields);
-    if (!this.borrowed) return undefined;
-    return edit(this.type, this.object, ({ metadata }) => {
-      const annotations = omit(metadata.annotations, this.key);
-      // An empty map would count as a field that we have set.
-      metadata.annotations = Object.keys(annotations).length > 0 ? annotations : undefined;
-      if (this.otherNotes.length === 0) metadata.managedFields = handedBack(this.object, this.claims(fields));
+    if (!this.recorded) return undefined;
+    return edit(this.type, this.object, (draft) => {
+      writePath(draft, ['metadata', 'annotations', this.scope.key], undefined);
+      if (this.others.length === 0) draft.metadata.managedFields = handedBack(this.object, this.owners);
     });
+  }
+
+  private mayChange(path: string[]): boolean {
+    return this.scope.paths.some((each) => startsWith(path, each));
   }
 
   private differing(fields: Field[]): Field[] {
     return fields.filter(({ path, value }) => !sameJson(readPath(this.object, path), value));
-  }
-
-  private claims([first]: Field[]): Claim[] {
-    return ((this.note ?? this.otherNotes[0])?.owners ?? []).map((owner) => ({
-      ...owner,
-      path: owner.path ?? first?.path ?? [],
-    }));
   }
 }

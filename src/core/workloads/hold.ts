@@ -1,13 +1,28 @@
-import { ABORTED, BYPASS, IN_PROGRESS, ORIGINAL, STABLE_REVISION, WORKLOAD_TYPE } from '../api/keys.js';
+import {
+  ABORTED,
+  BYPASS,
+  DEPLOYMENT_STRATEGY,
+  IN_PROGRESS,
+  ORIGINAL,
+  STABLE_REVISION,
+  WORKLOAD_TYPE,
+} from '../api/keys.js';
 import { isDetached, type Rollout } from '../api/rollout.js';
 import { isObserved, replicasOf, type WorkloadObject } from '../api/workload-kinds.js';
 import { copy, omit, sameJson } from '../objects/json.js';
 import { DEPLOYMENTS } from '../objects/kinds.js';
-import type { KubeObject, Labels } from '../objects/object.js';
+import { sameKind, type KubeObject, type Labels } from '../objects/object.js';
 import { readPath, writePath } from '../objects/paths.js';
 import { edit, type Write } from '../objects/write.js';
-import { mergeOwners, otherOwners } from '../undo/field-owners.js';
-import { heldBy, liftHold, originalsOf, type Originals } from './originals.js';
+import {
+  authoredField,
+  heldBy,
+  holdPatch,
+  originalsOf,
+  specFields,
+  unheldFields,
+  type SpecValues,
+} from './originals.js';
 import { workloadStyleOf } from './registry.js';
 import { templateRevision } from './template.js';
 import type { WorkloadStyle } from './workload.js';
@@ -32,33 +47,17 @@ function startsRelease(before: WorkloadObject, after: WorkloadObject): boolean {
 
 function mustHold(before: WorkloadObject, after: WorkloadObject, rollout: Rollout): boolean {
   if (isBypassed(after) || after.metadata.deletionTimestamp) return false;
-  // A hold outlasts the Rollout's leave-taking: the Service may still be pinned to the old pods.
+  // A Rollout that is being deleted or disabled keeps its hold, since the Service may still be pinned to the old pods.
   if (heldBy(before) === rollout.metadata.name) return !(rollout.spec.disabled && rollout.status?.phase === 'Disabled');
   const leaving = rollout.spec.disabled || rollout.metadata.deletionTimestamp !== undefined;
   return !leaving && !isDetached(rollout) && startsRelease(before, after);
 }
 
-/** What the user means the held fields to be: what they had at the hold, or have written since. */
-function originalsAfter(
-  before: WorkloadObject,
-  after: WorkloadObject,
-  style: WorkloadStyle,
-  rollout: string,
-): Originals {
-  const earlier = originalsOf(before);
-  const originals: Originals = { version: 1, rollout, values: {}, owners: {} };
-  for (const [path, held] of Object.entries(style.heldFields)) {
-    const [written, saved] = [readPath(after.spec, path), earlier?.values[path]];
-    const ours =
-      heldBy(before) !== undefined && (sameJson(written, readPath(before.spec, path)) || sameJson(written, held));
-    originals.values[path] = (ours ? saved : (style.asMeant?.(written, saved) ?? written)) ?? null;
-    const [field = ''] = path.split('.');
-    originals.owners[field] = mergeOwners(earlier?.owners[field] ?? [], otherOwners(after, ['spec', field]));
-  }
-  return originals;
+function isUntouched(before: WorkloadObject, after: WorkloadObject, path: string): boolean {
+  return sameJson(readPath(before.spec, path), readPath(after.spec, path));
 }
 
-function kept(record: Labels | undefined, key: string): Labels {
+function pick(record: Labels | undefined, key: string): Labels {
   return record?.[key] === undefined ? {} : { [key]: record[key] };
 }
 
@@ -68,40 +67,45 @@ function withHold(
   style: WorkloadStyle,
   rolloutName: string,
 ): WorkloadObject {
-  const held = copy(after);
-  const { metadata, spec } = held;
-  const originals = originalsAfter(before, after, style, rolloutName);
-  // A new template goes back to the full hold: the step in force was meant for the last one.
-  const anew = heldBy(before) === undefined || changesTemplate(before, after);
-  for (const [path, value] of Object.entries(style.heldFields))
-    writePath(spec, path, copy(anew ? value : readPath(before.spec, path)));
-  if (held.kind === DEPLOYMENTS.kind) spec.paused = true;
+  const saved = heldBy(before) === undefined ? {} : originalsOf(before);
+  // Fields that were held for another style stay in the record until `holdAgain` restores them.
+  const originals = omit(saved, ...Object.keys(saved).filter((path) => !isUntouched(before, after, path)));
+  const values: SpecValues = {};
+  for (const [path, held] of Object.entries(style.heldFields)) {
+    const written = readPath(after.spec, path);
+    const ours = path in saved && (isUntouched(before, after, path) || sameJson(written, held));
+    originals[path] = ours ? saved[path] : (style.asMeant?.(written, saved[path]) ?? written);
+    // A new template goes back to the full hold: the step in force was meant for the last one.
+    values[path] = path in saved && !changesTemplate(before, after) ? readPath(before.spec, path) : held;
+  }
+  const draft = copy(after);
+  const { metadata } = draft;
+  if (sameKind(draft, DEPLOYMENTS)) draft.spec.paused = true;
   metadata.labels = {
     ...omit(metadata.labels, STABLE_REVISION),
-    ...kept(before.metadata.labels, STABLE_REVISION),
-    [WORKLOAD_TYPE]: held.kind.toLowerCase(),
+    ...pick(before.metadata.labels, STABLE_REVISION),
+    [WORKLOAD_TYPE]: draft.kind.toLowerCase(),
   };
   metadata.annotations = {
-    ...kept(before.metadata.annotations, ABORTED),
+    ...pick(before.metadata.annotations, ABORTED),
     ...metadata.annotations,
-    ...style.annotations?.(originals.values),
-    ...(Object.keys(style.heldFields).length > 0 && { [ORIGINAL]: JSON.stringify(originals) }),
+    ...style.annotations?.(originals),
     [IN_PROGRESS]: JSON.stringify({ rolloutName }),
   };
-  return held;
+  holdPatch(style.type, before, rolloutName).writeTo(draft, specFields(values), { originals: specFields(originals) });
+  return draft;
 }
 
 /** For a user who takes a hold off by hand: the held fields that they did not touch go back too. */
 function withoutHold(before: WorkloadObject, after: WorkloadObject): WorkloadObject {
-  const lifted = copy(after);
-  const values = Object.entries(originalsOf(before)?.values ?? {});
+  const draft = copy(after);
   // A client-side apply can add rollingUpdate to our Recreate, which leaves the type ours.
-  const untouched = (path: string): boolean =>
-    sameJson(readPath(before.spec, path), readPath(after.spec, path)) ||
-    readPath(after.spec, `${path}.type`) === 'Recreate';
-  liftHold(lifted, Object.fromEntries(values.filter(([path]) => untouched(path))));
-  lifted.metadata.annotations = omit(lifted.metadata.annotations, ORIGINAL);
-  return lifted;
+  const stillOurs = Object.entries(originalsOf(before)).filter(
+    ([path]) => isUntouched(before, after, path) || readPath(after.spec, `${path}.type`) === 'Recreate',
+  );
+  for (const { path, value } of unheldFields(draft, Object.fromEntries(stillOurs))) writePath(draft, path, value);
+  writePath(draft, ['metadata', 'annotations', ORIGINAL], undefined);
+  return draft;
 }
 
 /** The update as it must be admitted, or nothing if it may pass as it is. */
@@ -124,24 +128,16 @@ export function hold(
  * change both the template and the style, and the webhook may see the template first. Nothing ships in between.
  */
 export function holdAgain(style: WorkloadStyle, workload: WorkloadObject, rollout: string): Write | undefined {
-  const { values = {}, owners = {} } = originalsOf(workload) ?? {};
-  if (sameJson(Object.keys(values).sort(), Object.keys(style.heldFields).sort())) return undefined;
-  const lifted = copy(workload);
-  liftHold(lifted, values);
-  const held = withHold(lifted, lifted, style, rollout);
-  const originals = {
-    version: 1,
-    rollout,
-    values: {},
-    owners,
-    ...(Object.keys(style.heldFields).length > 0 && originalsOf(held)),
-  };
+  if (heldBy(workload) !== rollout) return undefined;
+  const saved = originalsOf(workload);
+  const paths = Object.keys(style.heldFields);
+  if (sameJson(Object.keys(saved).sort(), paths.toSorted())) return undefined;
+  const originals = Object.fromEntries(paths.map((path) => [path, authoredField(workload, rollout, path)]));
   return edit(style.type, workload, (draft) => {
-    draft.spec = held.spec;
-    draft.metadata.annotations = {
-      ...draft.metadata.annotations,
-      ...held.metadata.annotations,
-      [ORIGINAL]: JSON.stringify(originals),
-    };
+    const { metadata } = draft;
+    metadata.annotations = { ...omit(metadata.annotations, DEPLOYMENT_STRATEGY), ...style.annotations?.(originals) };
+    holdPatch(style.type, workload, rollout).writeTo(draft, specFields({ ...saved, ...style.heldFields }), {
+      originals: specFields(originals),
+    });
   });
 }

@@ -110,6 +110,28 @@ describe('validation', () => {
     ).to.equal('');
   });
 
+  for (const key of ['undo.sluice.dev/web', 'sluice.dev/origin', 'rollouts.kruise.io/in-progressing']) {
+    it(`refuses our own key ${key} wherever an author can set one`, () => {
+      for (const map of ['labels', 'annotations']) {
+        const metadata = { [map]: { [key]: 'x' } };
+        for (const options of [
+          routing({ canaryMetadata: metadata }),
+          { strategy: { patchPodTemplateMetadata: metadata } },
+        ])
+          expect(errorsOf(options)).to.include(`Metadata.${map}["${key}"]: is reserved`);
+      }
+    });
+  }
+
+  it('lets customNetworkRefs name only custom resources', () => {
+    const naming = (...versions) =>
+      errorsOf(routing({ customNetworkRefs: versions.map((apiVersion) => ({ apiVersion, kind: 'A', name: 'a' })) }));
+    const groups = ['', 'apps/', 'networking.k8s.io/', 'rbac.authorization.k8s.io/', 'rollouts.kruise.io/'];
+    for (const group of groups) expect(naming(`${group}v1`)).to.include(`[0]: ${group}v1 A is a built-in kind`);
+    expect(naming('gateway.networking.k8s.io/v1', 'gateway.networking.x-k8s.io/v1', 'a.example/v1')).to.equal('');
+    expect(naming('a.example/v1', 'a.example/v2')).to.include('A/a is named twice');
+  });
+
   it('freezes the number of steps only during a release', () => {
     const [before, after] = [sample().rollout, sample({ steps: [{ replicas: 1 }, { replicas: 2 }] }).rollout];
     expect(changeErrors(before, after)).to.deep.equal([]);

@@ -4,6 +4,7 @@ import { repeatedScenario as scenario } from '../../support/explorer/explore.js'
 import { tagOf } from '../../support/explorer/promises.js';
 import { HEADER, TWO_STEPS } from '../../support/sample.js';
 import { describeExits } from '../release/exit-matrix.js';
+import { describeUsersCanaryRule } from './users-canary-rule.js';
 
 const renamed = (object, name) => JSON.parse(JSON.stringify(object).replaceAll('"web"', `"${name}"`));
 
@@ -22,9 +23,10 @@ export async function shares(run, conditional = false) {
 
 /**
  * What every provider must do. `share(route, weight)` gives another team's Service a place in the route's first rule,
+ * `preview(route)` adds a rule of the user's own that leads to the canary,
  * and `marked(route)` is an object in it that can bear a field unknown to Sluice.
  */
-export function describeProvider(provider, { matches, share, marked, exits = true, ...options }) {
+export function describeProvider(provider, { matches, share, preview, marked, exits = true, ...options }) {
   const base = { provider, ...options };
   const withNeighbour = (manifests) => {
     manifests.otherWorkload = renamed(manifests.deployment, 'other');
@@ -169,6 +171,7 @@ export function describeProvider(provider, { matches, share, marked, exits = tru
       }
     }
 
+    if (preview) describeUsersCanaryRule(base, { matches, preview });
     if (exits) describeExits(base);
   });
 }

@@ -19,13 +19,25 @@ const splitting = (list) => (route, own, other) => {
   first.weight = own;
 };
 
+const CANARY = { name: 'web-canary', port: 80 };
 const gateway = {
+  preview: ({ kind, spec }, path) => {
+    const match =
+      kind === 'GRPCRoute' ? { method: { service: path } } : { path: { type: 'PathPrefix', value: `/${path}` } };
+    spec.rules.push({ matches: [match], backendRefs: [{ ...CANARY, group: '', kind: 'Service', weight: 1 }] });
+  },
   matches: true,
   share: splitting(({ spec }) => spec.rules[0].backendRefs),
   marked: ({ spec }) => spec.rules[0],
 };
 const istio = { matches: true, share: splitting(({ spec }) => spec.http[0].route), marked: ({ spec }) => spec.http[0] };
+const istioPreview =
+  (destination) =>
+  ({ spec }, path) =>
+    spec.http.unshift({ match: [{ uri: { prefix: `/${path}` } }], route: [{ destination }] });
 const ingress = {
+  preview: ({ spec }, path) =>
+    spec.rules[0].http.paths.push({ path: `/${path}`, backend: { service: { name: CANARY.name } } }),
   matches: true,
   share: ({ spec }) => spec.rules[0].http.paths.push({ path: '/other', backend: { service: { name: 'other' } } }),
   marked: ({ spec }) => spec.rules[0],
@@ -34,8 +46,13 @@ const ingress = {
 describeProvider('httpRoute', { ...gateway, exits: false });
 describeProvider('grpcRoute', gateway);
 describeProvider('nginx', ingress);
-for (const provider of ['higress', 'aliyunAlb', 'mse']) describeProvider(provider, { ...ingress, exits: false });
+for (const provider of ['higress', 'aliyunAlb', 'mse'])
+  describeProvider(provider, { ...ingress, preview: undefined, exits: false });
 describeProvider('awsAlb', {
+  preview: ({ metadata }, path) => {
+    const forwardConfig = { targetGroups: [{ serviceName: CANARY.name, servicePort: 80 }] };
+    metadata.annotations[ALB_ACTION.replace('split', path)] = JSON.stringify({ type: 'forward', forwardConfig });
+  },
   share: (route, ...weights) => {
     const action = JSON.parse(route.metadata.annotations[ALB_ACTION]);
     splitting(({ forwardConfig }) => forwardConfig.targetGroups)(action, ...weights);
@@ -47,14 +64,17 @@ describeProvider('traefik', {
   share: splitting(({ spec }) => spec.weighted.services),
   marked: ({ spec }) => spec.weighted.services[0],
 });
-describeProvider('istioHost', istio);
-describeProvider('istioSubset', istio);
+describeProvider('istioHost', { ...istio, preview: istioPreview({ host: CANARY.name }) });
+describeProvider('istioSubset', { ...istio, preview: istioPreview({ host: 'web', subset: 'canary' }) });
 describeProvider('contour', {
+  preview: ({ spec }, path) => spec.routes.push({ conditions: [{ prefix: `/${path}` }], services: [CANARY] }),
   matches: true,
   share: splitting(({ spec }) => spec.routes[0].services),
   marked: ({ spec }) => spec.routes[0],
 });
 describeProvider('apisix', {
+  preview: ({ spec }, name) =>
+    spec.http.push({ name, match: { paths: [`/${name}`] }, backends: [{ serviceName: CANARY.name, servicePort: 80 }] }),
   matches: true,
   share: splitting(({ spec }) => spec.http[0].backends),
   marked: ({ spec }) => spec.http[0],

@@ -2,6 +2,7 @@ import { fault, type Wait } from '../../effects/outcome.js';
 import { HOLDS, type GatedStep } from '../../grace/gated-step.js';
 import type { Ingress } from '../../objects/kinds.js';
 import { RESTORE, ROUTE, type Provider, type ProviderInput } from '../provider.js';
+import { mayBeChanged } from '../route-refs.js';
 import { removeCanaryIngress } from './canary-ingress.js';
 
 /** A route that is missing, which counts as restored, or that cannot be read, which does not. */
@@ -15,12 +16,12 @@ export class AbsentRoute implements Provider {
     readonly created: Ingress | undefined,
   ) {}
 
-  get borrowed(): boolean {
+  get changed(): boolean {
     return this.created !== undefined;
   }
 
   get feedsCanary(): boolean {
-    return this.borrowed;
+    return this.changed;
   }
 
   problem(): Wait {
@@ -36,9 +37,7 @@ export class AbsentRoute implements Provider {
   restore(): GatedStep[] {
     const { rollout, resource, period } = this.input;
     if (this.created) return [removeCanaryIngress(this.input, this.created)];
-    const routed = rollout.status?.graceExpectations?.some(
-      (entry) => entry.resource === resource && entry.action !== RESTORE.action,
-    );
-    return [{ ...RESTORE, resource, period, needs: routed ? this.unreadable : undefined, evidence: () => HOLDS }];
+    const needs = mayBeChanged(rollout, resource) ? this.unreadable : undefined;
+    return [{ ...RESTORE, resource, period, needs, evidence: () => HOLDS }];
   }
 }

@@ -13,8 +13,8 @@ import { noStatus } from '../rules/evidence.js';
 export interface IngressClass {
   /** The canary's annotations, given those copied from the original. */
   annotate(copied: Labels, traffic: Traffic): { value: Labels } | Wait;
-  /** The annotation that holds the weight, if that is known. */
-  weightKey?: string;
+  /** A script may spell the weight in any way, so we record it ourselves. */
+  scripted?: boolean;
 }
 
 /** A second Ingress with the original's paths to the stable Service, leading to the canary. The original is never changed. */
@@ -30,22 +30,19 @@ export class CanaryIngress implements Provider {
     this.created = canaryIngressOf(input, input.object.metadata.name);
   }
 
-  get borrowed(): boolean {
+  get changed(): boolean {
     return this.created !== undefined;
   }
 
   get feedsCanary(): boolean {
-    return this.borrowed;
+    return this.changed;
   }
 
   get canaryWeight(): number {
-    const { created, ingressClass } = this;
-    if (!created) return 0;
-    return (
-      (ingressClass.weightKey
-        ? Number(created.metadata.annotations?.[ingressClass.weightKey])
-        : originOf(created)?.weight) || 0
-    );
+    if (!this.created) return 0;
+    const annotations = Object.entries(this.created.metadata.annotations ?? {});
+    const annotated = annotations.find(([key]) => key.endsWith('.ingress.kubernetes.io/canary-weight'))?.[1];
+    return Math.max(0, (originOf(this.created)?.weight ?? Number(annotated)) || 0);
   }
 
   problem(traffic: Traffic[]): Wait | undefined {
@@ -96,7 +93,7 @@ export class CanaryIngress implements Provider {
       (taken ? fitName(name, `-canary-${digest([rollout.metadata.name, sides.stable], 5)}`) : usual);
     const annotations = this.ingressClass.annotate(copiedAnnotations(this.original, routing), traffic);
     if (!('value' in annotations)) return annotations;
-    const weight = this.ingressClass.weightKey ? undefined : traffic.weight;
+    const weight = this.ingressClass.scripted ? traffic.weight : undefined;
     const metadata = derivedMetadata(rollout, this.original, own, { routing, weight, annotations: annotations.value });
     return { apiVersion: INGRESSES.apiVersion, kind: INGRESSES.kind, metadata, spec: this.spec() };
   }

@@ -12,7 +12,7 @@ const MSE_PREFIX = 'mse.ingress.kubernetes.io/';
 /** A header of this name stands for the cookie that its value names. */
 const COOKIE = 'canary-by-cookie';
 
-interface Flavour {
+interface IngressController {
   title: string;
   prefix: string;
   abilities: Abilities;
@@ -29,7 +29,7 @@ function conditionsOf({ headers = [], queryParams = [] }: Match): (ValueMatch & 
 }
 
 /** The annotations hold one header, one cookie and one query parameter, and any one of them is enough. */
-function conditionLimit({ patterns }: Flavour, matches: Match[] = []): Limit | undefined {
+function conditionLimit({ patterns }: IngressController, matches: Match[] = []): Limit | undefined {
   const used = new Set<string>();
   for (const [index, match] of matches.entries()) {
     const field = `matches[${index}]`;
@@ -43,7 +43,7 @@ function conditionLimit({ patterns }: Flavour, matches: Match[] = []): Limit | u
   return undefined;
 }
 
-function annotate({ prefix, extra }: Flavour, copied: Labels, traffic: Traffic): Labels {
+function annotate({ prefix, extra }: IngressController, copied: Labels, traffic: Traffic): Labels {
   const annotations = omit(
     copied,
     ...Object.keys(copied).filter((key) => /\.ingress\.kubernetes\.io\/canary/.test(key)),
@@ -58,21 +58,17 @@ function annotate({ prefix, extra }: Flavour, copied: Labels, traffic: Traffic):
   return { ...annotations, ...extra?.(copied, traffic) };
 }
 
-function ingressClass(flavour: Flavour): ProviderKind {
-  const weightKey = `${flavour.prefix}canary-weight`;
+function ingressClass(controller: IngressController): ProviderKind {
   return {
-    title: flavour.title,
+    title: controller.title,
     addsRoute: true,
-    limit: (traffic) => limitedTo(flavour.abilities)(traffic) ?? conditionLimit(flavour, traffic.matches),
+    limit: (traffic) => limitedTo(controller.abilities)(traffic) ?? conditionLimit(controller, traffic.matches),
     open: (input) =>
-      new CanaryIngress(
-        { weightKey, annotate: (copied, traffic) => ({ value: annotate(flavour, copied, traffic) }) },
-        input,
-      ),
+      new CanaryIngress({ annotate: (copied, traffic) => ({ value: annotate(controller, copied, traffic) }) }, input),
   };
 }
 
-const NGINX: Flavour = {
+const NGINX: IngressController = {
   title: 'an nginx Ingress',
   prefix: NGINX_PREFIX,
   abilities: { matches: ['headers'] },

@@ -2,7 +2,7 @@ import type { Match } from '../../api/spec.js';
 import { digest, omit, sameJson } from '../../objects/json.js';
 import type { ValueMatch } from '../../objects/kinds.js';
 import type { Labels } from '../../objects/object.js';
-import type { ProviderKind, Sides } from '../provider.js';
+import type { ProviderKind, SideNames } from '../provider.js';
 import { sideNamed, type Dialect, type Side } from '../rules/dialect.js';
 import { noStatus } from '../rules/evidence.js';
 import { RuleProvider } from '../rules/rule-provider.js';
@@ -31,7 +31,7 @@ interface Rule {
   route?: Destination[];
 }
 
-function sideOf({ destination: { host, subset } }: Destination, sides: Sides): Side | undefined {
+function sideOf({ destination: { host, subset } }: Destination, sides: SideNames): Side | undefined {
   const [name, namespace = sides.namespace, zone = 'svc'] = host.split('.');
   if (namespace !== sides.namespace || zone !== 'svc') return undefined;
   return name === sides.stable && subset && subset === sides.subset ? 'canary' : sideNamed(name, sides);

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { UNDO_PREFIX } from '../../api/keys.js';
+import { isReservedKey, UNDO_PREFIX } from '../../api/keys.js';
 import { fault, type Wait } from '../../effects/outcome.js';
 import type { GatedStep } from '../../grace/gated-step.js';
 import { copy, omit, sameJson } from '../../objects/json.js';
@@ -7,15 +7,18 @@ import type { KubeObject } from '../../objects/object.js';
 import { readPath, writePath } from '../../objects/paths.js';
 import type { Write } from '../../objects/write.js';
 import { changesBetween, contains, undone } from '../../undo/difference.js';
-import { ReversiblePatch, type Field } from '../../undo/reversible-patch.js';
-import type { Change } from '../../undo/undo-note.js';
+import type { ReversiblePatch } from '../../undo/reversible-patch.js';
+import type { Change, Field } from '../../undo/undo-record.js';
 import { RESTORE, ROUTE, type Provider, type ProviderInput, type ProviderKind, type Traffic } from '../provider.js';
+import { routingPatch } from '../routing-patch.js';
 import { noStatus } from '../rules/evidence.js';
-import { SCRIPTS_CONFIG_MAP } from '../scripts.js';
+import { scriptSource } from '../scripts.js';
 import { CanaryIngress } from './canary-ingress.js';
 
 /** The change is kept in an annotation, and all of an object's annotations together may have 256 KiB. */
 const MAX_CHANGE_BYTES = 96 * 1024;
+
+const SCRIPTED_PATHS = [['spec'], ['metadata', 'labels'], ['metadata', 'annotations']];
 
 const strings = z.record(z.string(), z.string());
 const resourceResult = z.object({
@@ -30,9 +33,8 @@ function evaluate<T>(
   input: object,
   shape: z.ZodType<T>,
 ): { value: T } | Wait {
-  const source = objects.scripts[key];
-  if (source === undefined)
-    return fault('ScriptMissing', resource, `${resource} needs the script ${key} in ConfigMap ${SCRIPTS_CONFIG_MAP}`);
+  const source = scriptSource(objects.scripts, key, resource);
+  if (typeof source !== 'string') return source;
   const result = run({ source, input: copy(input) });
   if ('error' in result) return fault('ScriptFailed', resource, `the script ${key} failed: ${result.error}`);
   const parsed = shape.safeParse(result.value);
@@ -46,7 +48,16 @@ function evaluate<T>(
   );
 }
 
-/** A resource that the user's script changes. The note keeps the difference that it made, and only that is undone. */
+/** A script's input comes from a Rollout's author, who must not reach our own keys through it. */
+function reservedFault({ resource }: ProviderInput, script: string, key: string): Wait {
+  return fault('ScriptFailed', resource, `the script ${script} sets ${JSON.stringify(key)}, which is reserved`);
+}
+
+function isReservedPath({ path: [root, , key] }: Change): boolean {
+  return root === 'metadata' && (key === undefined || isReservedKey(key));
+}
+
+/** A resource that the user's script changes. The record keeps the difference that it made, and only that is undone. */
 class ScriptedResource implements Provider {
   private readonly patch: ReversiblePatch;
   private readonly changes: Change[];
@@ -57,16 +68,16 @@ class ScriptedResource implements Provider {
     private readonly key: string,
     private readonly input: ProviderInput,
   ) {
-    this.patch = new ReversiblePatch(input, input.type, input.object);
-    this.changes = this.patch.note?.changes ?? [];
+    this.patch = routingPatch(input, input.type, input.object, SCRIPTED_PATHS);
+    this.changes = this.patch.details?.changes?.filter((change) => !isReservedPath(change)) ?? [];
     this.authored = this.changes.map(({ path, original, written }) => ({
       path,
       value: undone(readPath(input.object, path), written, original),
     }));
   }
 
-  get borrowed(): boolean {
-    return this.patch.borrowed;
+  get changed(): boolean {
+    return this.patch.recorded;
   }
 
   get feedsCanary(): boolean {
@@ -74,7 +85,7 @@ class ScriptedResource implements Provider {
   }
 
   get canaryWeight(): number {
-    return this.patch.note?.weight ?? 0;
+    return this.patch.details?.weight ?? 0;
   }
 
   problem(traffic: Traffic[]): Wait | undefined {
@@ -93,7 +104,7 @@ class ScriptedResource implements Provider {
   }
 
   restore(): GatedStep[] {
-    return [{ ...this.step(), ...RESTORE, needs: this.patch.giveBack(this.authored) }];
+    return [{ ...this.step(), ...RESTORE, needs: this.patch.undo(this.authored) }];
   }
 
   private plan({ weight = -1, matches, requestHeaderModifier }: Traffic): Change[] | Wait {
@@ -119,6 +130,8 @@ class ScriptedResource implements Provider {
       { spec: original.spec ?? {}, metadata: own },
       { spec, metadata: { ...own, ...copy(metadata) } },
     );
+    const reserved = changes.find(isReservedPath);
+    if (reserved) return reservedFault(this.input, this.key, reserved.path.at(-1) ?? '');
     if (JSON.stringify(changes).length <= MAX_CHANGE_BYTES) return changes;
     return fault(
       'ScriptFailed',
@@ -129,13 +142,13 @@ class ScriptedResource implements Provider {
 
   private write(changes: Change[], weight: number | undefined): Write | Wait | undefined {
     const { object, resource } = this.input;
-    const noted = sameJson([this.changes, this.patch.note?.weight], [changes, weight]);
+    const recorded = sameJson([this.changes, this.patch.details?.weight], [changes, weight]);
     // The API server may have added defaults to what we wrote.
     const lacking = changes.filter(({ path, written }) => !contains(readPath(object, path), written));
-    if (noted && lacking.length === 0) return undefined;
+    if (recorded && lacking.length === 0) return undefined;
     const pruned =
-      noted &&
-      this.patch.note?.generation === object.metadata.generation &&
+      recorded &&
+      this.patch.details?.generation === object.metadata.generation &&
       lacking.find(({ path }) => path[0] === 'spec');
     if (pruned)
       return fault(
@@ -176,6 +189,7 @@ export function scriptedIngress(key: string): ProviderKind {
   const open = (input: ProviderInput): Provider =>
     new CanaryIngress(
       {
+        scripted: true,
         annotate: (annotations, { weight = -1, matches, requestHeaderModifier }) => {
           const obj = {
             annotations,
@@ -184,7 +198,9 @@ export function scriptedIngress(key: string): ProviderKind {
             canaryService: input.sides.canary,
             requestHeaderModifier,
           };
-          return evaluate(input, key, obj, strings);
+          const result = evaluate(input, key, obj, strings);
+          const reserved = 'value' in result ? Object.keys(result.value).find(isReservedKey) : undefined;
+          return reserved === undefined ? result : reservedFault(input, key, reserved);
         },
       },
       input,

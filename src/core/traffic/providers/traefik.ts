@@ -26,7 +26,7 @@ const DIALECT: Dialect<Member[], Member> = {
   weightOf: ({ weight = 1 }) => Math.max(weight, 0),
   maxWeight: 1_000_000,
   // Traefik drops the whole TraefikService if any member has no endpoints, whatever its weight.
-  dropsIdle: true,
+  dropsZeroWeight: true,
   evidence: () => noStatus('Traefik'),
 };
 

@@ -1,7 +1,7 @@
 import type { Match } from '../../api/spec.js';
 import type { Evidence } from '../../grace/gated-step.js';
 import type { KubeObject } from '../../objects/object.js';
-import type { HeaderModifier, Sides } from '../provider.js';
+import type { HeaderModifier, SideNames } from '../provider.js';
 
 export type Side = 'stable' | 'canary';
 
@@ -20,25 +20,25 @@ export interface Dialect<Rule, Backend extends Weighted> {
   backends(rule: Rule): Backend[];
   withBackends(rule: Rule, backends: Backend[]): Rule;
   backendId(backend: Backend): string;
-  sideOf(backend: Backend, sides: Sides): Side | undefined;
-  onSide(backend: Backend, sides: Sides, side: Side): Backend;
+  sideOf(backend: Backend, sides: SideNames): Side | undefined;
+  onSide(backend: Backend, sides: SideNames, side: Side): Backend;
   /** What a backend gets in effect, whether or not it states a weight. */
   weightOf(backend: Backend, all: Backend[]): number;
   maxWeight: number;
   /** Set where a backend with no endpoints does harm even at weight 0. */
-  dropsIdle?: boolean;
+  dropsZeroWeight?: boolean;
   modifyHeaders?(backend: Backend, modifier: HeaderModifier): Backend;
   /** Adds a narrowed copy of each rule for which `canaryOf` gives one. */
   addMatches?(rules: Rule[], canaryOf: (rule: Rule) => Rule | undefined, matches: Match[]): Rule[];
   /** The limit of the provider's API that these rules break. */
   exceeded?(rules: Rule[]): string | undefined;
   /** Why the user's rules could not keep new pods out of the stable side. */
-  unfit?(rules: Rule[], sides: Sides): string | undefined;
+  unfit?(rules: Rule[], sides: SideNames): string | undefined;
   /** Whether the provider has seen `generation` and, with `mustAccept`, found nothing wrong. */
   evidence(object: KubeObject, generation: number, mustAccept: boolean): Evidence;
 }
 
-export function sideNamed(name: string | undefined, sides: Sides): Side | undefined {
+export function sideNamed(name: string | undefined, sides: SideNames): Side | undefined {
   if (name === sides.stable) return 'stable';
   return name === sides.canary ? 'canary' : undefined;
 }

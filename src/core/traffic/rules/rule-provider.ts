@@ -2,11 +2,13 @@ import { fault, type Wait } from '../../effects/outcome.js';
 import type { GatedStep } from '../../grace/gated-step.js';
 import { sameJson } from '../../objects/json.js';
 import { readPath } from '../../objects/paths.js';
-import { ReversiblePatch, type Field } from '../../undo/reversible-patch.js';
-import type { Split } from '../../undo/undo-note.js';
+import type { ReversiblePatch } from '../../undo/reversible-patch.js';
+import type { Details, Field, WeightChange } from '../../undo/undo-record.js';
 import { RESTORE, ROUTE, type Provider, type ProviderInput, type Traffic } from '../provider.js';
+import { routingPatch } from '../routing-patch.js';
+import { recordedRules, ruleDigest, unrecordedRules } from './added-rules.js';
 import type { Dialect, Weighted } from './dialect.js';
-import { Splitter } from './weights.js';
+import { RuleWeights } from './weights.js';
 
 /** The rules in one field. */
 interface RuleList<Rule, Backend extends Weighted> {
@@ -14,17 +16,17 @@ interface RuleList<Rule, Backend extends Weighted> {
   live: Rule[];
   /** Without our changes. */
   authored: Rule[];
-  /** For the sides as the route names them now, and as it is to. */
-  asLive: Splitter<Rule, Backend>;
-  asWanted: Splitter<Rule, Backend>;
+  /** For each rule through which we send requests to the canary, the percentage by weight. A match has none. */
+  canaryShares: number[];
+  weights: RuleWeights<Rule, Backend>;
 }
 
 interface Plan<Rule> {
   lists: Rule[][];
-  splits?: Split[];
+  details: Details;
 }
 
-/** A route of weighted rules, edited in place. What is ours in it is known by the canary's name. */
+/** A route of weighted rules, edited in place. What is ours in it is known by our record. */
 export class RuleProvider<Rule, Backend extends Weighted> implements Provider {
   private readonly patch: ReversiblePatch;
   private readonly lists: RuleList<Rule, Backend>[];
@@ -33,36 +35,35 @@ export class RuleProvider<Rule, Backend extends Weighted> implements Provider {
     private readonly dialect: Dialect<Rule, Backend>,
     private readonly input: ProviderInput,
   ) {
-    this.patch = new ReversiblePatch(input, input.type, input.object);
-    this.lists = dialect
-      .paths(input.object)
-      .map((path, index) => this.read(path, index === 0 && !dialect.codec ? '' : `${path.at(-1) ?? ''}/`));
+    const paths = dialect.paths(input.object);
+    this.patch = routingPatch(input, input.type, input.object, paths);
+    // In the record, the id of a rule that is not in the main list begins with the name of its field.
+    const prefixes = paths.map((path, index) => (index === 0 && !dialect.codec ? '' : `${path.at(-1) ?? ''}/`));
+    const prefixOf = (id: string): string | undefined => prefixes.findLast((prefix) => id.startsWith(prefix));
+    this.lists = paths.map((path, index) => {
+      // A field that the user has renamed, such as an ALB action, still has our weights.
+      const changes = this.patch.details?.splits?.filter(
+        ({ rule }) => (prefixOf(rule) ?? prefixes[index]) === prefixes[index],
+      );
+      return this.read(path, prefixes[index] ?? '', changes ?? []);
+    });
   }
 
-  get borrowed(): boolean {
-    return this.patch.borrowed;
+  get changed(): boolean {
+    return this.patch.recorded;
   }
 
   get feedsCanary(): boolean {
-    return this.lists.some(({ live, asLive }) => live.some((rule) => asLive.has(rule, 'canary')));
+    return this.lists.some(({ canaryShares }) => canaryShares.length > 0);
   }
 
   get canaryWeight(): number {
-    const shares = this.lists.flatMap(({ live, asLive }) =>
-      live
-        .map((rule) => asLive.revived(rule))
-        .filter((rule) => asLive.has(rule, 'stable'))
-        .map((rule) => {
-          const canary = asLive.weight(rule, 'canary');
-          return canary && Math.round((100 * canary) / (canary + asLive.weight(rule, 'stable')));
-        }),
-    );
-    return Math.max(0, ...shares);
+    return Math.max(0, ...this.lists.flatMap(({ canaryShares }) => canaryShares));
   }
 
   problem(traffic: Traffic[]): Wait | undefined {
     const { resource, sides } = this.input;
-    if (!this.lists.some(({ authored, asWanted }) => authored.some((rule) => asWanted.weight(rule, 'stable') > 0))) {
+    if (!this.lists.some(({ authored, weights }) => authored.some((rule) => weights.feedsStable(rule)))) {
       return fault('RouteUnused', resource, `${resource} has no rule that sends requests to Service/${sides.stable}`);
     }
     const unfit = this.dialect.unfit?.(
@@ -70,7 +71,7 @@ export class RuleProvider<Rule, Backend extends Weighted> implements Provider {
       sides,
     );
     if (unfit) return fault('RouteUnfit', resource, `${resource} ${unfit}`);
-    return traffic.map((each) => this.planProblem(this.plan(each))).find(Boolean);
+    return traffic.map((each) => this.planProblem(this.plan(each), each)).find(Boolean);
   }
 
   route(traffic: Traffic): GatedStep[] {
@@ -79,107 +80,117 @@ export class RuleProvider<Rule, Backend extends Weighted> implements Provider {
     const texts = this.fields(this.lists.map(({ authored }) => authored))
       .map(({ value }) => value)
       .filter((value) => typeof value === 'string');
+    const usersOwn = this.lists.flatMap(({ authored, weights }) =>
+      authored.filter((rule) => weights.has(rule, 'canary') && !weights.feedsStable(rule)).map(ruleDigest),
+    );
     const details = {
       canary,
+      usersOwn: usersOwn.length > 0 ? usersOwn : undefined,
       texts: texts.length > 0 ? texts : undefined,
       subsets: subset === undefined ? undefined : [subset],
-      splits: plan.splits,
+      ...plan.details,
     };
-    return [
-      {
-        ...this.step(true),
-        ...ROUTE,
-        needs: this.planProblem(plan) ?? this.patch.set(this.fields(plan.lists), details),
-      },
-    ];
+    const needs = this.planProblem(plan, traffic) ?? this.patch.set(this.fields(plan.lists), details);
+    return [{ ...this.step(true), ...ROUTE, needs }];
   }
 
   /** A rejection does not stop this step: the route is the user's own again, and no write of ours could mend it. */
   restore(): GatedStep[] {
-    const needs = this.patch.giveBack(this.fields(this.lists.map(({ authored }) => authored)));
+    const needs = this.patch.undo(this.fields(this.lists.map(({ authored }) => authored)));
     return [{ ...this.step(false), ...RESTORE, needs }];
   }
 
-  private read(path: string[], prefix: string): RuleList<Rule, Backend> {
-    const { dialect, input } = this;
-    const { object, sides, exposed } = input;
-    const { canary, subsets, splits } = this.patch.note ?? {};
-    const named =
-      canary === undefined ? (exposed ? sides : { canary: '', subset: undefined }) : { canary, subset: subsets?.[0] };
-    const asLive = new Splitter(dialect, { ...sides, ...named }, prefix);
+  private read(path: string[], prefix: string, changes: WeightChange[]): RuleList<Rule, Backend> {
+    const { dialect } = this;
+    const recordLost = this.patch.recordLost && this.input.canaryExists;
+    const { object, sides, rollout } = this.input;
+    const details = this.patch.details ?? {};
+    const { canary, subsets, splits, added, usersOwn = [] } = details;
     const value = readPath(object, path);
     const live = dialect.codec?.read(value) ?? (Array.isArray(value) ? (value as Rule[]) : []);
-    // While weights are in force we have added no rule, so one that also feeds another backend is the user's.
-    const added = (rule: Rule): boolean =>
-      asLive.has(rule, 'canary') && !asLive.has(rule, 'stable') && (!splits || dialect.backends(rule).length === 1);
-    const own = live.map((rule) => asLive.revived(rule)).filter((rule) => !added(rule));
+    // The canary may have had another name when the record was written.
+    const asRecorded = new RuleWeights(dialect, canary ? { ...sides, canary, subset: subsets?.[0] } : sides, prefix);
+    const candidates = live
+      .filter((rule) => dialect.addMatches && asRecorded.leadsOnlyToCanary(rule))
+      .map((rule) => ({ id: asRecorded.idOf(rule), rule }));
+    const unlisted = recordLost || (canary !== undefined && !splits && !added);
+    const ours = unlisted ? unrecordedRules(candidates, rollout) : recordedRules(candidates, details, rollout);
+    const theirs = live.filter((rule) => !ours.some((each) => each.rule === rule));
+    const unknown = theirs.filter((rule) => usersOwn.length === 0 || !usersOwn.includes(ruleDigest(rule)));
+    const restored = asRecorded.restore(unknown, changes, recordLost);
     return {
       path,
       live,
-      authored: asLive.unsplit(own, splits ?? []),
-      asLive,
-      asWanted: new Splitter(dialect, sides, prefix),
+      authored: theirs.map((rule) => restored[unknown.indexOf(rule)]?.rule ?? rule),
+      canaryShares: [...ours.map(() => 0), ...restored.flatMap(({ percent }) => percent ?? [])],
+      weights: new RuleWeights(dialect, sides, prefix),
     };
   }
 
   /** A field whose rules stay as they are keeps its very value, which may be none. */
   private fields(lists: Rule[][]): Field[] {
-    const { codec } = this.dialect;
-    const typed = [this.patch.note, ...this.patch.otherNotes].flatMap((note) => note?.texts ?? []);
+    const { dialect, patch } = this;
+    const typed = [patch.details, ...patch.others.map(({ details }) => details)].flatMap((each) => each?.texts ?? []);
     return this.lists.map(({ path, live }, index) => {
       const rules = lists[index] ?? live;
       if (sameJson(rules, live)) return { path, value: readPath(this.input.object, path) };
-      return { path, value: typed.find((text) => sameJson(codec?.read(text), rules)) ?? codec?.write(rules) ?? rules };
+      const asTyped = typed.find((text) => sameJson(dialect.codec?.read(text), rules));
+      return { path, value: asTyped ?? dialect.codec?.write(rules) ?? rules };
     });
   }
 
   private plan({ weight = 0, matches, requestHeaderModifier: modifier }: Traffic): Plan<Rule> {
     const { dialect } = this;
-    const { sides } = this.input;
     const asCanary = (backend: Backend): Backend => {
-      const renamed = dialect.onSide(backend, sides, 'canary');
+      const renamed = dialect.onSide(backend, this.input.sides, 'canary');
       return (modifier && dialect.modifyHeaders?.(renamed, modifier)) ?? renamed;
     };
-    if (matches) {
-      const lists = this.lists.map(({ authored, asWanted }, index) => {
-        const canaryOf = (rule: Rule): Rule | undefined =>
-          asWanted.weight(rule, 'stable') > 0
-            ? dialect.withBackends(
-                rule,
-                dialect
-                  .backends(rule)
-                  .map((each) => (dialect.sideOf(each, sides) === 'stable' ? asCanary(each) : each)),
-              )
-            : undefined;
-        return (index === 0 ? dialect.addMatches?.(authored, canaryOf, matches) : undefined) ?? authored;
-      });
-      return { lists };
-    }
-    const shared = this.patch.otherNotes.flatMap((note) => note.splits ?? []);
-    const planned = this.lists.map(({ authored, asWanted }) =>
+    return matches ? this.planMatches(matches, asCanary) : this.planWeight(weight, asCanary);
+  }
+
+  private planMatches(matches: NonNullable<Traffic['matches']>, asCanary: (backend: Backend) => Backend): Plan<Rule> {
+    const { dialect } = this;
+    const [first, ...rest] = this.lists;
+    if (!first) return { lists: [], details: { added: [] } };
+    const { authored, weights } = first;
+    const onCanary = (backend: Backend): Backend =>
+      dialect.sideOf(backend, this.input.sides) === 'stable' ? asCanary(backend) : backend;
+    const canaryOf = (rule: Rule): Rule | undefined =>
+      weights.feedsStable(rule) ? dialect.withBackends(rule, dialect.backends(rule).map(onCanary)) : undefined;
+    const rules = dialect.addMatches?.(authored, canaryOf, matches) ?? authored;
+    const added = rules
+      .filter((rule) => !authored.includes(rule))
+      .map((rule) => ({ rule: weights.idOf(rule), digest: ruleDigest(rule) }));
+    return { lists: [rules, ...rest.map((list) => list.authored)], details: { added } };
+  }
+
+  private planWeight(percent: number, asCanary: (backend: Backend) => Backend): Plan<Rule> {
+    const byOthers = this.patch.others.flatMap(({ details }) => details.splits ?? []);
+    const planned = this.lists.map(({ authored, weights }) =>
       authored.map((rule) =>
-        asWanted.weight(rule, 'stable') > 0
-          ? asWanted.split(rule, weight, asCanary, shared)
-          : { rule, split: undefined },
+        weights.feedsStable(rule) ? weights.shift(rule, percent, asCanary, byOthers) : { rule, change: undefined },
       ),
     );
     return {
       lists: planned.map((list) => list.map(({ rule }) => rule)),
-      splits: planned.flat().flatMap(({ split }) => split ?? []),
+      details: { splits: planned.flat().flatMap(({ change }) => change ?? []) },
     };
   }
 
-  private planProblem({ lists, splits }: Plan<Rule>): Wait | undefined {
+  private planProblem({ lists, details }: Plan<Rule>, { matches, requestHeaderModifier }: Traffic): Wait | undefined {
     const { resource, sides } = this.input;
     const exceeded = this.dialect.exceeded?.(lists.flat());
     if (exceeded) return fault('RouteTooLarge', resource, `a step would give ${resource} ${exceeded}`);
-    if (splits ?? this.lists.some(({ asWanted }, index) => lists[index]?.some((rule) => asWanted.has(rule, 'canary'))))
-      return undefined;
-    return fault(
-      'MatchesUnreachable',
-      resource,
-      `a step's matches fit no request that ${resource} sends to Service/${sides.stable}`,
+    if (matches && !details.added?.length) {
+      const message = `a step's matches fit no request that ${resource} sends to Service/${sides.stable}`;
+      return fault('MatchesUnreachable', resource, message);
+    }
+    const shared = this.lists.some(({ authored, weights }) =>
+      authored.some((rule) => weights.feedsStable(rule) && weights.has(rule, 'canary')),
     );
+    if (matches || !requestHeaderModifier || !shared) return undefined;
+    const message = `${resource} has its own canary backend beside Service/${sides.stable}, whose headers a step may not change`;
+    return fault('RouteUnfit', resource, message);
   }
 
   private step(mustAccept: boolean): Omit<GatedStep, 'name' | 'action' | 'needs'> {
@@ -188,7 +199,7 @@ export class RuleProvider<Rule, Backend extends Weighted> implements Provider {
     return {
       resource,
       period,
-      otherManager: this.patch.otherManager(this.lists.map(({ path }) => path)),
+      otherManager: this.patch.otherManager(),
       generation,
       // A route that was deleted and made again counts its generations from 1.
       evidence: (written) => this.dialect.evidence(object, Math.min(written, generation), mustAccept),

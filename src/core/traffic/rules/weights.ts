@@ -1,10 +1,11 @@
 import { sameJson } from '../../objects/json.js';
-import type { Split } from '../../undo/undo-note.js';
-import type { Sides } from '../provider.js';
+import type { WeightChange } from '../../undo/undo-record.js';
+import type { SideNames } from '../provider.js';
 import type { Dialect, Side, Weighted } from './dialect.js';
 
 const FACTORS = [1, 2, 4, 5, 10, 20, 25, 50, 100];
 
+/** By backend id. */
 type Weights = Record<string, number>;
 
 interface Entry<Backend> {
@@ -14,101 +15,132 @@ interface Entry<Backend> {
   backend: Backend;
 }
 
+/** A rule without our weights. */
+export interface RestoredRule<Rule> {
+  rule: Rule;
+  /** The percentage of its stable side's requests that we had sent to the canary. Unset if we had sent none there. */
+  percent?: number;
+}
+
 function weightsOf(entries: Entry<unknown>[]): Weights {
   return Object.fromEntries(entries.map(({ id, weight }) => [id, weight]));
 }
 
+function sum(weights: Weights): number {
+  return Object.values(weights).reduce((total, weight) => total + weight, 0);
+}
+
+function weightOn(side: Side, entries: Entry<unknown>[]): number {
+  return sum(weightsOf(entries.filter((entry) => entry.side === side)));
+}
+
 function proportional(a: Weights, b: Weights): boolean {
-  const total = (weights: Weights): number => Object.values(weights).reduce((sum, weight) => sum + weight, 0);
   return (
-    total(a) > 0 &&
+    sum(a) > 0 &&
     sameJson(Object.keys(a).sort(), Object.keys(b).sort()) &&
-    Object.entries(a).every(([id, weight]) => weight * total(b) === (b[id] ?? 0) * total(a))
+    Object.entries(a).every(([id, weight]) => weight * sum(b) === (b[id] ?? 0) * sum(a))
   );
 }
 
-/** Shares a rule's stable weight with the canary, and takes that back. */
-export class Splitter<Rule, Backend extends Weighted> {
+/** The weight that we added to a canary backend of the user's own. None, if they have set its weight since. */
+function addedWeight(id: string, live: Weights, { authored, written }: WeightChange): number {
+  const wrote = written[id] ?? 0;
+  const added = wrote - ((authored[id] ?? 0) * sum(written)) / sum(authored);
+  if (live[id] === wrote) return Math.round(added);
+  // Another Rollout on the same rule may have scaled all of its weights.
+  return (live[id] ?? 0) * sum(written) === wrote * sum(live) ? Math.round((added * sum(live)) / sum(written)) : 0;
+}
+
+/** Moves part of a rule's stable weight to the canary, and moves it back. */
+export class RuleWeights<Rule, Backend extends Weighted> {
   constructor(
     private readonly dialect: Dialect<Rule, Backend>,
-    private readonly sides: Sides,
+    private readonly sides: SideNames,
     /** Keeps apart the rules of an object's several fields. */
     private readonly prefix: string,
   ) {}
+
+  idOf(rule: Rule): string {
+    return this.prefix + this.dialect.ruleId(rule);
+  }
 
   has(rule: Rule, side: Side): boolean {
     return this.dialect.backends(rule).some((backend) => this.dialect.sideOf(backend, this.sides) === side);
   }
 
-  weight(rule: Rule, side: Side): number {
-    return this.entries(this.dialect.backends(rule)).reduce(
-      (sum, entry) => sum + (entry.side === side ? entry.weight : 0),
-      0,
-    );
+  feedsStable(rule: Rule): boolean {
+    return weightOn('stable', this.entriesOf(rule)) > 0;
+  }
+
+  leadsOnlyToCanary(rule: Rule): boolean {
+    return this.has(rule, 'canary') && !this.has(rule, 'stable');
   }
 
   /** Gives the canary `percent` of the stable backends' share. Other backends keep theirs. */
-  split(
+  shift(
     rule: Rule,
     percent: number,
     asCanary: (backend: Backend) => Backend,
-    shared: Split[],
-  ): { rule: Rule; split: Split } {
-    const entries = this.entries(this.dialect.backends(rule));
+    byOthers: WeightChange[],
+  ): { rule: Rule; change: WeightChange } {
+    const entries = this.entriesOf(rule);
+    const authored = weightsOf(entries);
+    const twins = this.canaryTwins(entries);
     const factor = this.scaleFactor(entries, percent);
+    const scaled = (weight: number): number => (entries.length === 1 ? 100 : weight * factor);
+    const moved = (weight: number): number => Math.floor((scaled(weight) * percent) / 100);
     const written = this.entries(
-      entries.flatMap(({ backend, side, weight: own }) => {
-        const total = entries.length === 1 ? 100 : own * factor;
-        if (side !== 'stable') return [{ ...backend, weight: total }];
-        const weight = Math.floor((total * percent) / 100);
-        return [
-          { ...backend, weight: total - weight },
-          { ...asCanary(backend), weight },
-        ];
+      entries.flatMap(({ id, backend, side, weight }) => {
+        // Not every proxy takes a backend twice, so a canary backend that the user wrote gets our share on top.
+        const giver = entries.find((entry) => twins.get(entry.id) === id);
+        if (side !== 'stable') return [{ ...backend, weight: scaled(weight) + (giver ? moved(giver.weight) : 0) }];
+        const stable = { ...backend, weight: scaled(weight) - moved(weight) };
+        return (twins.get(id) ?? '') in authored ? [stable] : [stable, { ...asCanary(backend), weight: moved(weight) }];
       }),
     );
     const omitted = entries.filter(({ backend }) => backend.weight === undefined).map(({ id }) => id);
-    // If another Rollout has split this rule, only its note knows what the user wrote.
-    const original = shared.find((split) => split.rule === this.idOf(rule)) ?? {
-      authored: weightsOf(entries),
+    // If another Rollout has changed this rule, only its record knows what the user wrote.
+    const original = byOthers.find((change) => change.rule === this.idOf(rule)) ?? {
+      authored,
       omitted: omitted.length > 0 ? omitted : undefined,
     };
-    const kept = written.filter(({ side, weight }) => weight > 0 || !side || !this.dialect.dropsIdle);
+    const kept = written.filter(
+      ({ id, side, weight }) =>
+        weight > 0 || !side || !this.dialect.dropsZeroWeight || (side === 'canary' && id in authored),
+    );
     return {
       rule: this.dialect.withBackends(
         rule,
         kept.map(({ backend }) => backend),
       ),
-      split: { ...original, rule: this.idOf(rule), written: weightsOf(written) },
+      change: { ...original, rule: this.idOf(rule), written: weightsOf(written) },
     };
   }
 
-  /** The rule with the stable backends that `split` dropped, at weight 0. */
-  revived(rule: Rule): Rule {
-    const { dialect, sides } = this;
-    if (!dialect.dropsIdle || this.has(rule, 'stable')) return rule;
-    const backends = this.entries(dialect.backends(rule)).flatMap(({ backend, side }) =>
-      side === 'canary' ? [{ ...dialect.onSide(backend, sides, 'stable'), weight: 0 }, backend] : [backend],
-    );
-    return this.has(rule, 'canary') ? dialect.withBackends(rule, backends) : rule;
-  }
-
-  /** The rules without our weights. A rule is known by its identity, else by the weights we wrote; never by position. */
-  unsplit(rules: Rule[], splits: Split[]): Rule[] {
-    const unclaimed = new Set(splits);
-    return rules.map((rule) => {
-      const ours = this.has(rule, 'canary');
-      if (!ours && !this.has(rule, 'stable')) return rule;
-      const own = [...unclaimed].find((split) => split.rule === this.idOf(rule));
-      if (own) unclaimed.delete(own);
-      const live = this.entries(this.dialect.backends(rule));
-      const split = own ?? splits.find(({ written }) => ours && sameJson(written, weightsOf(live)));
-      return ours || split ? this.unsplitRule(rule, live, split) : rule;
+  /**
+   * The rules without our weights. A rule that no change accounts for is the user's, whatever it leads to, unless
+   * `recordLost` says that there are no changes to go by.
+   */
+  restore(rules: Rule[], changes: WeightChange[], recordLost: boolean): RestoredRule<Rule>[] {
+    const unmatched = new Set(changes);
+    const take = (fits: (change: WeightChange) => boolean): WeightChange | undefined => {
+      const change = [...unmatched].find(fits);
+      if (change) unmatched.delete(change);
+      return change;
+    };
+    const byId = rules.map((rule) => take((change) => change.rule === this.idOf(rule) && this.mayBear(rule, change)));
+    return rules.map((live, index) => {
+      const mixed = this.has(live, 'canary') && this.has(live, 'stable');
+      // The user may have changed what identifies a rule, or someone may have copied it with our weights.
+      const change =
+        byId[index] ?? (mixed ? (changes.find((each) => this.hasWeights(live, each)) ?? take(() => true)) : undefined);
+      const ours = change ?? (recordLost && (mixed || (this.dialect.dropsZeroWeight && this.has(live, 'canary'))));
+      return ours ? this.restoreRule(this.withDroppedStable(live), change) : { rule: live };
     });
   }
 
-  private idOf(rule: Rule): string {
-    return this.prefix + this.dialect.ruleId(rule);
+  private entriesOf(rule: Rule): Entry<Backend>[] {
+    return this.entries(this.dialect.backends(rule));
   }
 
   private entries(backends: Backend[]): Entry<Backend>[] {
@@ -121,48 +153,85 @@ export class Splitter<Rule, Backend extends Weighted> {
     });
   }
 
+  /** For the id of each stable backend, the id of the same backend on the canary side. */
+  private canaryTwins(entries: Entry<Backend>[]): Map<string, string | undefined> {
+    const stable = entries.filter(({ side }) => side === 'stable');
+    const twins = this.entries(stable.map(({ backend }) => this.dialect.onSide(backend, this.sides, 'canary')));
+    return new Map(stable.map(({ id }, index) => [id, twins[index]?.id]));
+  }
+
   /** The least factor for all weights that lets `percent` of the stable ones be a whole number, else the largest that fits. */
   private scaleFactor(entries: Entry<Backend>[], percent: number): number {
+    const usersCanary = weightOn('canary', entries);
     const fitting = FACTORS.filter((factor) =>
-      entries.every(({ weight }) => weight * factor <= this.dialect.maxWeight),
+      entries.every(
+        ({ side, weight }) => (weight + (side === 'stable' ? usersCanary : 0)) * factor <= this.dialect.maxWeight,
+      ),
     );
     const exact = (factor: number): boolean =>
       entries.every(({ side, weight }) => side !== 'stable' || (weight * factor * percent) % 100 === 0);
     return fitting.find(exact) ?? fitting.at(-1) ?? 1;
   }
 
-  /** Returns each canary backend's weight to its stable twin, and keeps what the user has changed since `written`. */
-  private fold(entries: Entry<Backend>[], written: Weights): Backend[] {
+  /** Whether the rule's stable and canary backends have the weights that we wrote. */
+  private hasWeights(rule: Rule, { written }: WeightChange): boolean {
+    return this.entriesOf(rule).every(({ id, side, weight }) => !side || written[id] === weight);
+  }
+
+  /** A rule with no stable backend bears our weights only if we dropped that backend, or the user took it out. */
+  private mayBear(rule: Rule, change: WeightChange): boolean {
+    if (!this.leadsOnlyToCanary(rule)) return this.has(rule, 'stable');
+    const dropped = this.dialect.dropsZeroWeight === true && Object.values(change.written).includes(0);
+    return dropped || this.hasWeights(rule, change);
+  }
+
+  /** The rule with the stable backends that `shift` dropped, at weight 0. */
+  private withDroppedStable(rule: Rule): Rule {
     const { dialect, sides } = this;
+    if (!dialect.dropsZeroWeight || this.has(rule, 'stable')) return rule;
+    const backends = this.entriesOf(rule).flatMap(({ backend, side }) =>
+      side === 'canary' ? [{ ...dialect.onSide(backend, sides, 'stable'), weight: 0 }, backend] : [backend],
+    );
+    return dialect.withBackends(rule, backends);
+  }
+
+  /** Returns our canary weight to each stable backend, and keeps what the user has changed since we wrote it. */
+  private moveBack(entries: Entry<Backend>[], change: WeightChange | undefined): Backend[] {
+    const { authored = {}, written = {} } = change ?? {};
     const live = weightsOf(entries);
-    const kept = entries.filter(({ side }) => side !== 'canary');
-    const stable = kept.filter(({ side }) => side === 'stable');
-    const twins = this.entries(stable.map(({ backend }) => dialect.onSide(backend, sides, 'canary')));
+    const twins = this.canaryTwins(entries);
+    const kept = entries.filter(({ id, side }) => side !== 'canary' || id in authored);
     const source = kept.every(({ id, side }) => (side ? id in written : live[id] === written[id])) ? written : live;
-    return kept.map((entry) => {
-      const { id, backend } = entry;
-      const twin = twins[stable.indexOf(entry)]?.id;
+    return kept.map(({ id, side, weight, backend }) => {
+      const twin = side === 'canary' ? id : twins.get(id);
       if (twin === undefined) return backend;
+      if (change && twin in authored) {
+        const added = addedWeight(twin, live, change);
+        return added === 0 ? backend : { ...backend, weight: side === 'canary' ? weight - added : weight + added };
+      }
       const setByUser = live[id] !== written[id] && (live[twin] === undefined || live[twin] === written[twin]);
       return setByUser
         ? backend
-        : { ...backend, weight: Math.min((source[id] ?? 0) + (source[twin] ?? 0), dialect.maxWeight) };
+        : { ...backend, weight: Math.min((source[id] ?? 0) + (source[twin] ?? 0), this.dialect.maxWeight) };
     });
   }
 
-  private unsplitRule(rule: Rule, live: Entry<Backend>[], split: Split | undefined): Rule {
-    const folded = this.entries(this.fold(live, split?.written ?? {}));
-    const stated = live.every(({ backend }) => backend.weight !== undefined);
-    // With no canary backend and weights that we did not write, the user has written the rule afresh.
+  private restoreRule(rule: Rule, change: WeightChange | undefined): RestoredRule<Rule> {
+    const live = this.entriesOf(rule);
+    const restored = this.entries(this.moveBack(live, change));
+    const ourWeight = weightOn('canary', live) - weightOn('canary', restored);
+    const hasOurCanary = ourWeight > 0 || restored.length < live.length;
+    // With nothing of ours on the canary side and weights that we did not write, the user has written the rule afresh.
     const afresh =
-      !stated ||
-      (sameJson(weightsOf(folded), weightsOf(live)) &&
-        !sameJson(split?.written, { ...split?.written, ...weightsOf(live) }));
-    if (!this.has(rule, 'canary') && afresh) return rule;
-    const unscaled = split && proportional(weightsOf(folded), split.authored);
-    const backends = folded.map(({ id, backend }) =>
-      unscaled ? { ...backend, weight: split.omitted?.includes(id) ? undefined : split.authored[id] } : backend,
+      live.some(({ backend }) => backend.weight === undefined) ||
+      (sameJson(weightsOf(restored), weightsOf(live)) &&
+        !sameJson(change?.written, { ...change?.written, ...weightsOf(live) }));
+    if (!hasOurCanary && afresh) return { rule };
+    const unscaled = change && proportional(weightsOf(restored), change.authored);
+    const backends = restored.map(({ id, backend }) =>
+      unscaled ? { ...backend, weight: change.omitted?.includes(id) ? undefined : change.authored[id] } : backend,
     );
-    return this.dialect.withBackends(rule, backends);
+    const percent = ourWeight && Math.round((100 * ourWeight) / (ourWeight + weightOn('stable', live)));
+    return { rule: this.dialect.withBackends(rule, backends), percent: hasOurCanary ? percent : undefined };
   }
 }

@@ -1,13 +1,12 @@
 import { fault, type Wait } from '../../effects/outcome.js';
 import { HOLDS, type GatedStep } from '../../grace/gated-step.js';
 import { omit } from '../../objects/json.js';
-import { resourceId } from '../../objects/names.js';
 import type { KubeObject, Labels } from '../../objects/object.js';
 import { selects } from '../../objects/selector.js';
-import type { Write } from '../../objects/write.js';
-import { ReversiblePatch } from '../../undo/reversible-patch.js';
-import type { Sides } from '../provider.js';
-import type { RouteRef } from '../registry.js';
+import type { ReversiblePatch } from '../../undo/reversible-patch.js';
+import type { SideNames } from '../provider.js';
+import { mayBeChanged, type RouteRef } from '../route-refs.js';
+import { routingPatch } from '../routing-patch.js';
 import { noStatus } from '../rules/evidence.js';
 import { shortfall } from './endpoints.js';
 import { EXPOSE, PIN, UNPIN, WITHDRAW, type ServiceSplit, type Narrowing } from './service-split.js';
@@ -29,7 +28,7 @@ interface DestinationRule extends KubeObject {
  * do what two Services would. With no such rule, telling the pods apart is left to the user's script.
  */
 export class OneService implements ServiceSplit {
-  readonly sides: Sides;
+  readonly sides: SideNames;
   readonly stableResource: string;
   readonly canaryResource: string;
   readonly created = undefined;
@@ -44,15 +43,15 @@ export class OneService implements ServiceSplit {
   ) {
     const { rollout, routing, objects } = input;
     this.service = new StableService(input);
-    this.stableResource = ref ? resourceId(ref, ref.name) : this.service.resource;
+    this.stableResource = ref?.resource ?? this.service.resource;
     this.canaryResource = `${this.stableResource}/canary`;
     const type = ref && objects.typeOf(ref);
     const rule = ref && type && 'plural' in type ? objects.get<DestinationRule>(type, ref.name) : undefined;
     if (rule && type && 'plural' in type) {
       this.subsets = rule.spec?.subsets;
       this.patches = {
-        pin: new ReversiblePatch(input, type, rule),
-        canary: new ReversiblePatch({ ...input, slot: 'canary' }, type, rule),
+        pin: routingPatch(input, type, rule, [SUBSETS]),
+        canary: routingPatch({ ...input, slot: 'canary' }, type, rule, [SUBSETS]),
       };
     } else if (ref) {
       this.unusable =
@@ -61,12 +60,12 @@ export class OneService implements ServiceSplit {
           : fault('RouteMissing', this.stableResource, `${this.stableResource} does not exist`);
     }
     const free = this.subsets?.some(({ name }) => name === 'canary') ? 'sluice-canary' : 'canary';
-    const subset = ref && (this.patches?.canary.note?.subsets?.[0] ?? free);
+    const subset = ref && (this.patches?.canary.details?.subsets?.[0] ?? free);
     this.sides = { namespace: rollout.metadata.namespace, stable: routing.service, canary: routing.service, subset };
   }
 
   get pinned(): boolean {
-    return this.patches?.pin.borrowed ?? false;
+    return this.patches?.pin.recorded ?? false;
   }
 
   get pinnedTo(): string | undefined {
@@ -74,7 +73,7 @@ export class OneService implements ServiceSplit {
   }
 
   get exposed(): Labels | undefined {
-    return this.patches?.canary.borrowed
+    return this.patches?.canary.recorded
       ? (this.subsets?.find(({ name }) => name === this.sides.subset)?.labels ?? {})
       : undefined;
   }
@@ -115,7 +114,7 @@ export class OneService implements ServiceSplit {
     return this.step(
       UNPIN,
       this.stableResource,
-      this.patches?.pin.giveBack([{ path: SUBSETS, value: this.unpinned() }]),
+      this.unreadable(this.stableResource) ?? this.patches?.pin.undo([{ path: SUBSETS, value: this.unpinned() }]),
     );
   }
 
@@ -140,11 +139,21 @@ export class OneService implements ServiceSplit {
 
   withdraw(): GatedStep[] {
     const value = this.subsets?.filter(({ name }) => name !== this.sides.subset);
-    return this.step(WITHDRAW, this.canaryResource, this.patches?.canary.giveBack([{ path: SUBSETS, value }]));
+    return this.step(
+      WITHDRAW,
+      this.canaryResource,
+      this.unreadable(this.canaryResource) ?? this.patches?.canary.undo([{ path: SUBSETS, value }]),
+    );
+  }
+
+  /** A DestinationRule that is gone needs no undoing, but one that cannot be read may still have our change. */
+  private unreadable(resource: string): Wait | undefined {
+    const { unusable, input } = this;
+    return unusable?.reason === 'RouteUnreadable' && mayBeChanged(input.rollout, resource) ? unusable : undefined;
   }
 
   private isPinned({ name }: Subset): boolean {
-    return this.patches?.pin.note?.subsets?.includes(name) ?? false;
+    return this.patches?.pin.details?.subsets?.includes(name) ?? false;
   }
 
   private unpinned(): Subset[] | undefined {
@@ -156,7 +165,7 @@ export class OneService implements ServiceSplit {
     });
   }
 
-  private step(kind: Pick<GatedStep, 'name' | 'action'>, resource: string, needs: Write | undefined): GatedStep[] {
+  private step(kind: Pick<GatedStep, 'name' | 'action'>, resource: string, needs: GatedStep['needs']): GatedStep[] {
     if (!this.sides.subset) return [];
     return [
       {
@@ -164,7 +173,7 @@ export class OneService implements ServiceSplit {
         resource,
         needs,
         period: this.input.period,
-        otherManager: this.patches?.pin.otherManager([SUBSETS]),
+        otherManager: this.patches?.pin.otherManager(),
         evidence: () => noStatus('Istio'),
       },
     ];

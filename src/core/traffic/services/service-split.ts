@@ -1,14 +1,14 @@
 import type { Wait } from '../../effects/outcome.js';
 import type { GatedStep } from '../../grace/gated-step.js';
 import type { KubeObject, Labels } from '../../objects/object.js';
-import type { Sides } from '../provider.js';
+import type { SideNames } from '../provider.js';
 
 /** Turns the labels that select the workload's pods into those that select the release's. */
 export type Narrowing = (selector: Labels) => Labels;
 
 /** One of the user's Services, and how its pods are told apart into a stable side and a canary side. */
 export interface ServiceSplit {
-  readonly sides: Sides;
+  readonly sides: SideNames;
   /** The grace store's names for the two sides. */
   readonly stableResource: string;
   readonly canaryResource: string;

@@ -6,8 +6,9 @@ import { SERVICES } from '../../objects/kinds.js';
 import { resourceId } from '../../objects/names.js';
 import type { Labels } from '../../objects/object.js';
 import { selects } from '../../objects/selector.js';
-import { ReversiblePatch, type PatchOwner } from '../../undo/reversible-patch.js';
+import type { ReversiblePatch } from '../../undo/reversible-patch.js';
 import type { RoutingObjects } from '../provider.js';
+import { routingPatch, type PatchOwner } from '../routing-patch.js';
 import { selectorEvidence, stateOf, type ServiceState, type WorkloadPods } from './endpoints.js';
 import { PIN, UNPIN } from './service-split.js';
 
@@ -29,18 +30,18 @@ export class StableService {
     const { routing, objects } = input;
     this.resource = resourceId(SERVICES, routing.service);
     this.state = stateOf(objects, objects.get(SERVICES, routing.service));
-    this.patch = this.state.service && new ReversiblePatch(input, SERVICES, this.state.service);
+    this.patch = this.state.service && routingPatch(input, SERVICES, this.state.service, [SELECTOR]);
   }
 
-  get borrowed(): boolean {
-    return this.patch?.borrowed ?? false;
+  get changed(): boolean {
+    return this.patch?.recorded ?? false;
   }
 
-  /** Our pin is known by its note or, if someone removed that, by its value. */
+  /** Our pin is known by its record or, if someone removed that, by its value. */
   get pinnedTo(): string | undefined {
     const { workload, rollout } = this.input;
     const value = this.state.service?.spec.selector?.[workload.hashLabel];
-    return this.borrowed || value === rollout.status?.position?.stableRevision ? value : undefined;
+    return this.changed || value === rollout.status?.position?.stableRevision ? value : undefined;
   }
 
   get authoredSelector(): Labels | undefined {
@@ -50,7 +51,7 @@ export class StableService {
 
   problem(podLabels: Labels | undefined): Wait | undefined {
     const { resource, authoredSelector = {} } = this;
-    const other = this.patch?.otherNotes[0]?.rollout;
+    const other = this.patch?.others[0]?.rollout;
     if (!this.state.service) return fault('ServiceMissing', resource, `${resource} does not exist`);
     if (other)
       return fault(
@@ -77,7 +78,7 @@ export class StableService {
     return {
       ...this.step(),
       ...UNPIN,
-      needs: this.patch?.giveBack([{ path: SELECTOR, value: this.authoredSelector }]),
+      needs: this.patch?.undo([{ path: SELECTOR, value: this.authoredSelector }]),
     };
   }
 
@@ -86,7 +87,7 @@ export class StableService {
     return {
       resource: this.resource,
       period,
-      otherManager: this.patch?.otherManager([SELECTOR]),
+      otherManager: this.patch?.otherManager(),
       evidence: () => selectorEvidence(this.state, workload),
     };
   }

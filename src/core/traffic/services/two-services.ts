@@ -8,14 +8,14 @@ import { fitName, resourceId } from '../../objects/names.js';
 import type { Labels } from '../../objects/object.js';
 import { create, edit, remove, type Write } from '../../objects/write.js';
 import { otherOwners } from '../../undo/field-owners.js';
-import type { Sides } from '../provider.js';
+import type { SideNames } from '../provider.js';
 import { shortfall, stateOf, type ServiceState } from './endpoints.js';
 import { EXPOSE, WITHDRAW, type ServiceSplit, type Narrowing } from './service-split.js';
 import { StableService, type ServiceSplitInput } from './stable-service.js';
 
 /** The user's Service, pinned to the stable pods, and one that Sluice makes for the new pods. */
 export class TwoServices implements ServiceSplit {
-  readonly sides: Sides;
+  readonly sides: SideNames;
   readonly stableResource: string;
   readonly canaryResource: string;
   readonly created: Service | undefined;
@@ -41,7 +41,7 @@ export class TwoServices implements ServiceSplit {
   }
 
   get pinned(): boolean {
-    return this.stable.borrowed;
+    return this.stable.changed;
   }
 
   get pinnedTo(): string | undefined {

@@ -1,0 +1,63 @@
+import { ROLLOUTS, routingsOf, type Rollout } from '../api/rollout.js';
+import type { RoutingSpec } from '../api/spec.js';
+import type { GraceEntry } from '../api/status.js';
+import { TRAFFIC_ROUTINGS } from '../api/traffic-routing.js';
+import { WORKLOAD_TYPES } from '../api/workload-kinds.js';
+import { GRPC_ROUTES, HTTP_ROUTES, INGRESSES, SERVICES } from '../objects/kinds.js';
+import { resourceId } from '../objects/names.js';
+import { qualifiedKind, sameKind, type Kind } from '../objects/object.js';
+
+/** Status names objects of these kinds too, with no group. */
+const NOT_ROUTES = new Set([SERVICES, ROLLOUTS, TRAFFIC_ROUTINGS, ...WORKLOAD_TYPES].map(({ kind }) => kind));
+
+/** An object that one entry of `trafficRoutings` names. */
+export interface RouteRef extends Kind {
+  name: string;
+  routing: RoutingSpec;
+  /** Where the entry names it. */
+  via: 'customNetworkRefs' | 'ingress' | 'gateway';
+  /** Its name in status and Events, which nothing else of the Rollout's has. It is `Kind/name` where that is enough. */
+  resource: string;
+}
+
+export function routeRefs(rollout: Rollout): RouteRef[] {
+  const refs: RouteRef[] = [];
+  const add = (routing: RoutingSpec, via: RouteRef['via'], type: Kind, name: string | undefined): void => {
+    if (!name) return;
+    const { apiVersion, kind } = type;
+    const hasNamesake = refs.some(
+      (ref) =>
+        ref.kind === kind && ref.name === name && ref.routing.service === routing.service && !sameKind(ref, type),
+    );
+    const id = resourceId({ kind: hasNamesake || NOT_ROUTES.has(kind) ? qualifiedKind(type) : kind }, name);
+    // One route may lead to two of the Rollout's Services.
+    const resource = refs.some((ref) => ref.resource === id) ? `${id}/${routing.service}` : id;
+    refs.push({ apiVersion, kind, name, routing, via, resource });
+  };
+  for (const routing of routingsOf(rollout)) {
+    for (const ref of routing.customNetworkRefs ?? []) add(routing, 'customNetworkRefs', ref, ref.name);
+    add(routing, 'ingress', INGRESSES, routing.ingress?.name);
+    add(routing, 'gateway', HTTP_ROUTES, routing.gateway?.httpRouteName);
+    add(routing, 'gateway', GRPC_ROUTES, routing.gateway?.grpcRouteName);
+  }
+  return refs;
+}
+
+function isUndone({ action, completed }: GraceEntry): boolean {
+  return completed === true && (action === 'restore' || action === 'delete');
+}
+
+/** What this release last did to a resource, or set out to do, unless that has been undone since. */
+export function pendingAction(rollout: Rollout, resource: string): string | undefined {
+  const entries = rollout.status?.graceExpectations ?? [];
+  const own = entries.find((entry) => entry.resource === resource);
+  if (own) return isUndone(own) ? undefined : own.action;
+  // A release that began before names had a group may have recorded this route without one.
+  const ungrouped = entries.find((entry) => entry.resource === resource.replace(/^(\w+)\.[^/]*/, '$1'));
+  return ungrouped && !isUndone(ungrouped) && ungrouped.action !== 'pin' ? 'inherit' : undefined;
+}
+
+/** Whether status leaves it open that the resource still has a change of ours. */
+export function mayBeChanged(rollout: Rollout, resource: string): boolean {
+  return pendingAction(rollout, resource) !== undefined;
+}

@@ -1,0 +1,37 @@
+import { UNDO_PREFIX } from '../api/keys.js';
+import type { Rollout } from '../api/rollout.js';
+import type { RoutingSpec } from '../api/spec.js';
+import { digest } from '../objects/json.js';
+import { fitName } from '../objects/names.js';
+import type { KubeObject, ResourceType } from '../objects/object.js';
+import { undoRecords } from '../undo/annotations.js';
+import { ReversiblePatch } from '../undo/reversible-patch.js';
+
+export interface PatchOwner {
+  rollout: Rollout;
+  routing: RoutingSpec;
+  /** Tells apart several changes that one Rollout makes to one object. */
+  slot?: string;
+}
+
+/** A Rollout's change to `paths` of a Service or route. */
+export function routingPatch(
+  { rollout, routing, slot = '' }: PatchOwner,
+  type: ResourceType,
+  object: KubeObject,
+  paths: string[][],
+): ReversiblePatch {
+  const { name } = rollout.metadata;
+  const { service, gracePeriodSeconds, ingress } = routing;
+  const records = undoRecords(object);
+  const keyWith = (suffix: string): string => UNDO_PREFIX + fitName(name, suffix && `_${suffix}`);
+  // One route may lead to two of the Rollout's Services, and then needs a second record.
+  const [first, second] = [keyWith(slot), keyWith(slot + digest(service, 5))];
+  const taken = (records.get(first)?.routing?.service ?? service) !== service;
+  return new ReversiblePatch(type, object, {
+    key: taken || records.has(second) ? second : first,
+    rollout: name,
+    routing: { service, gracePeriodSeconds, ingress },
+    paths,
+  });
+}

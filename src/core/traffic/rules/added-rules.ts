@@ -1,0 +1,58 @@
+import { stepsOf, type Rollout } from '../../api/rollout.js';
+import type { Match } from '../../api/spec.js';
+import { digest } from '../../objects/json.js';
+import type { Details } from '../../undo/undo-record.js';
+
+/** A rule that leads to the canary and not to the stable side: one that a match step added, or the user's own. */
+interface CanaryRule {
+  id: string;
+  rule: unknown;
+}
+
+export function ruleDigest(rule: unknown): string {
+  return digest(rule, 10);
+}
+
+/** Whether the rule has all that a match asks for, however its provider spells that. */
+function hasConditions({ rule }: CanaryRule, { path, headers = [], queryParams = [] }: Match): boolean {
+  const text = JSON.stringify(rule).toLowerCase();
+  return [
+    path?.value.replace(/\/$/, '') ?? '',
+    ...[...headers, ...queryParams].flatMap(({ name, value }) => [name, value]),
+  ]
+    .map((value) => JSON.stringify(value).slice(1, -1).toLowerCase())
+    .every((value) => text.includes(value));
+}
+
+function followsAStep(rule: CanaryRule, rollout: Rollout): boolean {
+  const steps = [...stepsOf(rollout), rollout.status?.position?.traffic ?? {}];
+  return steps.some(({ matches = [] }: { matches?: Match[] }) => matches.some((match) => hasConditions(rule, match)));
+}
+
+/** The rules that the record lists as ours. Each entry accounts for one rule at most, and the surest signs go first. */
+export function recordedRules(
+  rules: CanaryRule[],
+  { added = [], usersOwn = [] }: Details,
+  rollout: Rollout,
+): CanaryRule[] {
+  const unknown = new Set(rules);
+  const take = (fits: (rule: CanaryRule) => boolean): boolean => {
+    const found = [...unknown].find(fits);
+    return found !== undefined && unknown.delete(found);
+  };
+  for (const own of usersOwn) take(({ rule }) => ruleDigest(rule) === own);
+  const rest = [...unknown];
+  const edited = added.filter((entry) => !take(({ rule }) => ruleDigest(rule) === entry.digest));
+  // An edit of every rule, of a path say, changes ours too.
+  let missing = edited.filter((entry) => !take(({ id }) => id === entry.rule)).length;
+  while (missing-- > 0) take((rule) => followsAStep(rule, rollout));
+  return rest.filter((rule) => !unknown.has(rule));
+}
+
+/**
+ * For a record that is lost, or that dates from before added rules were listed: the rules with a step's conditions.
+ * With no steps to go by, as in `sluice cleanup`, all of them, since they would lead to a Service that is about to go.
+ */
+export function unrecordedRules(rules: CanaryRule[], rollout: Rollout): CanaryRule[] {
+  return stepsOf(rollout).length === 0 ? rules : rules.filter((rule) => followsAStep(rule, rollout));
+}
