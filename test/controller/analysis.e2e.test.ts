@@ -271,4 +271,18 @@ describe('analysis, hooks and notifications, with a real Prometheus', function (
       expect(latency.value).to.be.closeTo(0.495, 1e-6);
     });
   }
+
+  it("passes on Prometheus' syntax errors, and none that quote series", async () => {
+    const series = (value) => `label_replace(vector(1), "customer", "${value}", "", "")`;
+    const several = `(${series('a')} or ${series('b')})`;
+    const checks = ['sum(', several, `vector(1) * on() ${several}`].map((query) => ({ kind: 'threshold', query }));
+    const query = (text, time) =>
+      queryPrometheus({ prometheusUrl: new URL(scraper.url) }, text, time, new AbortController().signal);
+    const [syntax, ...others] = (await readChecks(query, { checks, start: 0, end: 1000 })).map(({ detail }) => detail);
+    expect(syntax).to.include('parse error: unclosed left parenthesis');
+    expect(others).to.deep.equal([
+      'the query gives 2 series, not one',
+      'Prometheus answered 422: several series match where the query needs one',
+    ]);
+  });
 });
