@@ -44,11 +44,18 @@ function allHave(matches: unknown[], ...keys: string[]): boolean {
   return matches.length > 0 && matches.every((match) => keys.some((key) => readPath(match, key)));
 }
 
+/** A backend of another API group may have the name of a Service, and is not that Service. */
+function gatewayTarget(backend: unknown): Target {
+  const { service, weight } = target(backend, 'name', 1);
+  const group = text(backend, 'group');
+  return { service: group ? `${service}.${group}` : service, weight };
+}
+
 function gatewayRules(route: KubeObject): ProxyRule[] {
   return items(route, 'spec.rules').map((rule) => ({
     route,
     conditional: allHave(items(rule, 'matches'), 'headers', 'queryParams'),
-    targets: items(rule, 'backendRefs').map((backend) => target(backend, 'name', 1)),
+    targets: items(rule, 'backendRefs').map(gatewayTarget),
   }));
 }
 

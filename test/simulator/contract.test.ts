@@ -3,7 +3,7 @@ import { ControlPlane } from '../../src/simulator/native/control-plane.js';
 import { Store } from '../../src/simulator/store.js';
 import { describeContract } from './api-server-contract.js';
 
-describe('contract: the model', () => {
+describe('contract: the simulator', () => {
   const clock = new VirtualClock();
   const store = new Store(clock);
   const plane = new ControlPlane(store, clock, () => 100);
@@ -15,7 +15,7 @@ describe('contract: the model', () => {
     delete: (type, name, propagation) => store.delete(type, name, { propagation }),
     until: async (what, check) => {
       while (!(await check())) {
-        if (plane.due === Infinity) throw new Error(`the model came to rest without ${what}`);
+        if (plane.due === Infinity) throw new Error(`the simulator came to rest without ${what}`);
         clock.elapsed = Math.max(clock.elapsed, plane.due);
         plane.step();
       }

@@ -1,7 +1,8 @@
 import { expect } from 'chai';
-import { DEPLOYMENTS, ENDPOINT_SLICES, PODS, SERVICES } from '../../src/core/objects/kinds.js';
+import { DEPLOYMENTS, ENDPOINT_SLICES, HTTP_ROUTES, PODS, SERVICES } from '../../src/core/objects/kinds.js';
 import { VirtualClock } from '../../src/simulator/clock.js';
 import { ControlPlane } from '../../src/simulator/native/control-plane.js';
+import { proxyRules } from '../../src/simulator/routes.js';
 import { Store } from '../../src/simulator/store.js';
 import { LaggingView } from '../../src/simulator/view.js';
 
@@ -32,6 +33,17 @@ describe('the simulator, given a kind with a known name in another API group', (
       expect(store.all()).to.deep.equal([]);
     });
   }
+
+  it("does not take a route's backend for the Service of that name", () => {
+    const backendRefs = [{ name: 'web' }, { name: 'web', group: 'example.com' }];
+    store.create({
+      apiVersion: HTTP_ROUTES.apiVersion,
+      kind: 'HTTPRoute',
+      metadata: name,
+      spec: { rules: [{ backendRefs }] },
+    });
+    expect(proxyRules(store)[0].targets.map(({ service }) => service === 'web')).to.deep.equal([true, false]);
+  });
 
   it('runs no controller for it', () => {
     for (const { kind } of [DEPLOYMENTS, SERVICES, PODS, ENDPOINT_SLICES])

@@ -2,8 +2,8 @@ import { POD_TEMPLATE_HASH } from '../../core/api/keys.js';
 import { replicasOf, type WorkloadObject } from '../../core/api/workload-kinds.js';
 import { PODS, type Pod } from '../../core/objects/kinds.js';
 import { isLive, isReady } from '../../core/objects/pods.js';
-import { podsIn } from '../../core/workloads/limits.js';
 import type { Store } from '../store.js';
+import { podsIn } from './limits.js';
 import { createPod, ownedBy } from './owned.js';
 import { currentRevision, labelled, updateRevision } from './revisions.js';
 

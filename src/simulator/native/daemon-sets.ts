@@ -2,9 +2,8 @@ import { CONTROLLER_REVISION_HASH } from '../../core/api/keys.js';
 import { type WorkloadObject } from '../../core/api/workload-kinds.js';
 import { PODS } from '../../core/objects/kinds.js';
 import { isLive, isReady } from '../../core/objects/pods.js';
-import { podsIn } from '../../core/workloads/limits.js';
-import { rollsItself } from '../../core/workloads/pod-set.js';
 import type { Store } from '../store.js';
+import { podsIn } from './limits.js';
 import { createPod, ownedBy } from './owned.js';
 import { labelled, updateRevision } from './revisions.js';
 
@@ -21,6 +20,7 @@ export function syncDaemonSet(store: Store, set: WorkloadObject): void {
   const old = pods.filter((pod) => isLive(pod) && pod.metadata.labels?.[CONTROLLER_REVISION_HASH] !== update.hash);
   const mayDeleteReady = NODES - pods.filter(isReady).length < Math.max(1, podsIn(maxUnavailable, NODES));
   const next = old.find((pod) => !isReady(pod)) ?? (mayDeleteReady ? old.at(-1) : undefined);
-  if (next && rollsItself(set) && old.length > podsIn(partition, NODES)) store.delete(PODS, next.metadata);
+  const rolls = set.spec.updateStrategy?.type !== 'OnDelete';
+  if (next && rolls && old.length > podsIn(partition, NODES)) store.delete(PODS, next.metadata);
   store.setStatus(set, { observedGeneration: set.metadata.generation, desiredNumberScheduled: NODES });
 }

@@ -1,10 +1,17 @@
 import { POD_TEMPLATE_HASH } from '../../core/api/keys.js';
 import { PODS, REPLICA_SETS, type Deployment, type ReplicaSet } from '../../core/objects/kinds.js';
-import { rollingLimits } from '../../core/workloads/limits.js';
-import { availableOf, DESIRED_REPLICAS, sizeOf, total } from '../../core/workloads/replica-sets.js';
-import { templateRevision } from '../../core/workloads/template.js';
 import type { Store } from '../store.js';
+import { podsIn } from './limits.js';
 import { childMetadata, ownedBy } from './owned.js';
+import { templateHash } from './revisions.js';
+
+const DESIRED_REPLICAS = 'deployment.kubernetes.io/desired-replicas';
+
+const sizeOf = (set: ReplicaSet): number => set.spec.replicas ?? 1;
+/** Just after a scale-down, status still counts the pods that are about to go. */
+const availableOf = (set: ReplicaSet): number => Math.min(set.status?.availableReplicas ?? 0, sizeOf(set));
+const total = (sets: ReplicaSet[], count: (set: ReplicaSet) => number): number =>
+  sets.reduce((sum, set) => sum + count(set), 0);
 
 /** One sync of one Deployment. Like the real controller, it scales either up or down, and leaves the rest to the next. */
 class DeploymentSync {
@@ -17,10 +24,10 @@ class DeploymentSync {
     private readonly store: Store,
     private readonly deployment: Deployment,
   ) {
-    const revision = templateRevision(deployment.spec.template);
+    const hash = templateHash(deployment.spec.template);
     this.wanted = deployment.spec.replicas ?? 1;
     this.all = ownedBy(store, REPLICA_SETS, deployment);
-    this.current = this.all.find(({ spec }) => templateRevision(spec.template) === revision);
+    this.current = this.all.find(({ spec }) => templateHash(spec.template) === hash);
     this.old = this.all.filter((each) => each !== this.current && sizeOf(each) > 0);
   }
 
@@ -38,6 +45,11 @@ class DeploymentSync {
     });
   }
 
+  private get maxSurge(): number {
+    return Math.ceil(podsIn(this.deployment.spec.strategy?.rollingUpdate?.maxSurge, this.wanted));
+  }
+
+  /** A paused Deployment follows its `replicas`, but starts no update. */
   private scaleOnly(): void {
     const { all, current, wanted } = this;
     const active = all.filter((each) => sizeOf(each) > 0);
@@ -49,7 +61,7 @@ class DeploymentSync {
       for (const each of this.old) this.resize(each, 0);
     else if (this.deployment.spec.strategy?.type !== 'Recreate') {
       // The real controller spreads the difference in proportion.
-      const allowed = wanted && wanted + rollingLimits(this.deployment.spec.strategy, wanted).maxSurge;
+      const allowed = wanted && wanted + this.maxSurge;
       this.resize(largest, Math.max(0, sizeOf(largest) + allowed - total(all, sizeOf)));
     }
   }
@@ -61,25 +73,28 @@ class DeploymentSync {
   }
 
   private roll(): void {
-    const { wanted, all } = this;
-    const { maxSurge, maxUnavailable } = rollingLimits(this.deployment.spec.strategy, wanted);
+    const { wanted, all, maxSurge } = this;
+    const unavailable = podsIn(this.deployment.spec.strategy?.rollingUpdate?.maxUnavailable, wanted);
+    // If both limits rounded to 0, the update could never move.
+    const maxUnavailable = Math.max(Math.floor(unavailable), maxSurge === 0 ? 1 : 0);
     const current = this.current ?? this.createCurrent();
     const grown = Math.min(wanted, sizeOf(current) + Math.max(0, wanted + maxSurge - total(all, sizeOf)));
     if (grown !== sizeOf(current)) {
       this.resize(current, grown);
       return;
     }
-    const floor = wanted - maxUnavailable;
-    const removable = total(all, sizeOf) - floor - (sizeOf(current) - availableOf(current));
+    const minAvailable = wanted - maxUnavailable;
+    const removable = total(all, sizeOf) - minAvailable - (sizeOf(current) - availableOf(current));
     const oldest = this.old.find((each) => availableOf(each) < sizeOf(each)) ?? this.old[0];
     if (!oldest || removable <= 0) return;
-    const spare = sizeOf(oldest) - availableOf(oldest) || total(all, availableOf) - floor;
+    // Pods that are not available go first, since removing them costs nothing.
+    const spare = sizeOf(oldest) - availableOf(oldest) || total(all, availableOf) - minAvailable;
     this.resize(oldest, Math.max(0, sizeOf(oldest) - Math.max(0, Math.min(removable, spare))));
   }
 
   private createCurrent(): ReplicaSet {
     const { spec, metadata } = this.deployment;
-    const hash = `k${templateRevision(spec.template).slice(0, 6)}`;
+    const hash = templateHash(spec.template);
     const labels = { ...spec.template.metadata?.labels, [POD_TEMPLATE_HASH]: hash };
     return this.store.create<ReplicaSet>({
       apiVersion: REPLICA_SETS.apiVersion,

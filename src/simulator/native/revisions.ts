@@ -1,7 +1,8 @@
-import { CONTROLLER_REVISION_HASH } from '../../core/api/keys.js';
+import { CONTROLLER_REVISION_HASH, POD_TEMPLATE_HASH } from '../../core/api/keys.js';
 import type { WorkloadObject } from '../../core/api/workload-kinds.js';
+import { digest, omit } from '../../core/objects/json.js';
 import { CONTROLLER_REVISIONS, type ControllerRevision, type PodTemplate } from '../../core/objects/kinds.js';
-import { templateRevision } from '../../core/workloads/template.js';
+import { memoized } from '../../core/objects/memo.js';
 import type { Store } from '../store.js';
 import { childMetadata } from './owned.js';
 
@@ -11,10 +12,16 @@ export interface Revision {
   template: PodTemplate;
 }
 
+/** Kubernetes compares templates without the label that holds this hash. */
+export const templateHash = memoized((template: PodTemplate): string => {
+  const labels = omit(template.metadata?.labels, POD_TEMPLATE_HASH);
+  return `k${digest({ ...template, metadata: { ...template.metadata, labels } }, 6)}`;
+});
+
 /** The ControllerRevision of the workload's template, made if need be. */
 export function updateRevision(store: Store, workload: WorkloadObject): Revision {
   const { template } = workload.spec;
-  const hash = `k${templateRevision(template).slice(0, 6)}`;
+  const hash = templateHash(template);
   const metadata = childMetadata(workload, `${workload.metadata.name}-${hash}`, {
     ...template.metadata?.labels,
     [CONTROLLER_REVISION_HASH]: hash,
@@ -31,6 +38,7 @@ export function updateRevision(store: Store, workload: WorkloadObject): Revision
   return { name: metadata.name, hash, template };
 }
 
+/** The revision that status names as current. A new workload has none, and starts on that of its template. */
 export function currentRevision(store: Store, workload: WorkloadObject): Revision {
   const name = workload.status?.currentRevision ?? '';
   const stored = store.get(CONTROLLER_REVISIONS, { namespace: workload.metadata.namespace, name });

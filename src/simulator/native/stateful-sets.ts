@@ -9,9 +9,8 @@ import { PODS, type Pod } from '../../core/objects/kinds.js';
 import { controllerOf } from '../../core/objects/metadata.js';
 import { sameKind, type ObjectName } from '../../core/objects/object.js';
 import { isReady } from '../../core/objects/pods.js';
-import { podsIn } from '../../core/workloads/limits.js';
-import { rollsItself } from '../../core/workloads/pod-set.js';
 import type { Change, Store } from '../store.js';
+import { podsIn } from './limits.js';
 import { createPod, listActive } from './owned.js';
 import { currentRevision, labelled, updateRevision } from './revisions.js';
 
@@ -58,7 +57,7 @@ export class StatefulSetController {
     const members = this.members.get(set.metadata.uid) ?? [];
     const wanted = replicasOf(set);
     const [current, update] = [currentRevision(store, set), updateRevision(store, set)];
-    const rolls = rollsItself(set);
+    const rolls = set.spec.updateStrategy?.type !== 'OnDelete';
     const partition = rolls ? podsIn(set.spec.updateStrategy?.rollingUpdate?.partition, wanted) : 0;
     const updated = this.numberOf(update.name);
 

@@ -19,7 +19,8 @@ function claim(index) {
 
 function describeFailure(test) {
   const { message, actual, expected, showDiff } = test.err;
-  const values = showDiff ? `\nactual:   ${JSON.stringify(actual)}\nexpected: ${JSON.stringify(expected)}` : '';
+  // Mocha has turned both values into text.
+  const values = showDiff ? `\nactual:   ${actual}\nexpected: ${expected}` : '';
   const replay = message.includes('To replay') ? '' : `\nTo replay: ${replayCommand(test, 'FAULT', 'no fault')}`;
   return message + values + replay;
 }

@@ -60,6 +60,8 @@ async function work(directory) {
 // The bundle finds `config` two folders up, as the files in it did.
 mkdirSync('.explore', { recursive: true });
 const directory = mkdtempSync('.explore/run-');
+// Ctrl-C ends the workers. This process stays to print what they found, and to remove the bundle.
+process.once('SIGINT', () => undefined);
 try {
   await bundle(`${directory}/tests.mjs`);
   console.log(`Playing ${sample ? 'a sample of the faults' : 'every fault'} with SEED=${SEED}`);
