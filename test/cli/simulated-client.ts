@@ -27,7 +27,6 @@ export class Desk extends ScenarioRun {
     const desk = new Desk(options);
     await desk.install();
     desk.begun = false;
-    desk.promises.checkExplained = () => {};
     return desk;
   }
 

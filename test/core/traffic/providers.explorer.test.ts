@@ -115,7 +115,11 @@ describeProvider('nginx', {
   ...scripted('lua.traffic.routing.ingress.nginx', ({ annotations, weight, matches }) => ({
     ...annotations,
     'own.ingress.kubernetes.io/canary': 'true',
-    [`own.ingress.kubernetes.io/canary-${matches ? 'by-header' : 'weight'}`]: weight,
+    'own.ingress.kubernetes.io/canary-weight': matches ? '0' : weight,
+    ...(matches && {
+      'own.ingress.kubernetes.io/canary-by-header': matches[0].headers[0].name,
+      'own.ingress.kubernetes.io/canary-by-header-value': matches[0].headers[0].value,
+    }),
   })),
 });
 

@@ -1,26 +1,37 @@
 import { expect } from 'chai';
 import { ROLLOUTS } from '../../../src/core/api/rollout.js';
 import { DEPLOYMENTS, HTTP_ROUTES, NAMESPACES, PODS, SERVICES } from '../../../src/core/objects/kinds.js';
+import { templateRevision } from '../../../src/core/workloads/template.js';
 import { passingExternal } from '../../../src/simulator/external.js';
 import { proxyRules } from '../../../src/simulator/routes.js';
 import { Simulator } from '../../../src/simulator/simulator.js';
 import { sample } from '../sample.js';
 import { Promises, tagOf } from './promises.js';
+import { Twin } from './twin.js';
 
 const LIMIT_MS = 3_600_000;
 const START_MS = { slow: 9000, miss: 'ImagePullBackOff' };
 
-/** The sample in the model, a user who acts on it, and a fault that strikes the controller once. */
+/**
+ * The sample in the simulator, a user who acts on it, and a fault that strikes the controller once.
+ * What a scenario writes through `edit`, `store` or `simulator.edit` is the user's own, and is played on the twin too.
+ */
 export class ScenarioRun {
   reports = [];
   errors = [];
   /** The controller's writes since the scenario began. */
   writes = [];
+  /** By `Kind/name`, the error of the controller's last write to an object, if that failed. */
+  failedWrites = new Map();
+  /** The name that status gives the template of each image. */
+  revisionNames = new Map();
+  twin = new Twin();
   isBroken = () => false;
   name = { namespace: 'shop', name: 'web' };
 
   constructor(options = {}, fault = {}) {
     this.options = options;
+    this.fault = fault;
     this.manifests = sample({ replicas: 2, preStop: 2, ...options });
     const typeOf = ({ apiVersion, kind } = HTTP_ROUTES) => ({ apiVersion, kind });
     this.disturbed = Object.keys(fault).length > 0;
@@ -41,10 +52,14 @@ export class ScenarioRun {
       wrap: (cluster) => this.disturb(options.wrap?.(cluster) ?? cluster, fault),
       report: (_rollout, report) => this.reports.push({ ...report, at: this.now }),
       onRound: () => this.begun && this.promises.checkState(),
-      onReconciled: (type, name, error) =>
-        error ? error.injected || this.errors.push(error) : type === ROLLOUTS && this.promises.checkExplained(name),
+      onReconciled: (_type, _name, error) => error && !error.injected && this.errors.push(error),
     });
-    this.store = this.simulator.store;
+    this.store = this.twin.mirror(this.simulator.store);
+    this.editRealOnly = this.simulator.edit.bind(this.simulator);
+    this.simulator.edit = async (type, name, change) => {
+      await this.editRealOnly(type, name, change);
+      this.twin.edit(type, name, change);
+    };
   }
 
   get now() {
@@ -53,7 +68,7 @@ export class ScenarioRun {
 
   disturb(cluster, fault) {
     const injected = (message) => Object.assign(new Error(message), { injected: true });
-    const startedAt = (this.processStartedAt = this.now);
+    this.processStartedAt = this.now;
     let alive = true;
     const crash = () => {
       alive = false;
@@ -67,16 +82,25 @@ export class ScenarioRun {
       if (strikes === 'crash before') crash();
       if (strikes === 'clock jump') this.simulator.clock.skew += fault.jumpMs;
       await this.beforeWrite?.(request);
-      const before = this.store.get(request.type, request.name);
-      const { canaryShare } = this.promises;
-      if (strikes === 'lost reply') this.store.write(request);
+      const checkWrite = this.promises.watchWrite(request);
+      if (strikes === 'lost reply') this.simulator.store.write(request);
       else await cluster.write(request);
-      this.promises.checkWrite(request, before, startedAt, canaryShare);
+      checkWrite();
       await this.afterWrite?.();
       if (strikes === 'crash after') crash();
       if (strikes === 'lost reply') throw injected('the connection was reset');
     };
-    return Object.assign(Object.create(cluster), { write });
+    const recordedWrite = async (request) => {
+      const id = `${request.type.kind}/${request.name.name}`;
+      try {
+        await write(request);
+        this.failedWrites.delete(id);
+      } catch (error) {
+        this.failedWrites.set(id, error);
+        throw error;
+      }
+    };
+    return Object.assign(Object.create(cluster), { write: recordedWrite });
   }
 
   async install() {
@@ -95,7 +119,7 @@ export class ScenarioRun {
   }
 
   get(which) {
-    return this.store.get(this.types[which], this.name);
+    return this.simulator.store.get(this.types[which], this.name);
   }
 
   get status() {
@@ -116,7 +140,7 @@ export class ScenarioRun {
 
   /** The image tags of the pods that are not terminating, sorted. */
   tags() {
-    return this.store
+    return this.simulator.store
       .list(PODS)
       .filter(({ metadata }) => !metadata.deletionTimestamp && metadata.labels.app === 'web')
       .map(tagOf)
@@ -133,6 +157,11 @@ export class ScenarioRun {
     return this.simulator.edit(this.types[which], this.name, change);
   }
 
+  /** Someone meddles with what the controller has written. The user does not mean it to stay, so the twin is left out. */
+  tamper(which, change) {
+    return this.editRealOnly(this.types[which], this.name, change);
+  }
+
   /** Puts back the spec as the user wrote it, as a GitOps tool would. */
   reapply(which) {
     return this.edit(which, (draft) => {
@@ -144,7 +173,12 @@ export class ScenarioRun {
 
   async deploy(tag) {
     await this.author('workload', ({ spec }) => (spec.template.spec.containers[0].image = `web:${tag}`));
-    this.promises.deployed(tag);
+    this.revisionNames.set(`web:${tag}`, templateRevision(this.get('workload').spec.template));
+    this.promises.allowance.deployed(tag);
+  }
+
+  revisionOf(image) {
+    return this.revisionNames.get(image);
   }
 
   annotate(key, value) {
@@ -165,7 +199,7 @@ export class ScenarioRun {
 
   writeSubStatus(fields) {
     const key = this.status.blueGreenStatus && fields.nextStepIndex ? 'blueGreenStatus' : 'canaryStatus';
-    this.store.patch(ROLLOUTS, this.name, {
+    this.simulator.store.patch(ROLLOUTS, this.name, {
       type: 'merge',
       subresource: 'status',
       body: { status: { [key]: fields } },
@@ -213,7 +247,7 @@ export class ScenarioRun {
         waitingFor?.reason === 'Approval' &&
         currentStepIndex === step &&
         currentStepState === 'StepPaused' &&
-        position.revision === this.promises.revisionOf(image),
+        position.revision === this.revisionOf(image),
     );
   }
 
@@ -242,8 +276,9 @@ export class ScenarioRun {
   }
 
   /** Runs until nothing is left to happen, progress deadlines included. */
-  rest() {
-    return this.simulator.run(Infinity);
+  async rest() {
+    await this.simulator.run(Infinity);
+    if (this.begun) this.promises.checkSettled();
   }
 
   expectRoutingAsAuthored() {

@@ -1,0 +1,56 @@
+import { isHeld, tagOf } from './true-state.js';
+
+/** What the user has allowed, and what they have taken back by an abort. */
+export class Allowance {
+  /** For each image tag, the last step that the user has let it reach. */
+  permits = new Map([['v1', Infinity]]);
+  lossUntil = -Infinity;
+  exposureUntil = -Infinity;
+  /** The abort that stands, if any. */
+  abort;
+
+  constructor(run, state) {
+    this.run = run;
+    this.state = state;
+  }
+
+  deployed(tag) {
+    this.tag = tag;
+    if (!this.permits.has(tag)) this.permitStep(1);
+  }
+
+  /** A step that needs no approval permits the next one too. */
+  permitStep(step) {
+    const { steps } = this.state.strategy;
+    const endsByItself = steps.at(-1).replicas === '100%' && this.run.manifests.rollout.spec.strategy.canary;
+    while (steps[step - 1]?.pause?.duration !== undefined || (step === steps.length && endsByItself)) step++;
+    this.permits.set(this.tag, Math.max(this.permits.get(this.tag) ?? 0, step > steps.length ? Infinity : step));
+  }
+
+  permitAll() {
+    this.permits.set(this.tag, Infinity);
+  }
+
+  /**
+   * An abort stands from when its annotation names the running release, whoever wrote it, until the user withdraws it,
+   * bypasses it or changes the template. It outlives the Rollout. It is void if it came too late: the workload was
+   * resumed before status had told of it.
+   */
+  followAbort() {
+    const [rollout, workload] = [this.run.get('rollout'), this.run.get('workload')];
+    const named = rollout?.metadata.annotations?.['sluice.dev/abort'];
+    if (named === undefined && !this.abort) return;
+    const tag = workload && tagOf(workload.spec.template);
+    const position = rollout?.status?.position;
+    const running = position && position.revision === this.run.revisionOf(`web:${tag}`);
+    if (!this.abort && running && named === this.run.revision) this.abort = { tag, since: this.run.now };
+    const { abort } = this;
+    if (!abort) return;
+    abort.acknowledged ||= running && position.exit === 'Abort';
+    abort.finished ||= running && rollout.status.phase === 'Degraded';
+    const withdrawn = rollout !== undefined && named === undefined;
+    const bypassed = workload?.metadata.annotations?.['sluice.dev/bypass'] === 'true';
+    const tooLate = !abort.acknowledged && !isHeld(workload);
+    if (withdrawn || bypassed || tooLate || tag !== abort.tag) this.abort = undefined;
+  }
+}

@@ -1,0 +1,129 @@
+import { ENDPOINT_SLICES, PODS } from '../../../../src/core/objects/kinds.js';
+import { selects } from '../../../../src/core/objects/selector.js';
+import { proxyRules } from '../../../../src/simulator/routes.js';
+
+/** Changes to these kinds move no request by themselves. */
+const NO_EFFECT_ON_TRAFFIC = new Set(['Rollout', 'TrafficRouting', 'ReplicaSet', 'ControllerRevision', 'Deployment']);
+
+export const HOLD = 'rollouts.kruise.io/in-progressing';
+export const FINALIZER = 'rollouts.kruise.io/rollout';
+
+export const idOf = ({ kind, metadata }) => `${kind}/${metadata.name}`;
+export const tagOf = (pod) => pod.spec.containers[0].image.split(':')[1];
+export const isLive = ({ metadata }) => !metadata.deletionTimestamp;
+export const isReady = (pod) =>
+  isLive(pod) && Boolean(pod.status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True'));
+export const isHeld = (workload) => workload?.metadata.annotations?.[HOLD] !== undefined;
+export const isCanary = ({ service, subset }) => service === 'web-canary' || subset?.name === 'canary';
+export const strategyOf = ({ spec: { strategy } }) => strategy.canary ?? strategy.blueGreen;
+
+export function podCount(replicas, total) {
+  return Math.min(total, typeof replicas === 'number' ? replicas : Math.ceil((parseInt(replicas) * total) / 100));
+}
+
+/** The canary's part, from 0 to 1, of what a rule sends to the Service `web`. */
+export function canaryShareOf({ targets }) {
+  const total = (some) => some.reduce((sum, { weight }) => sum + weight, 0);
+  return (
+    total(targets.filter(isCanary)) / (total(targets.filter((each) => isCanary(each) || each.service === 'web')) || 1)
+  );
+}
+
+/** What the oracles read from the simulator. They ask after every write, so what is costly is kept until it changes. */
+export class TrueState {
+  /** The last version of every object that has ever existed, by `Kind/name`. */
+  latest = new Map();
+  read = 0;
+  trafficVersion = 0;
+  remembered = new Map();
+
+  constructor(run) {
+    this.run = run;
+  }
+
+  get store() {
+    return this.run.simulator.store;
+  }
+
+  get strategy() {
+    return strategyOf(this.run.get('rollout') ?? this.run.manifests.rollout);
+  }
+
+  get replicas() {
+    return this.run.get('workload')?.spec.replicas ?? 4;
+  }
+
+  get pods() {
+    return this.remember('pods', this.catchUp(), () => this.store.list(PODS));
+  }
+
+  /** Returns a number that changes whenever a pod, a Service or a route does. */
+  catchUp() {
+    for (const { changes } = this.store; this.read < changes.length; this.read++) {
+      const { object } = changes[this.read];
+      this.latest.set(idOf(object), object);
+      if (!NO_EFFECT_ON_TRAFFIC.has(object.kind)) this.trafficVersion++;
+    }
+    return this.trafficVersion;
+  }
+
+  remember(name, version, compute) {
+    const known = this.remembered.get(name);
+    if (known?.version === version) return known.value;
+    const value = compute();
+    this.remembered.set(name, { version, value });
+    return value;
+  }
+
+  hasExisted(id) {
+    this.catchUp();
+    return this.latest.has(id);
+  }
+
+  /** The object with this `Kind/name`, if it exists now. */
+  find(id) {
+    const last = this.hasExisted(id) ? this.latest.get(id) : undefined;
+    return last && this.store.get(last, last.metadata);
+  }
+
+  /** Where the proxy sends the requests of the routes named `web`. */
+  get deliveries() {
+    const { proxy } = this.run.simulator;
+    return this.remember('deliveries', `${this.catchUp()} ${proxy.view.due}`, () =>
+      proxy.deliveries().filter(({ route }) => route.metadata.name === 'web'),
+    );
+  }
+
+  get readyCanaryEndpoints() {
+    return this.remember('endpoints', this.catchUp(), () => {
+      const { store, run } = this;
+      const subset = run.get('extra')?.spec.subsets?.find((each) => each.name === 'canary');
+      const slice = store.get(ENDPOINT_SLICES, { ...run.name, name: subset ? 'web' : 'web-canary' });
+      const taken = ({ targetRef }) =>
+        !subset || selects(subset.labels, store.get(PODS, { ...run.name, name: targetRef.name })?.metadata.labels);
+      return (slice?.endpoints ?? []).filter((endpoint) => endpoint.conditions.ready && taken(endpoint)).length;
+    });
+  }
+
+  /** The canary's share of each rule of the route, as the API server has it now. */
+  get canaryShares() {
+    return this.remember('shares', this.catchUp(), () =>
+      proxyRules(this.store)
+        .filter(({ route, targets }) => route.kind === this.run.types.route.kind && targets.some(isCanary))
+        .map(canaryShareOf),
+    );
+  }
+
+  get canaryShare() {
+    return Math.max(0, ...this.canaryShares);
+  }
+}
+
+/** Whether a write deletes an object that the canary's traffic depends on, or points it at other pods. */
+export function removesCanary({ write: { type, verb }, before, after }) {
+  if (before?.metadata.labels?.['sluice.dev/rollout'] !== 'web' || ['Pod', 'Ingress'].includes(type.kind)) return false;
+  const selectorOf = ({ spec }) => JSON.stringify(spec.selector);
+  return (
+    verb === 'delete' || (type.kind === 'Service' && after !== undefined && selectorOf(after) !== selectorOf(before))
+  );
+}
