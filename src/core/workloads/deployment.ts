@@ -5,7 +5,7 @@ import type { Deployment, ReplicaSet } from '../objects/kinds.js';
 import { podTrouble } from '../objects/pods.js';
 import type { Write } from '../objects/write.js';
 import { rollingLimits } from './limits.js';
-import { chooseStable, createReplicaSet, isActive } from './replica-sets.js';
+import { availableOf, chooseStable, createReplicaSet, isActive, total } from './replica-sets.js';
 import { templateRevision } from './template.js';
 import { Workload, type Stable, type StableRecord } from './workload.js';
 
@@ -66,13 +66,15 @@ export abstract class DeploymentWorkload extends Workload {
     const evidence = (): Evidence => {
       if (!deployment) return HOLDS;
       const { replicas = 0, updatedReplicas = 0, availableReplicas = 0 } = deployment.status ?? {};
-      const available = isObserved(deployment) ? Math.max(0, availableReplicas - (replicas - updatedReplicas)) : 0;
       const needed = Math.max(
         wanted - rollingLimits(deployment.spec.strategy, wanted).maxUnavailable,
         Math.min(wanted, 1),
       );
-      if (isObserved(deployment) && updatedReplicas >= wanted && replicas === updatedReplicas && available >= needed)
-        return HOLDS;
+      const replaced = isObserved(deployment) && updatedReplicas >= wanted && replicas === updatedReplicas;
+      if (replaced && availableReplicas >= needed) return HOLDS;
+      // The Deployment's own status does not say which revision its available pods run.
+      const updated = this.objects.replicaSets.filter(({ spec }) => templateRevision(spec.template) === this.revision);
+      const available = total(updated, availableOf);
       const message = `${resource} to update its pods: ${available} of ${wanted} available${podTrouble(this.objects.pods)}`;
       return wait('WorkloadUpdate', resource, message, { progress: available });
     };
