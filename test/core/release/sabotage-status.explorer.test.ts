@@ -14,8 +14,14 @@ const noRoute = (manifests) => delete manifests.route;
 
 describe('the oracle for promise 5 catches a controller that', () => {
   const lies = {
-    'names an object that does not exist': [rewording(/Deployment\/web[\w-]*/g, 'Deployment/api'), /Deployment\/api.*not so/],
-    'names an object that is not the cause': [({ waitingFor }) => (waitingFor.resource = 'Service/web'), /Service\/web.*not so/],
+    'names an object that does not exist': [
+      rewording(/Deployment\/web[\w-]*/g, 'Deployment/api'),
+      /Deployment\/api.*not so/,
+    ],
+    'names an object that is not the cause': [
+      ({ waitingFor }) => (waitingFor.resource = 'Service/web'),
+      /Service\/web.*not so/,
+    ],
     'counts pods that are not ready': [rewording(/0 of 2/g, '1 of 2'), /1 of 2.*not so/],
     'keeps quiet about why a pod cannot start': [rewording(/ \(pod [^)]*\)/g, ''), /0 of 2"\), which is not so/],
     'gives a pod the wrong reason': [rewording(/ImagePullBackOff/g, 'OOMKilled'), /OOMKilled.*not so/],
@@ -30,10 +36,14 @@ describe('the oracle for promise 5 catches a controller that', () => {
     'gives a reason that means nothing': [({ waitingFor }) => (waitingFor.reason = 'Busy'), /Busy.*no row/],
     'leaves the cause out of its message': [(status) => (status.message = 'Waiting'), /its message is "Waiting"/],
     'tells of no wait': [(status) => delete status.waitingFor, /says only/],
-    'never stalls': [hidingStall, /waits for ever .* not Stalled/],
+    'never stalls': [hidingStall, /has waited 60\d{4} ms .* not Stalled/],
     'stalls before the deadline': [
       (status) =>
-        Object.assign(stalledIn(status), { status: 'True', reason: 'ProgressDeadlineExceeded', message: status.message }),
+        Object.assign(stalledIn(status), {
+          status: 'True',
+          reason: 'ProgressDeadlineExceeded',
+          message: status.message,
+        }),
       /Stalled before its deadline/,
     ],
   };
@@ -84,7 +94,8 @@ describe('the oracle for promise 5 catches a controller that', () => {
     { wrap: forgetful, strategy: { progressDeadlineSeconds: 12 } },
     async (run) => {
       let [first, up] = [undefined, false];
-      run.isBroken = ({ metadata }) => metadata.labels['sluice.dev/canary'] && !((first ??= metadata.uid) === metadata.uid && up);
+      run.isBroken = ({ metadata }) =>
+        metadata.labels['sluice.dev/canary'] && !((first ??= metadata.uid) === metadata.uid && up);
       await run.deploy('v2');
       for (let flap = 0; flap < 10; flap++) {
         await run.sleep(3000);
@@ -105,7 +116,10 @@ describe('the oracle for promise 5 catches a controller that', () => {
     });
     const sharedLies = {
       'tells of no wait': [(status) => delete status.waitingFor, /TrafficRouting\/web says only/],
-      'names the wrong route': [rewording(/Ingress\/web/g, 'Ingress/api'), /TrafficRouting\/web gives .*Ingress\/api.*not so/],
+      'names the wrong route': [
+        rewording(/Ingress\/web/g, 'Ingress/api'),
+        /TrafficRouting\/web gives .*Ingress\/api.*not so/,
+      ],
       'never stalls': [hidingStall, /TrafficRouting\/web .* not Stalled/],
     };
     for (const [title, [distort, detail]] of Object.entries(sharedLies))

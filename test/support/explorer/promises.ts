@@ -61,10 +61,11 @@ export class Promises {
   /** For just before a write of the controller's. Returns the check to call once the write is made. */
   watchWrite(write) {
     const { state } = this;
+    this.allowance.followAbort();
     const [before, shareBefore] = [state.store.get(write.type, write.name), state.canaryShare];
     return () => {
       const after = state.store.get(write.type, write.name);
-      this.allowance.followAbort();
+      this.allowance.followAbort(true);
       for (const oracle of this.oracles) oracle.checkWrite?.({ write, before, after, shareBefore });
       this.checkState();
     };

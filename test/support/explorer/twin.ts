@@ -7,10 +7,11 @@ const isRecord = (value) => value?.constructor === Object;
 /** Makes the change from `before` to `after` in `target`, and leaves its other fields alone. */
 export function withChange(target, before, after) {
   if (isDeepStrictEqual(before, after)) return target;
-  if (![target, before, after].every(isRecord)) return after;
+  if (![target, before ?? {}, after ?? {}].every(isRecord)) return after;
   const keys = Object.keys({ ...target, ...after });
-  const entries = keys.map((key) => [key, withChange(target[key], before[key], after[key])]);
-  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+  const entries = keys.map((key) => [key, withChange(target[key], before?.[key], after?.[key])]);
+  const left = entries.filter(([, value]) => value !== undefined);
+  return left.length > 0 || after ? Object.fromEntries(left) : undefined;
 }
 
 /** A cluster with no controller, in which only the user writes. It has no pods, since nothing compares them. */

@@ -33,10 +33,10 @@ export class Allowance {
 
   /**
    * An abort stands from when its annotation names the running release, whoever wrote it, until the user withdraws it,
-   * bypasses it or changes the template. It outlives the Rollout. It is void if it came too late: the workload was
-   * resumed before status had told of it.
+   * bypasses it or changes the template. It is void if it came too late: the workload was resumed before status had
+   * told of it. Once the Rollout has gone, it stands until the user takes the hold off.
    */
-  followAbort() {
+  followAbort(byController = false) {
     const [rollout, workload] = [this.run.get('rollout'), this.run.get('workload')];
     const named = rollout?.metadata.annotations?.['sluice.dev/abort'];
     if (named === undefined && !this.abort) return;
@@ -48,9 +48,12 @@ export class Allowance {
     if (!abort) return;
     abort.acknowledged ||= running && position.exit === 'Abort';
     abort.finished ||= running && rollout.status.phase === 'Degraded';
-    const withdrawn = rollout !== undefined && named === undefined;
+    abort.droppedByController ||= byController && named === undefined;
+    const removed = named === undefined && !abort.droppedByController;
+    const withdrawn = rollout ? removed || tag !== abort.tag : !isHeld(workload) && abort.outlivedRollout;
+    abort.outlivedRollout = !rollout;
     const bypassed = workload?.metadata.annotations?.['sluice.dev/bypass'] === 'true';
     const tooLate = !abort.acknowledged && !isHeld(workload);
-    if (withdrawn || bypassed || tooLate || tag !== abort.tag) this.abort = undefined;
+    if (!workload || withdrawn || bypassed || tooLate) this.abort = undefined;
   }
 }

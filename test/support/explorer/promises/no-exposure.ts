@@ -27,7 +27,7 @@ export class NoExposure {
     if (this.excused) return;
     if (allowance.abort) this.checkAbort(allowance.abort);
     // Permits only grow, so what was within them stays so until one of these changes.
-    const inputs = [state.deliveries, state.strategy, state.replicas, allowance.permits.size];
+    const inputs = [state.deliveries, state.pods, state.strategy, state.replicas, allowance.permits.size];
     if (inputs.every((each, index) => each === this.checked?.[index])) return;
     this.checked = inputs;
     for (const [tag, step] of allowance.permits) {

@@ -54,7 +54,7 @@ export class TrueState {
   }
 
   get pods() {
-    return this.remember('pods', this.catchUp(), () => this.store.list(PODS));
+    return this.remember('pods', this.store.revisionOf([PODS]), () => this.store.list(PODS));
   }
 
   /** Returns a number that changes whenever a pod, a Service or a route does. */
@@ -88,10 +88,8 @@ export class TrueState {
 
   /** Where the proxy sends the requests of the routes named `web`. */
   get deliveries() {
-    const { proxy } = this.run.simulator;
-    return this.remember('deliveries', `${this.catchUp()} ${proxy.view.due}`, () =>
-      proxy.deliveries().filter(({ route }) => route.metadata.name === 'web'),
-    );
+    const all = this.run.simulator.proxy.deliveries();
+    return this.remember('deliveries', all, () => all.filter(({ route }) => route.metadata.name === 'web'));
   }
 
   get readyCanaryEndpoints() {
