@@ -176,7 +176,7 @@ describe("the reach of a Rollout's author", () => {
 
   scenario('a record undoes only what a script can write', WITH_KNATIVE, async (run) => {
     await run.reachPause('v2', 1);
-    await run.simulator.edit(KNATIVE, run.name, ({ metadata }) => {
+    await run.tamper(KNATIVE, run.name, ({ metadata }) => {
       const record = JSON.parse(metadata.annotations[RECORD]);
       const paths = [
         ['metadata', 'finalizers'],

@@ -147,7 +147,7 @@ describe('telling our rules from those of the user', () => {
         { steps: [step], edit },
         async (run) => {
           await run.reachPause('v2', 1);
-          await run.edit('route', ({ metadata }) => {
+          await run.tamper(run.types.route, run.name, ({ metadata }) => {
             metadata.annotations[RECORD] = change(metadata.annotations[RECORD]);
             // The simulator does not track who wrote a field.
             metadata.managedFields = [

@@ -15,6 +15,7 @@ const START_MS = { slow: 9000, miss: 'ImagePullBackOff' };
 /**
  * The sample in the simulator, a user who acts on it, and a fault that strikes the controller once.
  * What a scenario writes through `edit`, `store` or `simulator.edit` is the user's own, and is played on the twin too.
+ * `tamper` is `simulator.edit` without the twin, for meddling with what the controller has written.
  */
 export class ScenarioRun {
   reports = [];
@@ -55,9 +56,9 @@ export class ScenarioRun {
       onReconciled: (_type, _name, error) => error && !error.injected && this.errors.push(error),
     });
     this.store = this.twin.mirror(this.simulator.store);
-    this.editRealOnly = this.simulator.edit.bind(this.simulator);
+    this.tamper = this.simulator.edit.bind(this.simulator);
     this.simulator.edit = async (type, name, change) => {
-      await this.editRealOnly(type, name, change);
+      await this.tamper(type, name, change);
       this.twin.edit(type, name, change);
     };
   }
@@ -155,11 +156,6 @@ export class ScenarioRun {
 
   edit(which, change) {
     return this.simulator.edit(this.types[which], this.name, change);
-  }
-
-  /** Someone meddles with what the controller has written. The user does not mean it to stay, so the twin is left out. */
-  tamper(which, change) {
-    return this.editRealOnly(this.types[which], this.name, change);
   }
 
   /** Puts back the spec as the user wrote it, as a GitOps tool would. */
