@@ -7,6 +7,8 @@ export function addCrdCommand(program: Command): void {
     .action(async () => {
       const { allCrds } = await import('../core/api/all-crds.js');
       const { toYaml } = await import('./common/yaml.js');
-      process.stdout.write(`# Generated from src/api by "npm run generate".\n${allCrds().map(toYaml).join('---\n')}`);
+      process.stdout.write(
+        `# Generated from src/core/api by "npm run generate".\n${allCrds().map(toYaml).join('---\n')}`,
+      );
     });
 }

@@ -1,3 +1,5 @@
+import { releaseOf } from '../core/api/position.js';
+import { running } from '../core/api/release.js';
 import { ROLLOUTS } from '../core/api/rollout.js';
 import { workloadTypeOf } from '../core/api/workload-kinds.js';
 import { messageOf } from '../core/objects/api-error.js';
@@ -98,8 +100,9 @@ export class Workers {
   #isUrgent(key: string): boolean {
     const { kind, name } = parseKey(key);
     const rollout = kind === ROLLOUTS.kind ? this.cluster.get(ROLLOUTS, name) : undefined;
-    if (!rollout?.status?.position) return false;
-    const { workloadRef } = rollout.spec;
+    const release = rollout && running(releaseOf(rollout));
+    if (!release) return false;
+    const { workloadRef } = release.setup;
     const type = workloadTypeOf(workloadRef);
     return isReturningToStable(
       rollout,

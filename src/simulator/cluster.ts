@@ -25,6 +25,10 @@ export class SimulatedCluster implements Cluster {
     return this.view.find(type, keysOf, key);
   }
 
+  has(): boolean {
+    return true;
+  }
+
   watch({ apiVersion, kind }: Kind): Promise<ResourceType> {
     return Promise.resolve({ apiVersion, kind, plural: '' });
   }

@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { releaseOf } from '../../core/api/position.js';
 import { ROLLOUTS } from '../../core/api/rollout.js';
 import type { RolloutStatus } from '../../core/api/status.js';
 import { copy } from '../../core/objects/json.js';
 import type { Deployment } from '../../core/objects/kinds.js';
 import type { Labels } from '../../core/objects/object.js';
-import { ANALYSIS } from '../../core/release/verdicts.js';
+import { ANALYSIS } from '../../core/release/checks.js';
 import type { Load } from '../../sandbox/load.js';
 import type { Sandbox } from '../../sandbox/sandbox.js';
 import { percentServedBy } from './request-stats.js';
@@ -39,12 +40,13 @@ export class SampleRelease {
     let analysed: { step: number; since: number } | undefined;
     for (const deadline = performance.now() + TIMEOUT_MS; ;) {
       await sleep(POLL_MS);
-      const status = (await this.sandbox.client.get(ROLLOUTS, SAMPLE))?.status;
+      const rollout = await this.sandbox.client.get(ROLLOUTS, SAMPLE);
+      const status = rollout?.status;
       if (performance.now() > deadline)
         throw new Error(`the release is stuck: ${status?.message ?? 'it has no status'}`);
       if (!status) continue;
       const { waitingFor, currentStepIndex: step } = status;
-      const analysing = waitingFor?.reason === ANALYSIS && !status.position?.exit;
+      const analysing = waitingFor?.reason === ANALYSIS && releaseOf(rollout).stage === 'Stepping';
       if (analysed && !(analysing && step === analysed.step)) this.printMeasurements(analysed.step, analysed.since);
       analysed = analysing ? { step, since: Date.parse(waitingFor.since) } : undefined;
       if (waitingFor?.until) {

@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CHECKPOINT, DETACHED, FINALIZER } from '../../core/api/keys.js';
+import { releaseOf } from '../../core/api/position.js';
+import { running, stepPositionOf } from '../../core/api/release.js';
 import { isDetached, ROLLOUTS, type Rollout } from '../../core/api/rollout.js';
 import { hasFinalizer } from '../../core/objects/metadata.js';
 import type { ObjectName } from '../../core/objects/object.js';
@@ -37,9 +39,10 @@ async function waitForController(
   }
 }
 
-function describeProgress({ status }: Rollout): string {
-  return status?.position
-    ? ` at step ${status.position.step} of revision ${status.position.revision}`
+function describeProgress(rollout: Rollout): string {
+  const release = running(releaseOf(rollout));
+  return release
+    ? ` at step ${stepPositionOf(release).step} of revision ${release.revision}`
     : ', with no release running';
 }
 

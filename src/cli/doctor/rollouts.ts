@@ -35,11 +35,11 @@ export const checkLeftovers: Check = async ({ client, namespace }) => {
 };
 
 async function checkRollout(client: KubeClient, rollout: Rollout): Promise<Finding> {
-  const { context, forbidden } = await inspect(client, rollout);
+  const { facts, forbidden } = await inspect(client, rollout);
   if (forbidden.length > 0) return finding('skipped', `you may not read ${forbidden.join(', ')}`);
   const { state, message } = summaryOf(rollout);
   // The references are checked here rather than read from status, because the controller may be down.
-  const problem = rollout.spec.disabled ? undefined : setupProblem(context, true);
+  const problem = rollout.spec.disabled ? undefined : setupProblem(facts, true);
   // Only the controller has the users' Lua scripts. If one is missing there, the Rollout is Stalled.
   if (problem && problem.reason !== 'ScriptMissing') return finding('failed', problem.message);
   if (state === 'Stalled') return finding('failed', message);

@@ -11,7 +11,7 @@ export function addHistoryCommand(program: Command): void {
         const { inspect } = await import('../inspection/inspect.js');
         const { historyOf } = await import('../inspection/revisions.js');
         const { historyText } = await import('./text.js');
-        const items = historyOf((await inspect(client, await getRollout(client, { namespace, name }))).context);
+        const items = historyOf((await inspect(client, await getRollout(client, { namespace, name }))).facts);
         if (items.length === 0 && !options.output) console.error(`Rollout ${name} has finished no release yet.`);
         else await print(options, { items }, () => historyText(items, Date.now()));
       }),

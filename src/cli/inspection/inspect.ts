@@ -10,8 +10,8 @@ import { selectorQuery } from '../../core/objects/selector.js';
 import type { Cluster } from '../../core/reconcile/ports.js';
 import { indexKeys, labelKey } from '../../core/reconcile/relations.js';
 import { readSnapshot } from '../../core/reconcile/snapshot.js';
-import { Context } from '../../core/release/context.js';
 import { NO_PROCESS_STATE } from '../../core/release/decision.js';
+import { observe, type Facts } from '../../core/release/facts.js';
 import type { KubeClient } from '../../kube/client.js';
 import { listIfServed } from '../common/rollouts.js';
 
@@ -19,8 +19,8 @@ const CHILD_TYPES: ResourceType[] = [REPLICA_SETS, CONTROLLER_REVISIONS, PODS];
 
 /** A Rollout as the controller sees it, so that the tools need no second copy of its rules. */
 export interface Inspection {
-  context: Context;
-  /** The resources that the user may not read. They look absent in `context`. */
+  facts: Facts;
+  /** The resources that the user may not read. They look absent in `facts`. */
   forbidden: string[];
 }
 
@@ -104,8 +104,9 @@ export async function inspect(client: KubeClient, rollout: Rollout): Promise<Ins
   const cluster = new OnDemand(client, rollout);
   for (;;) {
     const { snapshot } = await readSnapshot(cluster, rollout, NO_PROCESS_STATE, { presets: assumedPresets(rollout) });
-    const context = new Context(snapshot, SYSTEM_CLOCK.now());
-    // Opening the context reads too: the routing asks for its objects only then.
-    if (!(await cluster.fill())) return { context, forbidden: [...cluster.forbidden].sort() };
+    if (snapshot.unreadable) throw new Error(`gave up waiting for ${snapshot.unreadable.message}`);
+    const facts = observe(snapshot, SYSTEM_CLOCK.now());
+    // Observing reads too: the routing asks for its objects only then.
+    if (!(await cluster.fill())) return { facts, forbidden: [...cluster.forbidden].sort() };
   }
 }

@@ -1,9 +1,10 @@
 import { CANARY, POD_TEMPLATE_HASH } from '../../core/api/keys.js';
+import { running } from '../../core/api/release.js';
 import type { HistoryEntry } from '../../core/api/status.js';
 import { omit } from '../../core/objects/json.js';
 import type { ControllerRevision, Pod, PodSpec, PodTemplate, ReplicaSet } from '../../core/objects/kinds.js';
 import { isLive, isReady } from '../../core/objects/pods.js';
-import type { Context } from '../../core/release/context.js';
+import type { Facts } from '../../core/release/facts.js';
 import { recordedTemplate } from '../../core/workloads/pod-set.js';
 import { templateRevision } from '../../core/workloads/template.js';
 
@@ -49,7 +50,7 @@ function ofControllerRevision(recorded: ControllerRevision & { revision?: number
 }
 
 /** Newest first. */
-export function keptRevisions({ snapshot: { workload } }: Context): KeptRevision[] {
+export function keptRevisions({ snapshot: { workload } }: Facts): KeptRevision[] {
   const kept = [...workload.replicaSets.map(ofReplicaSet), ...workload.revisions.map(ofControllerRevision)];
   return kept.sort((a, b) => b.number - a.number);
 }
@@ -63,22 +64,25 @@ export function imagesOf(spec: PodSpec | undefined): string[] {
   return spec?.containers.flatMap(({ image }) => image ?? []) ?? [];
 }
 
-export function historyOf(context: Context): Release[] {
-  const { history, workload } = context;
-  const templates = new Map(keptRevisions(context).map(({ revision, template }) => [revision, template]));
+export function historyOf(facts: Facts): Release[] {
+  const { workload, stored } = facts;
+  const templates = new Map<string, PodTemplate>(
+    keptRevisions(facts).map(({ revision, template }) => [revision, template]),
+  );
   if (workload.object) templates.set(workload.revision, workload.object.spec.template);
-  return history.map((entry) => ({ ...entry, images: imagesOf(templates.get(entry.revision)?.spec) }));
+  return stored.records.history.map((entry) => ({ ...entry, images: imagesOf(templates.get(entry.revision)?.spec) }));
 }
 
-export function podGroups(context: Context): PodGroup[] {
-  const { workload, position } = context;
-  const kept = keptRevisions(context);
+export function podGroups(facts: Facts): PodGroup[] {
+  const { workload } = facts;
+  const release = running(facts.stored.release);
+  const kept = keptRevisions(facts);
   const identify = ({ metadata: { labels = {} } }: Pod): Pick<PodGroup, 'revision' | 'role'> => {
     const podHash = labels[workload.style.hashLabel] ?? '';
     const known = labels[CANARY] ? undefined : kept.find(({ isCalled }) => isCalled(podHash))?.revision;
-    const revision = position && labels[CANARY] === position.id ? position.revision : (known ?? podHash);
-    const stable = position?.stableRevision ? podHash === position.stableRevision : revision === workload.revision;
-    const role = stable ? 'stable' : revision === position?.revision ? 'new' : 'old';
+    const revision = release && labels[CANARY] === release.id ? release.revision : (known ?? podHash);
+    const stable = release?.stablePodHash ? podHash === release.stablePodHash : revision === workload.revision;
+    const role = stable ? 'stable' : revision === release?.revision ? 'new' : 'old';
     return { revision: workload.publicRevision({ revision, podHash }), role };
   };
   const groups = new Map<string, PodGroup>();

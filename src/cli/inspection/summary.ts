@@ -1,3 +1,5 @@
+import { releaseOf } from '../../core/api/position.js';
+import { running, stepPositionOf } from '../../core/api/release.js';
 import { isDetached, stepsOf, type Rollout } from '../../core/api/rollout.js';
 import type { ExitReason, WaitingFor } from '../../core/api/status.js';
 import { subStatusOf } from '../../core/api/sub-status.js';
@@ -36,7 +38,6 @@ const EXIT_STATES: Partial<Record<ExitReason, string>> = {
   Success: 'Promoting',
   Rollback: 'RollingBack',
   Abort: 'Aborting',
-  Restart: 'Restarting',
 };
 
 export function toneOf(state: string): Tone {
@@ -44,24 +45,28 @@ export function toneOf(state: string): Tone {
 }
 
 function stateOf(rollout: Rollout): string {
-  const { phase = 'Unseen', position, conditions = [], waitingFor } = rollout.status ?? {};
+  const { phase = 'Unseen', conditions = [], waitingFor } = rollout.status ?? {};
   if (isDetached(rollout)) return 'Detached';
   if (phase === 'Degraded') return 'Aborted';
   if (conditions.some(({ type, status }) => type === 'Stalled' && status === 'True')) return 'Stalled';
   if (waitingFor?.reason === 'Paused' || (phase === 'Healthy' && rollout.spec.strategy.paused)) return 'Paused';
   if (phase !== 'Progressing') return phase;
-  if (position?.exit) return EXIT_STATES[position.exit] ?? 'Finalising';
+  const release = releaseOf(rollout);
+  if (release.stage === 'Clearing') return 'Restarting';
+  if (release.stage === 'Exiting') return EXIT_STATES[release.reason] ?? 'Finalising';
   return waitingFor?.reason === 'Approval' ? 'AwaitingApproval' : phase;
 }
 
 export function revisionInRelease(rollout: Rollout): string | undefined {
-  const position = rollout.status?.position;
+  const release = releaseOf(rollout);
+  if (release.stage === 'Idle') return undefined;
   // In a rollback the sub-status names the revision returned to.
-  return position && (position.revertedTo ? position.revision : subStatusOf(rollout)?.canaryRevision);
+  return release.stage === 'Exiting' && release.revertedTo ? release.revision : subStatusOf(rollout)?.canaryRevision;
 }
 
 export function summaryOf(rollout: Rollout): Summary {
   const { metadata, spec, status } = rollout;
+  const release = running(releaseOf(rollout));
   return {
     namespace: metadata.namespace ?? '',
     name: metadata.name,
@@ -71,7 +76,7 @@ export function summaryOf(rollout: Rollout): Summary {
     // The controller's message names the annotation, for those who have only kubectl.
     message: status?.message?.replace(/(?<=approval): annotate \S+$/, '') ?? 'No controller has seen it yet',
     revision: revisionInRelease(rollout),
-    step: status?.position?.step,
+    step: release && stepPositionOf(release).step,
     stepCount: stepsOf(rollout).length,
     canaryWeight: status?.canaryWeight,
     waitingFor: status?.waitingFor,

@@ -1,9 +1,11 @@
+import { exitName, releaseOf } from '../../core/api/position.js';
+import { exitOf, hasBeenAborted, stepPositionOf } from '../../core/api/release.js';
 import { stepsOf, type Rollout } from '../../core/api/rollout.js';
 import type { Match, Step } from '../../core/api/spec.js';
 import type { ExitReason } from '../../core/api/status.js';
 import { subStatusOf } from '../../core/api/sub-status.js';
-import type { Context } from '../../core/release/context.js';
 import { exitSteps } from '../../core/release/exits.js';
+import type { Facts } from '../../core/release/facts.js';
 import { hooksAt } from '../../core/release/hooks.js';
 import { span } from '../common/durations.js';
 
@@ -26,7 +28,7 @@ export interface FinalisationStep {
 }
 
 export interface Finalisation {
-  exit: ExitReason;
+  exit: ExitReason | 'Restart';
   steps: FinalisationStep[];
 }
 
@@ -63,13 +65,14 @@ function describePause(rollout: Rollout, { replicas, pause }: Step, step: number
   return pause?.duration === undefined ? 'approval' : span(pause.duration * 1000);
 }
 
-function progressOf({ status }: Rollout, step: number): Progress {
-  const { position } = status ?? {};
-  if (!position || position.exit === 'Restart' || position.exit === 'Leftovers') return 'pending';
-  if (step < position.step) return 'done';
-  if (!position.exit) return step === position.step ? 'current' : 'pending';
-  if (step > position.step) return 'skipped';
-  return position.exit === 'Success' ? 'done' : 'stopped';
+function progressOf(rollout: Rollout, step: number): Progress {
+  const release = releaseOf(rollout);
+  if (release.stage === 'Idle' || release.stage === 'Clearing' || exitOf(release) === 'Leftovers') return 'pending';
+  const reached = stepPositionOf(release).step;
+  if (step < reached) return 'done';
+  if (release.stage === 'Stepping') return step === reached ? 'current' : 'pending';
+  if (step > reached) return 'skipped';
+  return exitOf(release) === 'Success' ? 'done' : 'stopped';
 }
 
 export function stepViews(rollout: Rollout): StepView[] {
@@ -83,15 +86,17 @@ export function stepViews(rollout: Rollout): StepView[] {
 }
 
 /** The controller's own order for this exit, and how far status says that it has come. */
-export function finalisationOf(context: Context): Finalisation | undefined {
-  const { position, grace, rollout } = context;
-  if (!position?.exit) return undefined;
-  const gated = exitSteps(context, position, position.exit).map(({ name, resource, action, period, alongside }) => {
-    const entry = grace.entry(resource);
+export function finalisationOf(facts: Facts): Finalisation | undefined {
+  const { rollout, stored } = facts;
+  const { release, records } = stored;
+  const exit = exitName(release);
+  if (release.stage === 'Idle' || !exit) return undefined;
+  const gated = exitSteps({ facts, release, records }).map(({ name, resource, action, period, alongside }) => {
+    const entry = records.grace.entry(resource);
     const open = entry?.action !== action || !entry.completed;
     return { name, title: TITLES[name] ?? name, resource, graceSeconds: period.as('seconds'), open, alongside };
   });
-  const hooks = hooksAt(context, 'Cleanup').map(({ name }) => ({
+  const hooks = hooksAt(facts, 'Cleanup').map(({ name }) => ({
     name: 'CleanupHook',
     title: 'Call a Cleanup hook',
     resource: `Hook/${name}`,
@@ -106,14 +111,14 @@ export function finalisationOf(context: Context): Finalisation | undefined {
     named.find(({ open }) => open) ??
     named[0] ??
     steps.find(({ open }) => open);
-  const at = current && !position.ended ? steps.indexOf(current) : steps.length;
+  const at = current && !hasBeenAborted(release) ? steps.indexOf(current) : steps.length;
   const progressAt = (index: number, open: boolean): Progress => {
     if (index <= at) return index < at ? 'done' : 'current';
     if (!steps.slice(at + 1, index + 1).every(({ alongside }) => alongside)) return 'pending';
     return open ? 'current' : 'done';
   };
   return {
-    exit: position.exit,
+    exit,
     steps: steps.map(({ name, title, resource, graceSeconds, open }, index) => ({
       name,
       title,

@@ -1,5 +1,6 @@
 import type { CheckStatus } from '../../core/api/analysis.js';
-import type { Context } from '../../core/release/context.js';
+import { running, stepPositionOf } from '../../core/api/release.js';
+import type { Facts } from '../../core/release/facts.js';
 import type { Tone } from '../common/terminal.js';
 import type { Inspection } from './inspect.js';
 import { historyOf, podGroups, type PodGroup, type Release } from './revisions.js';
@@ -32,7 +33,8 @@ export function checkTone({ verdict, measurement = 'Pass' }: CheckView): Tone {
   return verdict === 'Passed' ? 'good' : 'busy';
 }
 
-function analysisOf({ analysis }: Context): RolloutView['analysis'] {
+function analysisOf({ stored }: Facts): RolloutView['analysis'] {
+  const { analysis } = stored.records;
   const shown = ({ name, verdict, measurement, message, value }: CheckStatus): CheckView => ({
     name,
     verdict,
@@ -47,29 +49,29 @@ export function analysisScope({ analysis, revision }: RolloutView): string {
   return `step ${analysis?.step ?? 0}${revision ? '' : ' of the last release'}`;
 }
 
-function trafficOf({ rollout, routing, position }: Context): string {
+function trafficOf({ rollout, routing, stored: { release } }: Facts): string {
   const weight = rollout.status?.canaryWeight ?? 0;
   if (!routing) return 'No route is managed, so requests follow the pod count';
   if (weight > 0) return `${weight}% to the canary, ${100 - weight}% to the stable Service`;
-  const matches = position?.traffic?.matches;
+  const matches = release.stage !== 'Idle' && stepPositionOf(release).desired.traffic?.matches;
   return matches && routing.feedsCanary
     ? `To the canary: ${describeTraffic({ matches })}`
     : 'All to the stable Service';
 }
 
-export function viewOf({ context, forbidden }: Inspection, invocation: Invocation): RolloutView {
-  const { rollout, position } = context;
+export function viewOf({ facts, forbidden }: Inspection, invocation: Invocation): RolloutView {
+  const { rollout, stored } = facts;
   const summary = summaryOf(rollout);
   const behind = rollout.status && rollout.status.observedGeneration !== rollout.metadata.generation;
   return {
     ...summary,
-    startedAt: position?.startedAt,
+    startedAt: running(stored.release)?.startedAt,
     steps: stepViews(rollout),
-    finalisation: finalisationOf(context),
-    pods: podGroups(context),
-    traffic: trafficOf(context),
-    analysis: analysisOf(context),
-    history: historyOf(context),
+    finalisation: finalisationOf(facts),
+    pods: podGroups(facts),
+    traffic: trafficOf(facts),
+    analysis: analysisOf(facts),
+    history: historyOf(facts),
     next: suggestionsFor(rollout, summary, invocation),
     caveats: [
       ...(behind ? ['The controller has not seen the last change to this Rollout.'] : []),

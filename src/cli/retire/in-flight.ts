@@ -1,4 +1,5 @@
 import { CHECKPOINT, FINALIZER, IN_PROGRESS } from '../../core/api/keys.js';
+import { releaseOf } from '../../core/api/position.js';
 import { isDetached, type Rollout } from '../../core/api/rollout.js';
 import { hasCode } from '../../core/objects/api-error.js';
 import { hasFinalizer } from '../../core/objects/metadata.js';
@@ -21,7 +22,7 @@ export async function inFlightReason(client: KubeClient, rollout: Rollout): Prom
   const { status, spec, metadata } = rollout;
   if (isDetached(rollout)) return hasFinalizer(rollout, FINALIZER) ? 'it is still detaching' : undefined;
   if (metadata.annotations?.[CHECKPOINT] !== undefined) return 'it is attaching';
-  if (status?.position) return status.message ?? 'a release is running';
+  if (releaseOf(rollout).stage !== 'Idle') return status?.message ?? 'a release is running';
   if (await isHeld(client, rollout)) return `${spec.workloadRef.kind}/${spec.workloadRef.name} is held`;
   return undefined;
 }

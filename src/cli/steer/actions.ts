@@ -1,8 +1,9 @@
 import { ABORT, APPROVE, PROMOTE } from '../../core/api/keys.js';
+import { releaseOf } from '../../core/api/position.js';
+import { exitOf, running, stepPositionOf, type Release, type StepPosition } from '../../core/api/release.js';
 import { isDetached, stepsOf, type Rollout } from '../../core/api/rollout.js';
-import type { Position } from '../../core/api/status.js';
 import { resourceId } from '../../core/objects/names.js';
-import { ENDINGS } from '../../core/release/lifecycle.js';
+import { ENDINGS } from '../../core/release/endings.js';
 import { revisionInRelease, summaryOf } from '../inspection/summary.js';
 
 export type Request = (
@@ -21,9 +22,11 @@ export interface Change {
 
 export type Answer = { kind: 'refused'; reason: string } | { kind: 'accepted'; change?: Change; message: string };
 
-interface Release {
+interface Target {
   rollout: Rollout;
-  position: Position;
+  release: Release;
+  position: StepPosition;
+  /** By the name that commands take. */
   revision: string;
 }
 
@@ -35,65 +38,63 @@ function annotated(key: string, value: string | null, message: string): Answer {
   return { kind: 'accepted', change: { metadata: { annotations: { [key]: value } } }, message };
 }
 
-function isAborted({ rollout, position, revision }: Release): boolean {
-  return [revision, position.revision].includes(rollout.metadata.annotations?.[ABORT] ?? '');
+function isAborted({ rollout, release, revision }: Target): boolean {
+  return [revision, release.revision].includes(rollout.metadata.annotations?.[ABORT] ?? '');
 }
 
-function onceResumed({ rollout }: Release): string {
+function onceResumed({ rollout }: Target): string {
   return rollout.spec.strategy.paused ? ' The Rollout is paused, so nothing moves until you resume it.' : '';
 }
 
-function pastItsSteps(release: Release): Answer | undefined {
-  const { position, revision } = release;
-  if (isAborted(release) || position.exit === 'Abort')
-    return refused(`revision ${revision} is aborted; retry it first`);
-  if (!position.exit || position.exit === 'Restart') return undefined;
-  return refused(`revision ${revision} is being finalised, because ${ENDINGS[position.exit].cause}`);
+function pastItsSteps(target: Target): Answer | undefined {
+  const exit = exitOf(target.release);
+  if (isAborted(target) || exit === 'Abort') return refused(`revision ${target.revision} is aborted; retry it first`);
+  return exit && refused(`revision ${target.revision} is being finalised, because ${ENDINGS[exit].cause}`);
 }
 
-function approve(release: Release): Answer {
-  const { rollout, position, revision } = release;
+function approve(target: Target): Answer {
+  const { rollout, position, revision } = target;
   if (position.state !== 'StepPaused')
     return refused(`step ${position.step} has not reached its pause (${summaryOf(rollout).message})`);
   const message = `Approved step ${position.step} of ${stepsOf(rollout).length} of revision ${revision}.`;
-  return annotated(APPROVE, `${revision}/${position.step}`, message + onceResumed(release));
+  return annotated(APPROVE, `${revision}/${position.step}`, message + onceResumed(target));
 }
 
-function promote(release: Release): Answer {
-  const { revision } = release;
-  return annotated(PROMOTE, revision, `Promoting revision ${revision} with no further steps.${onceResumed(release)}`);
+function promote(target: Target): Answer {
+  const { revision } = target;
+  return annotated(PROMOTE, revision, `Promoting revision ${revision} with no further steps.${onceResumed(target)}`);
 }
 
-function jump(release: Release, step: number): Answer {
-  const { rollout, position, revision } = release;
+function jump(target: Target, step: number): Answer {
+  const { rollout, position, revision } = target;
   const count = stepsOf(rollout).length;
   if (step > count) return refused(`there is no step ${step}; the last is ${count}`);
   if (position.state === 'Initializing') return refused(`its steps have not begun (${summaryOf(rollout).message})`);
   // `nextStepIndex` has this value already, so writing it would do nothing.
-  if (step === position.step + 1) return approve(release);
+  if (step === position.step + 1) return approve(target);
   const subStatus = rollout.status?.blueGreenStatus ? 'blueGreenStatus' : 'canaryStatus';
   const back = step < position.step ? ' Traffic goes back; the new pods stay.' : '';
   return {
     kind: 'accepted',
     change: { status: { [subStatus]: { nextStepIndex: step } } },
-    message: `Jumping from step ${position.step} to step ${step} of revision ${revision}.${back}${onceResumed(release)}`,
+    message: `Jumping from step ${position.step} to step ${step} of revision ${revision}.${back}${onceResumed(target)}`,
   };
 }
 
-function abort(release: Release): Answer {
-  const { rollout, position, revision } = release;
-  if (isAborted(release)) return { kind: 'accepted', message: `Revision ${revision} is aborted already.` };
+function abort(target: Target): Answer {
+  const { rollout, release, revision } = target;
+  if (isAborted(target)) return { kind: 'accepted', message: `Revision ${revision} is aborted already.` };
   const workload = resourceId(rollout.spec.workloadRef, rollout.spec.workloadRef.name);
-  if (position.exit === 'Rollback') return refused(`revision ${revision} is being rolled back already`);
-  if (position.exit === 'Unheld' || rollout.status?.graceExpectations?.some(({ resource }) => resource === workload))
+  if (exitOf(release) === 'Rollback') return refused(`revision ${revision} is being rolled back already`);
+  if (release.stage === 'Exiting' && (release.reason === 'Unheld' || release.workloadResumed))
     return refused(`${workload} has been resumed, so it is too late; use undo`);
   return annotated(ABORT, revision, `Aborting revision ${revision}. ${workload} stays held until you undo or retry.`);
 }
 
-function retry(release: Release): Answer {
-  const { revision } = release;
-  if (!isAborted(release)) return refused(`revision ${revision} is not aborted`);
-  return annotated(ABORT, null, `Retrying revision ${revision} from step 1.${onceResumed(release)}`);
+function retry(target: Target): Answer {
+  const { revision } = target;
+  if (!isAborted(target)) return refused(`revision ${revision} is not aborted`);
+  return annotated(ABORT, null, `Retrying revision ${revision} from step 1.${onceResumed(target)}`);
 }
 
 function setPaused({ spec }: Rollout, paused: boolean): Answer {
@@ -111,13 +112,13 @@ export function answer(rollout: Rollout, request: Request): Answer {
   const { verb } = request;
   if (verb === 'pause' || verb === 'resume') return setPaused(rollout, verb === 'pause');
   if (isDetached(rollout)) return refused('it is detached; attach it first');
-  const [position, revision] = [rollout.status?.position, revisionInRelease(rollout)];
-  if (!position || !revision) return refused(`no release is running (${summaryOf(rollout).message})`);
-  if (request.revision !== undefined && ![revision, position.revision].includes(request.revision))
+  const [release, revision] = [running(releaseOf(rollout)), revisionInRelease(rollout)];
+  if (!release || !revision) return refused(`no release is running (${summaryOf(rollout).message})`);
+  if (request.revision !== undefined && ![revision, release.revision].includes(request.revision))
     return refused(`the release is of revision ${revision}, not ${request.revision}`);
-  const release = { rollout, position, revision };
-  if (verb === 'abort') return abort(release);
-  if (verb === 'retry') return retry(release);
-  if (request.verb === 'jump') return pastItsSteps(release) ?? jump(release, request.step);
-  return pastItsSteps(release) ?? (verb === 'approve' ? approve(release) : promote(release));
+  const target = { rollout, release, position: stepPositionOf(release), revision };
+  if (verb === 'abort') return abort(target);
+  if (verb === 'retry') return retry(target);
+  if (request.verb === 'jump') return pastItsSteps(target) ?? jump(target, request.step);
+  return pastItsSteps(target) ?? (verb === 'approve' ? approve(target) : promote(target));
 }

@@ -1,3 +1,5 @@
+import { releaseOf } from '../../core/api/position.js';
+import { running } from '../../core/api/release.js';
 import { ROLLOUTS } from '../../core/api/rollout.js';
 import { hasCode } from '../../core/objects/api-error.js';
 import type { ObjectName } from '../../core/objects/object.js';
@@ -13,7 +15,7 @@ export async function act(client: KubeClient, name: ObjectName, request: Request
   for (let attempt = 1; ; attempt++) {
     const rollout = await getRollout(client, name);
     // A second attempt must not hit a release that began after the first.
-    revision ??= rollout.status?.position?.revision;
+    revision ??= running(releaseOf(rollout))?.revision;
     const answered = answer(rollout, { ...request, revision });
     if (answered.kind === 'refused') throw new Error(`cannot ${request.verb} Rollout ${name.name}: ${answered.reason}`);
     const { change, message } = answered;

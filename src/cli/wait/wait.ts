@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ABORT } from '../../core/api/keys.js';
+import { releaseOf } from '../../core/api/position.js';
+import { expectedTemplate, running } from '../../core/api/release.js';
 import type { Rollout } from '../../core/api/rollout.js';
 import { workloadTypeOf, type WorkloadObject } from '../../core/api/workload-kinds.js';
 import { hasCode, messageOf } from '../../core/objects/api-error.js';
 import { resourceId } from '../../core/objects/names.js';
 import type { ObjectName } from '../../core/objects/object.js';
-import { ENDINGS } from '../../core/release/lifecycle.js';
+import { ENDINGS } from '../../core/release/endings.js';
 import { markedBy } from '../../core/workloads/originals.js';
 import { templateRevision } from '../../core/workloads/template.js';
 import type { KubeClient } from '../../kube/client.js';
@@ -20,20 +22,20 @@ export interface Verdict {
   message: string;
 }
 
-interface Sight {
+interface Observed {
   workload: WorkloadObject | undefined;
   rollout: Rollout;
 }
 
 /** The workload is read first: a hold that is gone by then has left its mark in the status read afterwards. */
-async function look(client: KubeClient, { metadata, spec: { workloadRef } }: Rollout): Promise<Sight> {
+async function read(client: KubeClient, { metadata, spec: { workloadRef } }: Rollout): Promise<Observed> {
   const type = workloadTypeOf(workloadRef);
   const workload = type && (await client.get(type, { namespace: metadata.namespace, name: workloadRef.name }));
   return { workload, rollout: await getRollout(client, metadata) };
 }
 
 function isAborted(rollout: Rollout, revision: string): boolean {
-  const names = [revision, ...(rollout.status?.position?.revision === revision ? [revisionInRelease(rollout)] : [])];
+  const names = [revision, ...(running(releaseOf(rollout))?.revision === revision ? [revisionInRelease(rollout)] : [])];
   return names.includes(rollout.metadata.annotations?.[ABORT] ?? '');
 }
 
@@ -49,21 +51,21 @@ function ending({ status }: Rollout, revision: string, awaited: boolean): Verdic
   return { kind: 'done', message: `There is nothing to release.${unheld ? ` ${unheld.message}.` : ''}` };
 }
 
-function judge({ workload, rollout }: Sight, revision: string, awaited: boolean): Verdict {
-  const { position, observedGeneration } = rollout.status ?? {};
+function judge({ workload, rollout }: Observed, revision: string, awaited: boolean): Verdict {
+  const release = running(releaseOf(rollout));
   if (!workload) return { kind: 'failed', message: 'the workload was deleted' };
   const live = templateRevision(workload.spec.template);
   if (live !== revision)
     return { kind: 'failed', message: `the template was changed from revision ${revision} to ${live} meanwhile` };
   const held = markedBy(workload) === rollout.metadata.name;
   if (held && isAborted(rollout, revision)) {
-    const cause = position?.revision === revision && position.abortCause ? `: ${position.abortCause}` : '';
-    return { kind: 'failed', message: `revision ${revision} was aborted${cause}` };
+    const cause = release?.revision === revision && release.stage !== 'Clearing' && release.abortCause;
+    return { kind: 'failed', message: `revision ${revision} was aborted${cause ? `: ${cause}` : ''}` };
   }
-  const seen = position ? [position.revision, position.revertedTo].includes(revision) : !held;
-  if (!seen || observedGeneration !== rollout.metadata.generation)
+  const seen = release ? [release.revision, expectedTemplate(release)].includes(live) : !held;
+  if (!seen || rollout.status?.observedGeneration !== rollout.metadata.generation)
     return { kind: 'pending', message: `Waiting for the controller to see revision ${revision}` };
-  return position ? { kind: 'pending', message: summaryOf(rollout).message } : ending(rollout, revision, awaited);
+  return release ? { kind: 'pending', message: summaryOf(rollout).message } : ending(rollout, revision, awaited);
 }
 
 /** Follows the template that the workload has now. The verdict is still pending if the time ran out. */
@@ -74,11 +76,11 @@ export async function waitForRelease(
   report: (progress: string) => void,
 ): Promise<Verdict> {
   const deadline = performance.now() + timeoutSeconds * 1000;
-  const { workload, rollout } = await look(client, await getRollout(client, name));
+  const { workload, rollout } = await read(client, await getRollout(client, name));
   if (!workload)
     throw new Error(`${resourceId(rollout.spec.workloadRef, rollout.spec.workloadRef.name)} does not exist`);
   const revision = templateRevision(workload.spec.template);
-  const awaited = markedBy(workload) !== undefined || rollout.status?.position !== undefined;
+  const awaited = markedBy(workload) !== undefined || releaseOf(rollout).stage !== 'Idle';
   let verdict = judge({ workload, rollout }, revision, awaited);
   for (let reported = ''; verdict.kind === 'pending';) {
     if (verdict.message !== reported) report((reported = verdict.message));
@@ -87,7 +89,7 @@ export async function waitForRelease(
       return { kind: 'pending', message: `timed out after ${span(timeoutSeconds * 1000)}. ${verdict.message}` };
     await sleep(Math.min(POLL_MS, left));
     try {
-      verdict = judge(await look(client, rollout), revision, awaited);
+      verdict = judge(await read(client, rollout), revision, awaited);
     } catch (error) {
       // A release outlasts a restart of the API server, so the pipeline should too.
       if (error instanceof NoSuchRollout || hasCode(error, 401, 403)) throw error;

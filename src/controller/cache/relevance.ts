@@ -1,3 +1,4 @@
+import { asReleased } from '../../core/api/as-released.js';
 import { OWNER } from '../../core/api/keys.js';
 import { ROLLOUTS, routingsOf, type Rollout } from '../../core/api/rollout.js';
 import { workloadTypeOf } from '../../core/api/workload-kinds.js';
@@ -47,7 +48,7 @@ export class Relevance {
   /** For the Rollouts that are known before the filtered types are listed. */
   assume(rollouts: Rollout[]): void {
     const listed = Promise.resolve();
-    for (const rollout of rollouts) for (const [key] of this.needs(rollout)) this.followed.set(key, listed);
+    for (const rollout of rollouts) for (const [key] of this.needs(asReleased(rollout))) this.followed.set(key, listed);
   }
 
   async follow(rollout: Rollout): Promise<void> {
@@ -63,7 +64,7 @@ export class Relevance {
 
   /** Forgets what this version of a Rollout named, unless some Rollout still does. */
   release(rollout: Rollout): void {
-    for (const [key] of this.needs(rollout)) {
+    for (const [key] of this.needs(asReleased(rollout))) {
       if (this.cache.find(ROLLOUTS, key).length > 0 || !this.followed.delete(key)) continue;
       const replicaSets = this.cache.find(REPLICA_SETS, key);
       for (const type of FILTERED_TYPES) this.cache.sweep(type, key);

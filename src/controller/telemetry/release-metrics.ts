@@ -1,8 +1,10 @@
 import type { Counter, Histogram } from 'prom-client';
+import { releaseOf } from '../../core/api/position.js';
+import { running } from '../../core/api/release.js';
 import type { Rollout } from '../../core/api/rollout.js';
 import type { StepName } from '../../core/effects/outcome.js';
 import type { Report } from '../../core/effects/report.js';
-import { ENDINGS } from '../../core/release/lifecycle.js';
+import { ENDINGS, SUPERSEDED } from '../../core/release/endings.js';
 import { RESTORE, ROUTE } from '../../core/traffic/provider.js';
 import { EXPOSE, PIN, UNPIN, WITHDRAW } from '../../core/traffic/services/service-split.js';
 import type { MetricFactory } from './metric-factory.js';
@@ -54,7 +56,7 @@ export class ReleaseMetrics {
       ['namespace', 'rollout', 'hook'],
     );
     // `increase` misses the first count of a series that did not exist before, and releases are rare.
-    for (const { outcome } of Object.values(ENDINGS)) {
+    for (const outcome of [...Object.values(ENDINGS).map((ending) => ending.outcome), SUPERSEDED]) {
       this.#releases.inc({ outcome }, 0);
       this.#releaseDurations.zero({ outcome });
     }
@@ -69,7 +71,7 @@ export class ReleaseMetrics {
       if (report.stage === 'ended') this.#timeGraceWait(rollout, report.step);
     } else if (report.kind === 'release') {
       const { outcome } = report;
-      const startedAt = rollout.status?.position?.startedAt;
+      const startedAt = running(releaseOf(rollout))?.startedAt;
       this.#releases.inc({ outcome });
       this.#releaseDurations.observe({ outcome }, startedAt ? secondsSince(startedAt) : 0);
     } else {

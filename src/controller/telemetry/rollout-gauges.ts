@@ -1,28 +1,39 @@
+import { exitName, releaseOf } from '../../core/api/position.js';
+import { hasBeenAborted, running, stepPositionOf, type Release, type ReleaseState } from '../../core/api/release.js';
 import { stepsOf, type Rollout } from '../../core/api/rollout.js';
 import type { RolloutStatus } from '../../core/api/status.js';
 import { subStatusOf } from '../../core/api/sub-status.js';
+import { stalledReason } from '../../core/effects/conditions.js';
 import type { MetricFactory } from './metric-factory.js';
 
 interface RolloutGauge {
   help: string;
   /** Undefined for no series. */
   value: (status: RolloutStatus, rollout: Rollout) => number | undefined;
-  labels?: Record<string, (status: RolloutStatus) => string | undefined>;
+  labels?: Record<string, (status: RolloutStatus, rollout: Rollout) => string | undefined>;
 }
 
 function seconds(timestamp: string): number {
   return Date.parse(timestamp) / 1000;
 }
 
-function stalledReason({ conditions }: RolloutStatus): string | undefined {
-  return conditions?.find(({ type, status }) => type === 'Stalled' && status === 'True')?.reason;
+/** The gauges of a release read 0 while none runs. */
+function ofRelease(value: (release: Release, rollout: Rollout) => number | undefined): RolloutGauge['value'] {
+  return (_, rollout) => {
+    const release = running(releaseOf(rollout));
+    return release ? value(release, rollout) : 0;
+  };
+}
+
+function isFinalising(release: ReleaseState): boolean {
+  return exitName(release) !== undefined && !hasBeenAborted(release);
 }
 
 const GAUGES: Record<string, RolloutGauge> = {
   phase: { help: '1 for the phase that the Rollout is in.', value: () => 1, labels: { phase: ({ phase }) => phase } },
   step: {
     help: 'The step of the running release, from 1; 0 if none runs.',
-    value: ({ position }) => position?.step ?? 0,
+    value: ofRelease((release) => stepPositionOf(release).step),
   },
   steps: { help: 'The number of steps in the strategy.', value: (_, rollout) => stepsOf(rollout).length },
   canary_weight_percent: {
@@ -31,24 +42,24 @@ const GAUGES: Record<string, RolloutGauge> = {
   },
   canary_replicas: {
     help: 'Pods of the revision being released.',
-    value: ({ position }, rollout) => (position ? subStatusOf(rollout)?.canaryReplicas : 0),
+    value: ofRelease((_, rollout) => subStatusOf(rollout)?.canaryReplicas),
   },
   canary_ready_replicas: {
     help: 'Ready pods of the revision being released.',
-    value: ({ position }, rollout) => (position ? subStatusOf(rollout)?.canaryReadyReplicas : 0),
+    value: ofRelease((_, rollout) => subStatusOf(rollout)?.canaryReadyReplicas),
   },
   finalising: {
     help: '1 while a release is taking an exit.',
-    value: ({ position }) => (position?.exit && !position.ended ? 1 : undefined),
+    value: (_, rollout) => (isFinalising(releaseOf(rollout)) ? 1 : undefined),
     labels: {
-      exit: ({ position }) => position?.exit,
+      exit: (_, rollout) => exitName(releaseOf(rollout)),
       step: ({ canaryStatus, blueGreenStatus }) => (canaryStatus ?? blueGreenStatus)?.finalisingStep,
     },
   },
   stalled: {
     help: '1 while the Stalled condition holds.',
-    value: (status) => (stalledReason(status) === undefined ? undefined : 1),
-    labels: { reason: stalledReason },
+    value: ({ conditions }) => (stalledReason(conditions) === undefined ? undefined : 1),
+    labels: { reason: ({ conditions }) => stalledReason(conditions) },
   },
   waiting_since_timestamp_seconds: {
     help: 'When the present wait began.',
@@ -72,7 +83,9 @@ export function addRolloutGauges(factory: MetricFactory, rollouts: () => Rollout
       const { status, metadata } = rollout;
       const reading = status && value(status, rollout);
       if (!status || reading === undefined) return [];
-      const own = Object.fromEntries(Object.entries(labels).map(([label, read]) => [label, read(status) ?? '']));
+      const own = Object.fromEntries(
+        Object.entries(labels).map(([label, read]) => [label, read(status, rollout) ?? '']),
+      );
       return [[{ namespace: metadata.namespace ?? '', rollout: metadata.name, ...own }, reading]];
     };
     factory.gauge(`rollout_${name}`, help, ['namespace', 'rollout', ...Object.keys(labels)], () =>

@@ -5,7 +5,7 @@ import { hooksSchema, notificationsSchema } from './hooks.js';
 export const intOrString = z.union([z.int32(), z.string()]).meta({ 'x-kubernetes-int-or-string': true });
 const stringMap = z.record(z.string(), z.string());
 const metadata = z.object({ labels: stringMap.optional(), annotations: stringMap.optional() });
-const objectRef = z.object({ apiVersion: z.string(), kind: z.string(), name: z.string() });
+export const objectRef = z.object({ apiVersion: z.string(), kind: z.string(), name: z.string() });
 
 const headerName = z
   .string()

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { analysisStatusSchema } from './analysis.js';
 import { hookStatusSchema } from './hooks.js';
-import { headerModifier, intOrString, matches } from './spec.js';
+import { headerModifier, intOrString, matches, objectRef, routingSchema } from './spec.js';
 
 export const HISTORY_LENGTH = 10;
 
@@ -10,6 +10,11 @@ const generation = z.number().meta({ type: 'integer', format: 'int64' });
 
 /** The API server then records one owner for the object, not one for each field, and every write is smaller. */
 const OURS_ALONE = { 'x-kubernetes-map-type': 'atomic' };
+
+/** Our own digest of a pod template. It is known as soon as the template is. */
+const templateHash = z.string().brand<'TemplateHash'>();
+/** The label by which Kubernetes tells the pods of two revisions apart. Only the workload's controller can name it. */
+export const podHashSchema = z.string().brand<'PodHash'>();
 
 const graceEntry = z.object({
   resource: z.string(),
@@ -39,12 +44,20 @@ const desiredTraffic = z.object({
   requestHeaderModifier: headerModifier.optional(),
 });
 
+const setup = z.object({
+  workloadRef: objectRef,
+  style: z.enum(['canary', 'partition', 'blueGreen']),
+  trafficRoutings: z.array(routingSchema),
+  disableGenerateCanaryService: z.boolean().optional(),
+});
+
 const position = z.object({
   id: z.string(),
-  revision: z.string(),
+  revision: templateHash,
   startedAt: time,
-  podHash: z.string().optional().describe('The hash label of the new pods.'),
-  stableRevision: z.string().optional(),
+  setup: setup.optional().describe('The style, workload and routings with which the release began.'),
+  podHash: podHashSchema.optional().describe('The hash label of the new pods.'),
+  stableRevision: podHashSchema.optional(),
   step: z.int32(),
   state: z.enum([
     'Initializing',
@@ -59,14 +72,15 @@ const position = z.object({
   stateSince: time,
   stepsHash: z.string(),
   isolated: z.boolean().optional().describe('Whether the stable Service is to be kept off the new pods.'),
-  replicas: intOrString.optional().describe('The pods last ordered.'),
-  peak: intOrString.optional().describe('The most pods ordered before a jump back.'),
+  replicas: intOrString.optional().describe('The pods last asked for.'),
+  peak: intOrString.optional().describe('The most pods asked for before a jump back.'),
   spared: z.int32().optional().describe('In a rollback in batches, the pods that never left the revision.'),
-  traffic: desiredTraffic.optional().describe('The traffic last ordered.'),
+  traffic: desiredTraffic.optional().describe('The traffic last asked for.'),
   sharedRoute: z.string().optional().describe('The TrafficRouting that the release takes part in.'),
   exit: exitReason.optional(),
-  replaces: z.string().optional().describe('The template revision of the stable pods.'),
-  revertedTo: z.string().optional(),
+  replaces: templateHash.optional().describe('The template revision of the stable pods.'),
+  revertedTo: templateHash.optional(),
+  workloadResumed: z.boolean().optional().describe('Whether the exit has come to resuming the workload.'),
   stableMayBeShort: z.boolean().optional().describe('Whether a native update was under way when this exit began.'),
   superseded: z
     .object({ id: z.string(), revision: z.string(), outcome: z.string() })
@@ -159,7 +173,13 @@ export type RolloutCondition = z.output<typeof condition>;
 export type CanaryStatus = z.output<typeof canaryStatus>;
 export type GraceEntry = z.output<typeof graceEntry>;
 export type Position = z.output<typeof position>;
-export type ExitReason = z.output<typeof exitReason>;
+export type TemplateHash = z.output<typeof templateHash>;
+export type PodHash = z.output<typeof podHashSchema>;
+export type Setup = z.output<typeof setup>;
+export type StepState = Position['state'];
+export type Superseded = NonNullable<Position['superseded']>;
+/** The stored form also has `Restart`, which stands for the stage Clearing. */
+export type ExitReason = Exclude<z.output<typeof exitReason>, 'Restart'>;
 export type DesiredTraffic = z.output<typeof desiredTraffic>;
 export type WaitingFor = z.output<typeof waitingFor>;
 export type Progress = z.output<typeof progress>;

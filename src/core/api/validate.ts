@@ -2,6 +2,8 @@ import { sameJson } from '../objects/json.js';
 import { DEPLOYMENTS } from '../objects/kinds.js';
 import { groupOf, sameKind } from '../objects/object.js';
 import type { FieldError } from './field-error.js';
+import { releaseOf } from './position.js';
+import { hasBeenAborted } from './release.js';
 import { percent, routingOf, routingsOf, stepsOf, strategyOf, strategyPath, type Rollout } from './rollout.js';
 import { HISTORY_LENGTH } from './status.js';
 
@@ -55,16 +57,18 @@ export function specErrors(rollout: Rollout, partitionLimit = PARTITION_PERCENT_
 
 /** Changes that would strand what a release in flight has set up. */
 export function changeErrors(before: Rollout, after: Rollout): FieldError[] {
-  const position = before.status?.position;
-  if (!position) return [];
+  const release = releaseOf(before);
+  if (release.stage === 'Idle') return [];
+  // A retry begins a new release, so these may be mended after an abort.
+  const aborted = hasBeenAborted(release);
   const at = strategyPath(before);
   const frozen: [string, string, (rollout: Rollout) => unknown][] = [
     ['spec.workloadRef', '', ({ spec }) => spec.workloadRef],
     ['spec.strategy', 'the style ', styleOf],
     [`${at}.trafficRoutings`, '', routingsOf],
     [`${at}.disableGenerateCanaryService`, '', (rollout) => strategyOf(rollout).disableGenerateCanaryService ?? false],
-    [`${at}.patchPodTemplateMetadata`, '', (rollout) => position.ended ?? strategyOf(rollout).patchPodTemplateMetadata],
-    [`${at}.steps`, 'the number of steps ', (rollout) => position.ended ?? stepsOf(rollout).length],
+    [`${at}.patchPodTemplateMetadata`, '', (rollout) => aborted || strategyOf(rollout).patchPodTemplateMetadata],
+    [`${at}.steps`, 'the number of steps ', (rollout) => aborted || stepsOf(rollout).length],
   ];
   return frozen
     .filter(([, , read]) => !sameJson(read(before), read(after)))

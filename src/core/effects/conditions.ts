@@ -1,6 +1,6 @@
 import type { DateTime } from 'luxon';
 import type { RolloutCondition } from '../api/status.js';
-import type { Report } from './report.js';
+import { warning, type Report } from './report.js';
 import { timestamp } from './time.js';
 import type { Explanation } from './waiting.js';
 
@@ -32,5 +32,5 @@ export function stalledReason(conditions: RolloutCondition[] | undefined): strin
 /** A stall is reported once, when it begins or its reason changes. */
 export function stallWarnings(stored: RolloutCondition[] | undefined, explanation: Explanation | undefined): Report[] {
   if (!explanation?.stalled || explanation.stalled === stalledReason(stored)) return [];
-  return [{ kind: 'warning', reason: explanation.stalled, message: explanation.message }];
+  return [warning(explanation.stalled, explanation.message)];
 }

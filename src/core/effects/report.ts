@@ -17,3 +17,11 @@ export function stepReport(
 ): Report {
   return { kind: 'step', stage, step: { name, resource, action }, message: `${name}: ${detail}`, remaining };
 }
+
+export function notice(reason: string, message: string): Report {
+  return { kind: 'notice', reason, message };
+}
+
+export function warning(reason: string, message: string): Report {
+  return { kind: 'warning', reason, message };
+}

@@ -17,80 +17,72 @@ export type Satisfaction = { satisfied: true } | { satisfied: false; remaining: 
 
 /**
  * When each action last modified each resource, and whether its grace period has run. A resource has one entry:
- * a new action makes the earlier one irrelevant.
+ * a new action makes the earlier one irrelevant. A store never changes; its methods return a new one.
  */
 export class GraceExpectations {
-  private readonly byResource: Map<string, GraceEntry>;
-  private readonly kept = new Map<string, Timer>();
-
   constructor(
-    entries: GraceEntry[],
+    readonly entries: GraceEntry[],
     private readonly earlier: Timers,
-    private readonly time: Time,
-  ) {
-    this.byResource = new Map(entries.map((entry) => [entry.resource, entry]));
-  }
-
-  get entries(): GraceEntry[] {
-    return [...this.byResource.values()];
-  }
-
-  /** Only the timers looked at since construction: evidence that nobody watched may have lapsed. */
-  get timers(): Timers {
-    return this.kept;
-  }
+    readonly time: Time,
+    /** Only the timers that this decision has looked at, because evidence that nobody watched may have lapsed. */
+    readonly timers: Timers = new Map(),
+  ) {}
 
   entry(resource: string): GraceEntry | undefined {
-    return this.byResource.get(resource);
+    return this.entries.find((entry) => entry.resource === resource);
   }
 
   timer(resource: string): Timer | undefined {
-    return this.kept.get(resource) ?? this.earlier.get(resource);
-  }
-
-  /** Records that `action` modifies `resource` now. Store this before making the write. */
-  expect(resource: string, action: string): void {
-    this.byResource.set(resource, { resource, action, lastModified: timestamp(this.time.wall) });
-  }
-
-  /** Keeps the timer for the next decision. */
-  track(resource: string, timer: Timer): void {
-    this.kept.set(resource, timer);
+    return this.timers.get(resource) ?? this.earlier.get(resource);
   }
 
   /** Whether `period` has passed since the evidence for `action` began to hold, and if not, the time left. */
   satisfied(resource: string, action: string, period: Duration): Satisfaction {
     const entry = this.entry(resource);
     if (entry?.action === action && entry.completed) return { satisfied: true };
-    const start = entry?.action === action ? this.kept.get(resource)?.periodStart : undefined;
+    const start = entry?.action === action ? this.timers.get(resource)?.periodStart : undefined;
     const remaining = start ? period.minus(this.time.uptime.minus(start.uptime)) : period;
     if (start && remaining.toMillis() <= 0) return { satisfied: true };
     return { satisfied: false, remaining, until: (start ?? this.time).wall.plus(period) };
   }
 
+  /** Records that `action` modifies these resources now. Store this before making the write. */
+  expect(resources: string[], action: string): GraceExpectations {
+    const lastModified = timestamp(this.time.wall);
+    const byResource = new Map(this.entries.map((entry) => [entry.resource, entry]));
+    for (const resource of resources) byResource.set(resource, { resource, action, lastModified });
+    return this.with([...byResource.values()]);
+  }
+
+  /** Keeps the timer for the next decision. */
+  track(resource: string, timer: Timer): GraceExpectations {
+    return this.with(this.entries, new Map(this.timers).set(resource, timer));
+  }
+
   /** Records that the period has run, so that no later process repeats it. */
-  observe(resource: string): void {
-    this.mark(resource, true);
-    this.kept.delete(resource);
+  observe(resource: string): GraceExpectations {
+    return this.with(this.marked([resource], true), this.timersWithout([resource]));
   }
 
-  /** Makes a completed entry wait again. */
-  reopen(resource: string): void {
-    this.mark(resource, undefined);
+  /** Makes completed entries wait again. */
+  reopen(resources: string[]): GraceExpectations {
+    return this.with(this.marked(resources, undefined));
   }
 
-  /** Takes over an entry from elsewhere, as incomplete. */
-  restart(entry: GraceEntry): void {
-    this.byResource.set(entry.resource, { ...entry, completed: undefined });
+  forget(resources: string[]): GraceExpectations {
+    const entries = this.entries.filter(({ resource }) => !resources.includes(resource));
+    return this.with(entries, this.timersWithout(resources));
   }
 
-  forget(resource: string): void {
-    this.byResource.delete(resource);
-    this.kept.delete(resource);
+  private marked(resources: string[], completed: true | undefined): GraceEntry[] {
+    return this.entries.map((entry) => (resources.includes(entry.resource) ? { ...entry, completed } : entry));
   }
 
-  private mark(resource: string, completed: true | undefined): void {
-    const entry = this.entry(resource);
-    if (entry) this.byResource.set(resource, { ...entry, completed });
+  private timersWithout(resources: string[]): Timers {
+    return new Map([...this.timers].filter(([resource]) => !resources.includes(resource)));
+  }
+
+  private with(entries: GraceEntry[], timers = this.timers): GraceExpectations {
+    return new GraceExpectations(entries, this.earlier, this.time, timers);
   }
 }

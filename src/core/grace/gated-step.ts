@@ -20,7 +20,7 @@ export interface GatedStep extends StepName {
   /** Opens again whenever the evidence lapses. Other steps stay complete until they need a write. */
   recheck?: boolean;
   /** How long to wait for evidence before going on without it. Unset means for ever. */
-  patience?: Duration;
+  timeout?: Duration;
   /** The field manager, other than us, that last set what this step sets. */
   otherManager?: string;
   /** Runs even while the step before it is waiting. */

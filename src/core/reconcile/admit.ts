@@ -3,6 +3,8 @@ import { analysisErrors } from '../analysis/validate.js';
 import type { Presets } from '../api/analysis.js';
 import type { FieldError } from '../api/field-error.js';
 import { FINALIZER } from '../api/keys.js';
+import { releaseOf } from '../api/position.js';
+import { exitOf } from '../api/release.js';
 import { eldest, isDetached, ROLLOUTS, routingsOf, type Rollout } from '../api/rollout.js';
 import { destinationErrors } from '../api/validate-hooks.js';
 import { changeErrors, conflictErrors, specErrors, specWarnings } from '../api/validate.js';
@@ -46,7 +48,7 @@ export async function admitWorkload(
   return hold(before, after, eldest(rolloutsOf(cluster, before)));
 }
 
-async function rivals(cluster: Cluster, rollout: Rollout): Promise<FieldError[]> {
+async function conflicts(cluster: Cluster, rollout: Rollout): Promise<FieldError[]> {
   const { namespace, name } = rollout.metadata;
   const { workloadRef } = rollout.spec;
   const keys = [
@@ -60,15 +62,15 @@ async function rivals(cluster: Cluster, rollout: Rollout): Promise<FieldError[]>
 }
 
 export function handBackWarnings(rollout: Rollout, { featureGates }: Pick<Provisions, 'featureGates'>): string[] {
-  const position = rollout.status?.position;
-  if (!position || isDetached(rollout) || (position.exit && position.exit !== 'Restart' && position.exit !== 'Abort'))
-    return [];
+  const release = releaseOf(rollout);
+  const exit = exitOf(release);
+  if (release.stage === 'Idle' || isDetached(rollout) || (exit && exit !== 'Abort')) return [];
   const workload = `${rollout.spec.workloadRef.kind}/${rollout.spec.workloadRef.name}`;
   if (featureGates.keepHeld) return [`${workload} will go back to its stable revision, and stay held`];
-  return position.exit === 'Abort'
-    ? [`${workload} will stay held, because revision ${position.revision} was aborted`]
+  return exit === 'Abort'
+    ? [`${workload} will stay held, because revision ${release.revision} was aborted`]
     : [
-        `a release is running: Kubernetes will roll revision ${position.revision} out to all of ${workload}, with no further steps`,
+        `a release is running: Kubernetes will roll revision ${release.revision} out to all of ${workload}, with no further steps`,
       ];
 }
 
@@ -84,7 +86,7 @@ export async function admitRollout(
     ...analysisErrors(after, presets),
     ...destinationErrors(after, allowedHosts),
     ...(before ? changeErrors(before, after) : []),
-    ...(await rivals(cluster, after)),
+    ...(await conflicts(cluster, after)),
   ];
   const disabling = before && after.spec.disabled && !before.spec.disabled;
   const unread = prometheusUrl

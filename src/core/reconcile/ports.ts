@@ -21,6 +21,8 @@ export interface Cluster extends Cache {
   readonly scripts?: { sources(): Promise<ScriptSources> };
   /** For a cache that keeps only some objects: resolves once it has those that this Rollout reads. */
   follow?(rollout: Rollout): Promise<void>;
+  /** Whether the cache follows a kind already. Unset where it follows none. */
+  has?(type: ResourceType): boolean;
   /** Makes sure that the cache follows a kind. Undefined if the cluster has no such namespaced kind. */
   watch(kind: Kind): Promise<ResourceType | undefined>;
   /** Reads one object from the API server into the cache. */

@@ -11,6 +11,7 @@ import { PendingCalls } from './pending-calls.js';
 import type { Ports } from './ports.js';
 import type { ReconciledKind, WithStatus } from './reconciled-kind.js';
 import { keyTo } from './relations.js';
+import { StatusDelay } from './status-delay.js';
 import { WriteBackoff } from './write-backoff.js';
 import { Writer } from './writer.js';
 
@@ -34,15 +35,9 @@ interface Memory<Status, T> {
   calls: PendingCalls;
   writer: Writer;
   backoff: WriteBackoff;
-  /** Since when, on this process's clock, status has been behind. */
-  staleSince?: Duration;
+  statusDelay: StatusDelay;
   /** Effects whose status write failed. If that was stored after all, no later decision would report the same. */
   unconfirmed?: { object: T; effects: Effects<Status> };
-}
-
-/** Most waits are over sooner than this, and telling of each would double the writes. A slow API server is told less. */
-function statusDelay(lastWriteMs: number): Duration {
-  return Duration.fromMillis(Math.min(Math.max(250, 10 * lastWriteMs), 2000));
 }
 
 /** Decides, applies the effects, and decides again, until there is only a wait. */
@@ -104,7 +99,14 @@ export class ReconcileLoop<Status, T extends WithStatus<Status>> implements Reco
       (call, onAnswer) => external?.call(owner, call, onAnswer),
       wake.bind(undefined, this.type, owner),
     );
-    const memory = { uid, timers: new Map(), calls, writer: new Writer(cluster), backoff: new WriteBackoff(clock) };
+    const memory = {
+      uid,
+      calls,
+      timers: new Map(),
+      writer: new Writer(cluster),
+      backoff: new WriteBackoff(clock),
+      statusDelay: new StatusDelay(clock),
+    };
     this.memories.set(key, memory);
     return memory;
   }
@@ -136,13 +138,10 @@ export class ReconcileLoop<Status, T extends WithStatus<Status>> implements Reco
   }
 
   /** For how much longer the status can go unwritten, if it can. */
-  private delayOf(object: T, { status }: Effects<Status>, memory: Memory<Status, T>): Duration | undefined {
-    const { uptime } = this.ports.clock.now();
-    const mayWait = status !== undefined && !memory.backoff.failure && this.kind.onlyDescribes?.(object.status, status);
-    const left = mayWait ? statusDelay(this.lastWriteMs).minus(uptime.minus(memory.staleSince ?? uptime)) : AT_ONCE;
-    const delayed = left.toMillis() > 0;
-    memory.staleSince = delayed ? (memory.staleSince ?? uptime) : undefined;
-    return delayed ? left : undefined;
+  private delayOf({ status: stored }: T, { status }: Effects<Status>, memory: Memory<Status, T>): Duration | undefined {
+    const describes =
+      status !== undefined && !memory.backoff.failure && this.kind.onlyDescribes?.(stored, status) === true;
+    return memory.statusDelay.left(stored, status, describes, this.lastWriteMs);
   }
 
   /** Resolves to false if the write lost a race. */

@@ -1,6 +1,8 @@
+import { asReleased } from '../api/as-released.js';
 import { OWNER } from '../api/keys.js';
 import { ROLLOUTS, routingsOf, type Rollout } from '../api/rollout.js';
 import { TRAFFIC_ROUTINGS } from '../api/traffic-routing.js';
+import { workloadTypeOf } from '../api/workload-kinds.js';
 import { DEPLOYMENTS, ENDPOINT_SLICES, PODS, REPLICA_SETS, SERVICE_NAME, SERVICES } from '../objects/kinds.js';
 import { controllerOf } from '../objects/metadata.js';
 import { fitName, nameOf } from '../objects/names.js';
@@ -14,6 +16,7 @@ import {
 } from '../objects/object.js';
 import { routeRefs } from '../traffic/route-refs.js';
 import { sharedRouteName } from '../traffic/shared-route.js';
+import { holdOwner } from '../workloads/originals.js';
 import type { Cache } from './ports.js';
 
 /** Every Rollout needs these. Other kinds are watched once a Rollout names them. */
@@ -32,7 +35,7 @@ export function keyTo(type: Kind, { namespace = '', name }: ObjectName): string 
   return `${namespace}/${type.kind}.${groupOf(type)}/${name}`;
 }
 
-/** The index key of a Rollout and of all that carries its label. */
+/** The index key of a Rollout and of all that carries its label or its hold. */
 export function labelKey({ namespace, name }: ObjectName): string {
   return keyTo(ROLLOUTS, { namespace, name: fitName(name) });
 }
@@ -46,15 +49,13 @@ export function indexKeys(object: KubeObject): string[] {
   const key = (type: Kind | undefined, name: string | undefined): string[] =>
     type && name ? [keyTo(type, { namespace, name })] : [];
   if (isRollout(object)) {
-    const { workloadRef } = object.spec;
-
-    const references = [
-      key(workloadRef, workloadRef.name),
-      key(TRAFFIC_ROUTINGS, sharedRouteName(object)),
-      ...routingsOf(object).map(({ service }) => key(SERVICES, service)),
-      ...routeRefs(object).map((ref) => key(ref, ref.name)),
-    ];
-    return [labelKey(object.metadata), ...references.flat()];
+    const references = [...new Set([object, asReleased(object)])].flatMap((rollout) => [
+      ...key(rollout.spec.workloadRef, rollout.spec.workloadRef.name),
+      ...key(TRAFFIC_ROUTINGS, sharedRouteName(rollout)),
+      ...routingsOf(rollout).flatMap(({ service }) => key(SERVICES, service)),
+      ...routeRefs(rollout).flatMap((ref) => key(ref, ref.name)),
+    ]);
+    return [labelKey(object.metadata), ...references];
   }
   // All of a namespace's are found under the empty name.
   if (sameKind(object, TRAFFIC_ROUTINGS)) return [keyTo(object, { namespace, name: '' })];
@@ -62,7 +63,8 @@ export function indexKeys(object: KubeObject): string[] {
   const belongsTo = sameKind(object, ENDPOINT_SLICES)
     ? key(SERVICES, labels?.[SERVICE_NAME])
     : key(parent, parent?.name);
-  return [...key(ROLLOUTS, labels?.[OWNER]), ...belongsTo];
+  const holder = workloadTypeOf(object) && holdOwner(object);
+  return [...key(ROLLOUTS, holder ? fitName(holder) : labels?.[OWNER]), ...belongsTo];
 }
 
 /** The Rollouts that a change to `object` may concern. */

@@ -1,18 +1,29 @@
+import { asReleased } from '../api/as-released.js';
 import { ownerLabel } from '../api/derived.js';
 import { CANARY } from '../api/keys.js';
+import { releaseOf } from '../api/position.js';
 import { eldest, ROLLOUTS, type Rollout } from '../api/rollout.js';
-import { styleOf, workloadTypeOf } from '../api/workload-kinds.js';
-import type { LiveRead } from '../effects/outcome.js';
+import { styleOf, WORKLOAD_TYPES, workloadTypeOf, type WorkloadObject } from '../api/workload-kinds.js';
+import { fault, wait, type LiveRead } from '../effects/outcome.js';
+import { hasCode, messageOf } from '../objects/api-error.js';
 import { CONTROLLER_REVISIONS, DEPLOYMENTS, PODS, REPLICA_SETS } from '../objects/kinds.js';
 import { controllerOf } from '../objects/metadata.js';
-import { byName } from '../objects/names.js';
+import { byName, resourceId } from '../objects/names.js';
 import { sameKind, type KubeObject, type ResourceType } from '../objects/object.js';
 import type { ProcessState } from '../release/decision.js';
 import type { Settings, Snapshot } from '../release/snapshot.js';
-import type { WorkloadObjects } from '../workloads/workload.js';
+import { holdOwner } from '../workloads/originals.js';
+import type { WorkloadObjects } from '../workloads/workload-style.js';
 import type { Cache, Cluster } from './ports.js';
 import { keyTo, labelKey } from './relations.js';
 import { createdBy, readRouting } from './routing-objects.js';
+
+const NO_CHILDREN = {
+  replicaSets: [],
+  revisions: [],
+  pods: [],
+  canary: { deployments: [], replicaSets: [], pods: [] },
+};
 
 async function readCanary(cluster: Cluster, rollout: Rollout, live: boolean): Promise<WorkloadObjects['canary']> {
   const { namespace, name } = rollout.metadata;
@@ -40,7 +51,7 @@ async function readWorkload(cluster: Cluster, rollout: Rollout, live: ReadonlySe
   const object = type && cluster.get(type, name);
   const inPlace = styleOf(rollout) !== 'canary';
   const canary = await readCanary(cluster, rollout, live.has('canary') && !inPlace);
-  if (!object) return { object, replicaSets: [], revisions: [], pods: [], canary };
+  if (!object) return { ...NO_CHILDREN, object, canary };
 
   const children = async <T extends KubeObject>(
     childType: ResourceType<T>,
@@ -67,29 +78,60 @@ async function readWorkload(cluster: Cluster, rollout: Rollout, live: ReadonlySe
   };
 }
 
+/** The Rollouts that name this workload. One whose running release names it comes with that release's style. */
 export function rolloutsOf(cache: Cache, workload: KubeObject): Rollout[] {
+  const namesIt = ({ spec: { workloadRef } }: Rollout): boolean =>
+    sameKind(workloadRef, workload) && workloadRef.name === workload.metadata.name;
   return cache
     .find(ROLLOUTS, keyTo(workload, workload.metadata))
-    .filter(
-      ({ spec: { workloadRef } }) => sameKind(workloadRef, workload) && workloadRef.name === workload.metadata.name,
-    );
+    .flatMap((rollout) => [asReleased(rollout), rollout].find(namesIt) ?? []);
+}
+
+function otherHeld(cluster: Cluster, rollout: Rollout): WorkloadObject[] {
+  if (releaseOf(rollout).stage !== 'Idle') return [];
+  const { workloadRef } = rollout.spec;
+  return WORKLOAD_TYPES.filter((type) => cluster.has?.(type))
+    .flatMap((type) => cluster.find(type, labelKey(rollout.metadata)))
+    .filter((each) => holdOwner(each) === rollout.metadata.name)
+    .filter((each) => !sameKind(each, workloadRef) || each.metadata.name !== workloadRef.name);
+}
+
+/** An error must not leave the Rollout with no status and no way to abort, so it becomes a part of the snapshot. */
+async function tryReadWorkload(
+  cluster: Cluster,
+  rollout: Rollout,
+  live: ReadonlySet<LiveRead>,
+): Promise<Pick<Snapshot, 'workload' | 'unreadable'> & { watched: boolean }> {
+  const { workloadRef } = rollout.spec;
+  try {
+    await cluster.follow?.(rollout);
+    const workload = await readWorkload(cluster, rollout, live);
+    const missing = !workload.object && workloadTypeOf(workloadRef);
+    return { workload, unreadable: undefined, watched: !missing || (await cluster.watch(missing)) !== undefined };
+  } catch (error) {
+    const resource = resourceId(workloadRef, workloadRef.name);
+    const cause = messageOf(error).slice(0, 500);
+    const unreadable = hasCode(error, 403)
+      ? fault('WorkloadUnreadable', resource, `the controller may not read ${resource} or what belongs to it: ${cause}`)
+      : wait('WorkloadUnreadable', resource, `the API server to list ${resource} and what belongs to it: ${cause}`);
+    return { workload: { ...NO_CHILDREN, object: undefined }, unreadable, watched: false };
+  }
 }
 
 export async function readSnapshot(
   cluster: Cluster,
-  rollout: Rollout,
+  stored: Rollout,
   state: ProcessState,
   settings: Settings,
 ): Promise<{ snapshot: Snapshot; watched: boolean }> {
+  const rollout = asReleased(stored);
+  const { routing, watched: routesWatched } = await readRouting(cluster, rollout, state.answers);
+  const { watched, ...workload } = await tryReadWorkload(cluster, rollout, state.readLive);
   const { name, ...type } = rollout.spec.workloadRef;
-  await cluster.follow?.(rollout);
-  const { routing, watched } = await readRouting(cluster, rollout, state.answers);
-  const workload = await readWorkload(cluster, rollout, state.readLive);
   const first = eldest(rolloutsOf(cluster, { ...type, metadata: { namespace: rollout.metadata.namespace, name } }));
   const elder = first?.metadata.name === rollout.metadata.name ? undefined : first;
-  const missing = !workload.object && workloadTypeOf(type);
   return {
-    snapshot: { ...state, ...settings, rollout, elder, workload, routing },
-    watched: watched && !(missing && !(await cluster.watch(missing))),
+    snapshot: { ...state, ...settings, ...workload, rollout, elder, routing, otherHeld: otherHeld(cluster, rollout) },
+    watched: watched && routesWatched,
   };
 }

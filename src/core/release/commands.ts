@@ -1,45 +1,42 @@
 import { ABORT, APPROVE, PROMOTE } from '../api/keys.js';
+import { exitOf, running, stepPositionOf } from '../api/release.js';
 import { ROLLOUTS } from '../api/rollout.js';
-import type { Reread } from '../effects/outcome.js';
+import { writeOrDone, type Outcome } from '../effects/outcome.js';
+import { warning, type Report } from '../effects/report.js';
 import { removeAnnotation } from '../objects/metadata.js';
-import type { Write } from '../objects/write.js';
-import type { Context } from './context.js';
-import { isAborted } from './lifecycle.js';
+import type { Command } from './facts.js';
+import type { Situation } from './task.js';
 
-const STILL_APPLIES: Record<string, (context: Context, value: string) => boolean> = {
-  [ABORT]: isAborted,
-  [PROMOTE]: (context, value) => value === steppingRevision(context),
-  [APPROVE]: (context, value) => {
-    const [revision, step] = value.split('/');
-    return revision === steppingRevision(context) && Number(step) >= (context.position?.step ?? 1);
-  },
-};
+function applies({ facts, release }: Situation, key: Command, value: string): boolean {
+  if (key === ABORT) return facts.aborted;
+  if (release.stage === 'Idle' || exitOf(release)) return false;
+  if (key === PROMOTE) return value === release.revision;
+  const [revision, step] = value.split('/');
+  return revision === release.revision && Number(step) >= stepPositionOf(release).step;
+}
 
-function steppingRevision({ position }: Context): string | undefined {
-  return position?.exit === undefined || position.exit === 'Restart' ? position?.revision : undefined;
+/** A command that has done its work goes in silence. One that never could have gets a warning. */
+function complaints({ facts: { workload }, release, records }: Situation, key: Command, value: string): Report[] {
+  if (key === ABORT && value === workload.revision) {
+    const message = `It is too late to abort revision ${value}: the workload has been resumed. Revert its template`;
+    return [warning('CommandIgnored', message)];
+  }
+  const recent = [running(release)?.revision, records.history[0]?.revision, workload.revision];
+  if (recent.includes(value.split('/')[0]) && (key !== APPROVE || /\/\d+$/.test(value))) return [];
+  return [warning('CommandIgnored', `${key}=${JSON.stringify(value.slice(0, 64))} names nothing in a running release`)];
 }
 
 /** Removes a command that is spent or names another revision. Left there, it would hit a later release of that revision. */
-export function dropSpentCommand(context: Context): Write | Reread | undefined {
-  const { rollout, workload, snapshot } = context;
+export function dropSpentCommand(situation: Situation): { outcome: Outcome; reports?: Report[] } | undefined {
+  const { rollout, workload, snapshot, commands, deleting } = situation.facts;
   // Until the workload's controller has named its revision, a command that uses that name cannot be told from a stale one.
-  if (!workload.object || context.deleting || !workload.named) return undefined;
-  for (const [key, applies] of Object.entries(STILL_APPLIES)) {
-    const value = context.command(key);
-    if (value === undefined || applies(context, value)) continue;
+  if (!workload.object || deleting || !workload.named) return undefined;
+  for (const key of [ABORT, PROMOTE, APPROVE] as const) {
+    const value = commands[key];
+    if (value === undefined || applies(situation, key, value)) continue;
     // It may name a revision that the cache does not show yet.
-    if (!snapshot.readLive.has('workload')) return { kind: 'reread', of: 'workload' };
-    const revision = value.split('/')[0];
-    const recent = [context.position?.revision, context.history[0]?.revision, workload.revision].includes(revision);
-    if (key === ABORT && value === workload.revision) {
-      context.warn(
-        'CommandIgnored',
-        `It is too late to abort revision ${value}: the workload has been resumed. Revert its template`,
-      );
-    } else if (!recent || (key === APPROVE && !/\/\d+$/.test(value))) {
-      context.warn('CommandIgnored', `${key}=${JSON.stringify(value.slice(0, 64))} names nothing in a running release`);
-    }
-    return removeAnnotation(ROLLOUTS, rollout, key);
+    if (!snapshot.readLive.has('workload')) return { outcome: { kind: 'reread', of: 'workload' } };
+    return { outcome: writeOrDone(removeAnnotation(ROLLOUTS, rollout, key)), reports: complaints(situation, key, value) };
   }
   return undefined;
 }

@@ -3,87 +3,102 @@ import { isDetached, ROLLOUTS, stepsHash } from '../api/rollout.js';
 import type { RolloutStatus } from '../api/status.js';
 import { subStatusOf } from '../api/sub-status.js';
 import { stallWarnings } from '../effects/conditions.js';
-import type { Outcome, Reread } from '../effects/outcome.js';
+import { DONE, writeOrDone, type Outcome } from '../effects/outcome.js';
+import type { Report } from '../effects/report.js';
 import { soonest, type Time } from '../effects/time.js';
 import { failureWait } from '../effects/write-failure.js';
 import { sameJson } from '../objects/json.js';
-import { addMetadata, hasFinalizer, removeAnnotation, removeFinalizer } from '../objects/metadata.js';
+import { addFinalizer, addMetadata, hasFinalizer, removeAnnotation, removeFinalizer } from '../objects/metadata.js';
 import type { Write } from '../objects/write.js';
+import { attach, detach } from './checkpoint.js';
 import { dropSpentCommand } from './commands.js';
-import { Context } from './context.js';
 import { onlyWrites, withScripts, type Decision } from './decision.js';
-import { drive } from './drive.js';
-import { isAborted } from './lifecycle.js';
-import { attach, detach } from './migration.js';
+import { observe, type Facts } from './facts.js';
+import { matchHoldsToSpec } from './holds.js';
+import { cleanUpRollout } from './hooks.js';
+import { runMachine, type Run } from './machine/machine.js';
 import type { Snapshot } from './snapshot.js';
-import { statusFor } from './status.js';
-import { abortIfDue, assess } from './waiting.js';
+import { abortIfDue, explainWait } from './stalls.js';
+import { statusFor } from './status/status.js';
+import { merge } from './task.js';
 
-function isAttaching(context: Context): boolean {
-  return !isDetached(context.rollout) && context.annotation(CHECKPOINT) !== undefined && !context.deleting;
+function isAttaching({ rollout, deleting }: Facts): boolean {
+  return !isDetached(rollout) && rollout.metadata.annotations?.[CHECKPOINT] !== undefined && !deleting;
 }
 
-function advance(context: Context): Outcome {
-  if (isDetached(context.rollout)) return detach(context);
-  return isAttaching(context) ? attach(context) : drive(context);
+/** What is left to do for a Rollout that is being deleted, once its release is over. */
+function beforeDeletion(facts: Facts, run: Run): Run {
+  // The webhook may have held a change that the cache does not show yet, and nobody would be left to resume it.
+  if (!facts.snapshot.readLive.has('workload')) return { ...run, outcome: { kind: 'reread', of: 'workload' } };
+  const { outcome, records, ...result } = merge(run, cleanUpRollout({ facts, ...run }));
+  return { ...run, ...result, records: { ...run.records, ...records }, outcome: outcome?.kind === 'wait' ? outcome : DONE };
 }
 
-function noteStepsHash(context: Context): Write | undefined {
-  const { rollout } = context;
+/** Takes the Rollout as far as it can go now. */
+function advance(facts: Facts): Run {
+  if (isDetached(facts.rollout)) return { ...facts.stored, outcome: detach(facts) };
+  if (isAttaching(facts)) return attach(facts);
+  const holds = matchHoldsToSpec(facts);
+  if (holds.kind !== 'done') return { ...facts.stored, outcome: holds };
+  const run = runMachine(facts);
+  const finalizer = run.began && facts.held ? addFinalizer(ROLLOUTS, facts.rollout, FINALIZER) : undefined;
+  if (finalizer) return { ...facts.stored, outcome: writeOrDone(finalizer) };
+  return run.outcome.kind === 'done' && facts.deleting ? beforeDeletion(facts, run) : run;
+}
+
+function noteStepsHash({ rollout, deleting }: Facts): Write | undefined {
   const hash = stepsHash(rollout);
-  if (!subStatusOf(rollout) || context.deleting || context.annotation(STEPS_HASH) === hash) return undefined;
+  if (!subStatusOf(rollout) || deleting || rollout.metadata.annotations?.[STEPS_HASH] === hash) return undefined;
   return addMetadata(ROLLOUTS, rollout, { annotations: { [STEPS_HASH]: hash } });
 }
 
-/** A write that depends on status having been stored, for when the release itself needs none. */
-function chore(context: Context, outcome: Outcome): Write | Reread | undefined {
-  const { rollout, workload } = context;
-  if (isDetached(rollout)) return undefined;
-  if (isAttaching(context))
-    return outcome.kind === 'done' ? removeAnnotation(ROLLOUTS, rollout, CHECKPOINT) : undefined;
-  const gone = context.deleting && outcome.kind === 'done';
-  return (
-    workload.noteAborted(isAborted(context)) ??
-    (gone ? removeFinalizer(ROLLOUTS, rollout, FINALIZER) : (dropSpentCommand(context) ?? noteStepsHash(context)))
-  );
+/** Annotations and the finalizer follow status, so they are written after it, when the release itself needs no write. */
+function followStatus(facts: Facts, run: Run): { outcome: Outcome; reports?: Report[] } {
+  const { rollout, workload } = facts;
+  const done = run.outcome.kind === 'done';
+  if (isDetached(rollout)) return { outcome: DONE };
+  if (isAttaching(facts)) return { outcome: done ? writeOrDone(removeAnnotation(ROLLOUTS, rollout, CHECKPOINT)) : DONE };
+  const note = workload.noteAborted(facts.aborted);
+  if (note) return { outcome: writeOrDone(note) };
+  if (facts.deleting && done) return { outcome: writeOrDone(removeFinalizer(ROLLOUTS, rollout, FINALIZER)) };
+  return dropSpentCommand({ facts, ...run }) ?? { outcome: writeOrDone(noteStepsHash(facts)) };
 }
 
-function conclude(context: Context, outcome: Exclude<Outcome, Reread>): Decision<RolloutStatus> {
-  const { rollout, grace, reports, wakeUps } = context;
-  const extra = outcome.kind === 'write' ? undefined : chore(context, outcome);
-  if (extra && !('verb' in extra)) return extra;
-  const planned = outcome.kind === 'write' ? outcome : extra && { kind: 'write' as const, writes: [extra] };
-  const pending = outcome.kind === 'wait' ? outcome : failureWait(context.snapshot.failure, planned);
-  const waiting = pending && assess(context, pending);
-  const abort = abortIfDue(context, waiting);
-
-  reports.push(...stallWarnings(rollout.status?.conditions, waiting));
-  const status = statusFor(context, waiting);
+function effectsOf(facts: Facts, run: Run): Decision<RolloutStatus> {
+  const { rollout, snapshot } = facts;
+  const { outcome, reports = [] } = run.outcome.kind === 'write' ? { outcome: run.outcome } : followStatus(facts, run);
+  if (outcome.kind === 'reread') return outcome;
+  const writes = outcome.kind === 'write' ? outcome : undefined;
+  const wait = run.outcome.kind === 'wait' ? run.outcome : failureWait(snapshot.failure, writes);
+  const explanation = wait && explainWait({ facts, ...run }, wait);
+  const abort = abortIfDue({ facts, ...run }, explanation);
+  const status = statusFor(facts, { ...run, release: abort?.release ?? run.release }, explanation);
   return {
     kind: 'effects',
     status: sameJson(status, rollout.status) ? undefined : status,
-    timers: grace.timers,
-    reports,
-    calls: context.probes,
-    writes: abort ? { kind: 'write', writes: [abort] } : planned,
-    wakeIn: soonest(wakeUps),
+    timers: run.records.grace.timers,
+    reports: [...(run.reports ?? []), ...reports, ...stallWarnings(rollout.status?.conditions, explanation)],
+    calls: new Map(run.calls),
+    writes: abort ? { kind: 'write', writes: [abort.write] } : writes,
+    wakeIn: soonest([...(run.wakeUps ?? []), explanation?.wakeIn]),
   };
+}
+
+function decideOn(facts: Facts): Decision<RolloutStatus> {
+  const run = advance(facts);
+  const { outcome } = run;
+  if (outcome.kind === 'reread') return outcome;
+  if (outcome.kind !== 'write' || outcome.step) return effectsOf(facts, run);
+  // A write outside the gate, such as the finalizer, must land before status moves on. If it fails, status says only that.
+  if (failureWait(facts.snapshot.failure, outcome)) return effectsOf(facts, { ...facts.stored, outcome });
+  return onlyWrites(facts.snapshot, outcome);
 }
 
 /** What to do about one Rollout. Pure: the same snapshot and time give the same answer. */
 export function decide(snapshot: Snapshot, time: Time): Decision<RolloutStatus> {
-  const context = new Context(snapshot, time);
   // Whoever takes the finalizer off a Rollout that is being deleted is asking for nothing to be torn down.
-  if (context.deleting && !hasFinalizer(snapshot.rollout, FINALIZER)) return onlyWrites(snapshot, undefined);
-  const outcome = advance(context);
-  return withScripts(finish(context, outcome), context.routing, snapshot);
-}
-
-function finish(context: Context, outcome: Outcome): Decision<RolloutStatus> {
-  const { snapshot, time } = context;
-  if (outcome.kind === 'reread') return outcome;
-  if (outcome.kind !== 'write' || outcome.step) return conclude(context, outcome);
-  // A write outside the gate, such as the finalizer, must land before status moves on: the draft is dropped.
-  if (failureWait(context.snapshot.failure, outcome)) return conclude(new Context(snapshot, time), outcome);
-  return onlyWrites(snapshot, outcome);
+  if (snapshot.rollout.metadata.deletionTimestamp && !hasFinalizer(snapshot.rollout, FINALIZER))
+    return onlyWrites(snapshot, undefined);
+  const facts = observe(snapshot, time);
+  return withScripts(decideOn(facts), facts.routing, snapshot);
 }

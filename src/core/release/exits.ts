@@ -1,27 +1,29 @@
-import type { ExitReason, Position } from '../api/status.js';
-import type { Style } from '../api/workload-kinds.js';
+import { exitOf, type Release } from '../api/release.js';
+import type { ExitReason } from '../api/status.js';
 import type { GatedStep } from '../grace/gated-step.js';
-import type { Context } from './context.js';
+import type { Placement } from '../workloads/workload-style.js';
 import {
   awaitStablePods,
-  pinIfStranded,
+  pinIfNewPodsStay,
   promoteWorkload,
-  regrowStable,
   removeCanaryPods,
   removeCanaryService,
   removeRouting,
   restoreRoutes,
+  restoreStablePods,
   restoreStableService,
   resumeWorkload,
-  retreat,
+  scaleUpStable,
   switchToNew,
-  unpinUnlessStranded,
-  type Part,
-} from './exit-parts.js';
+  unpinUnlessNewPodsStay,
+  type ExitStep,
+} from './exit-steps.js';
+import type { Situation } from './task.js';
 
-type Exits = Record<ExitReason, Part[]>;
+/** `Clearing` is what a new release removes of the one before, which has no exit of its own. */
+type Exits = Record<ExitReason | 'Clearing', ExitStep[]>;
 
-function handBack(order: Part[]): Pick<Exits, 'Deleted' | 'Disabled' | 'Bypassed' | 'ScaledToZero'> {
+function handBack(order: ExitStep[]): Pick<Exits, 'Deleted' | 'Disabled' | 'Bypassed' | 'ScaledToZero'> {
   return { Deleted: order, Disabled: order, Bypassed: order, ScaledToZero: order };
 }
 
@@ -35,7 +37,7 @@ const CATCH_UP = [
   resumeWorkload,
 ];
 
-const CANARY: Exits = {
+const SECOND_WORKLOAD: Exits = {
   // The workload is promoted while the canary still has its traffic: if the promoted pods fail, the canary serves on.
   Success: [restoreStableService, promoteWorkload, restoreRoutes, removeCanaryService, removeCanaryPods],
   // The stable Service is unpinned only once no new pod is left for it to select.
@@ -48,19 +50,19 @@ const CANARY: Exits = {
     removeCanaryService,
   ],
   Abort: [restoreRoutes, awaitStablePods, removeCanaryPods, restoreStableService, removeCanaryService],
-  Restart: [restoreRoutes, awaitStablePods, removeCanaryPods],
+  Clearing: [restoreRoutes, awaitStablePods, removeCanaryPods],
   ...handBack([restoreRoutes, removeCanaryPods, restoreStableService, removeCanaryService, resumeWorkload]),
   WorkloadDeleted: [restoreRoutes, removeCanaryPods, restoreStableService, removeCanaryService],
   Unheld: CATCH_UP,
   Leftovers: CATCH_UP,
 };
 
-const PARTITION: Exits = {
+const IN_PLACE: Exits = {
   Success: [restoreStableService, promoteWorkload, restoreRoutes, removeCanaryService],
-  // The pods go back under the hold: natively, a StatefulSet would wait for ever on one that is broken.
-  Rollback: [regrowStable, restoreRoutes, retreat, resumeWorkload, restoreStableService, removeCanaryService],
-  Abort: [pinIfStranded, regrowStable, restoreRoutes, retreat, unpinUnlessStranded, removeCanaryService],
-  Restart: [regrowStable, restoreRoutes, retreat],
+  // The pods go back under the hold, because Kubernetes alone may wait for ever on one that is broken.
+  Rollback: [scaleUpStable, restoreRoutes, restoreStablePods, resumeWorkload, restoreStableService, removeCanaryService],
+  Abort: [pinIfNewPodsStay, scaleUpStable, restoreRoutes, restoreStablePods, unpinUnlessNewPodsStay, removeCanaryService],
+  Clearing: [scaleUpStable, restoreRoutes, restoreStablePods],
   ...handBack([removeRouting, resumeWorkload]),
   WorkloadDeleted: [removeRouting],
   Unheld: [removeRouting, resumeWorkload],
@@ -68,16 +70,18 @@ const PARTITION: Exits = {
 };
 
 // The stable side is whole, so traffic returns to it at once.
-const BLUE_GREEN: Exits = {
-  ...PARTITION,
-  Success: [switchToNew, ...PARTITION.Success],
-  Rollback: [restoreRoutes, retreat, resumeWorkload, restoreStableService, removeCanaryService],
-  Abort: [restoreRoutes, retreat, restoreStableService, removeCanaryService],
-  Restart: [restoreRoutes, retreat],
+const SURGE: Exits = {
+  ...IN_PLACE,
+  Success: [switchToNew, ...IN_PLACE.Success],
+  Rollback: [restoreRoutes, restoreStablePods, resumeWorkload, restoreStableService, removeCanaryService],
+  Abort: [restoreRoutes, restoreStablePods, restoreStableService, removeCanaryService],
+  Clearing: [restoreRoutes, restoreStablePods],
 };
 
-export const EXITS: Record<Style, Exits> = { canary: CANARY, partition: PARTITION, blueGreen: BLUE_GREEN };
+/** The order depends only on where the workload puts its new pods. */
+export const EXITS: Record<Placement, Exits> = { secondWorkload: SECOND_WORKLOAD, inPlace: IN_PLACE, surge: SURGE };
 
-export function exitSteps(context: Context, position: Position, exit: ExitReason): GatedStep[] {
-  return EXITS[context.workload.style.style][exit].flatMap((part) => part(context, position));
+export function exitSteps(situation: Situation<Release>): GatedStep[] {
+  const order = EXITS[situation.facts.workload.style.placement][exitOf(situation.release) ?? 'Clearing'];
+  return order.flatMap((entry) => entry(situation));
 }

@@ -1,9 +1,12 @@
 import type { MilestoneName } from '../api/hooks.js';
+import { releaseOf } from '../api/position.js';
+import { exitOf, running, type ReleaseState } from '../api/release.js';
 import type { Rollout } from '../api/rollout.js';
 import type { RolloutStatus } from '../api/status.js';
 import { subStatusOf } from '../api/sub-status.js';
+import { stalledReason } from '../effects/conditions.js';
 import { sameJson } from '../objects/json.js';
-import { ENDINGS } from './lifecycle.js';
+import { ENDINGS } from './endings.js';
 
 /** Something that people want to be told. */
 export interface Milestone {
@@ -13,42 +16,46 @@ export interface Milestone {
   message: string;
 }
 
-type Statuses = Record<'before' | 'after', Partial<RolloutStatus>>;
+type Status = Partial<RolloutStatus> & { release: ReleaseState };
 
-function stallOf({ conditions }: Partial<RolloutStatus>): string | undefined {
-  const reason = conditions?.find(({ type, status }) => type === 'Stalled' && status === 'True')?.reason;
+/** An abort has a milestone of its own. */
+function stallOf({ conditions }: Status): string | undefined {
+  const reason = stalledReason(conditions);
   return reason === 'Aborted' ? undefined : reason;
 }
 
+function stateSince({ release }: Status): string | undefined {
+  return release.stage === 'Stepping' ? release.since : undefined;
+}
+
 /** For each milestone, its message if this change of status reaches it. */
-const REACHED: Record<MilestoneName, (statuses: Statuses) => string | false | undefined> = {
-  Started: ({ before, after: { position } }) =>
-    position &&
-    position.id !== before.position?.id &&
-    (position.exit ?? 'Restart') === 'Restart' &&
-    'The release has started',
-  AwaitingApproval: ({ before, after }) =>
-    after.waitingFor?.reason === 'Approval' &&
-    after.position?.stateSince !== before.position?.stateSince &&
-    after.message,
-  Promoted: ({ before, after: { history = [] } }) =>
+const REACHED: Record<MilestoneName, (before: Status, after: Status) => string | false | undefined> = {
+  Started: (before, { release }) =>
+    release.stage !== 'Idle' && release.id !== running(before.release)?.id && !exitOf(release) && 'The release has started',
+  AwaitingApproval: (before, after) =>
+    after.waitingFor?.reason === 'Approval' && stateSince(after) !== stateSince(before) && after.message,
+  Promoted: (before, { history = [] }) =>
     history[0]?.outcome === ENDINGS.Success.outcome &&
     !sameJson(history[0], before.history?.[0]) &&
     'The revision was promoted',
-  Aborted: ({ before, after: { position } }) =>
-    position?.exit === 'Abort' &&
-    before.position?.exit !== 'Abort' &&
-    `The release is aborted: ${position.abortCause ?? ENDINGS.Abort.cause}`,
-  Stalled: ({ before, after }) => stallOf(after) !== undefined && stallOf(after) !== stallOf(before) && after.message,
+  Aborted: (before, { release }) =>
+    'abortCause' in release &&
+    exitOf(release) === 'Abort' &&
+    exitOf(before.release) !== 'Abort' &&
+    `The release is aborted: ${release.abortCause ?? ENDINGS.Abort.cause}`,
+  Stalled: (before, after) => stallOf(after) !== undefined && stallOf(after) !== stallOf(before) && after.message,
 };
 
 /** What storing `status` in `rollout` amounts to. */
 export function milestonesOf(rollout: Rollout, status: RolloutStatus): Milestone[] {
+  const updated = { ...rollout, status };
+  const before = { ...rollout.status, release: releaseOf(rollout) };
+  const after = { ...status, release: releaseOf(updated) };
   return Object.entries(REACHED).flatMap(([event, reached]) => {
-    const message = reached({ before: rollout.status ?? {}, after: status });
+    const message = reached(before, after);
     if (!message) return [];
     // The next release may begin in the very status that ends this one.
-    const subject = event === 'Promoted' && status.position ? rollout : { ...rollout, status };
+    const subject = event === 'Promoted' && after.release.stage !== 'Idle' ? rollout : updated;
     const { canaryRevision: revision, currentStepIndex: step } = subStatusOf(subject) ?? {};
     return [{ event: event as MilestoneName, revision, step, message }];
   });

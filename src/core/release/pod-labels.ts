@@ -1,46 +1,67 @@
-import { BATCH_ID, CONTROLLER_REVISION_HASH, NO_NEED_UPDATE, ROLLOUT_ID } from '../api/keys.js';
+import { BATCH_ID, NO_NEED_UPDATE, ROLLOUT_ID } from '../api/keys.js';
+import type { Stepping } from '../api/release.js';
 import { stepsOf } from '../api/rollout.js';
-import type { Position } from '../api/status.js';
-import { DEPLOYMENTS, PODS, type Pod } from '../objects/kinds.js';
+import { PODS, type Pod } from '../objects/kinds.js';
 import { addMetadata } from '../objects/metadata.js';
 import { fitName } from '../objects/names.js';
-import type { Write } from '../objects/write.js';
-import type { Context } from './context.js';
+import type { Labels } from '../objects/object.js';
+import type { Facts } from './facts.js';
+import type { Result, Situation, Task } from './task.js';
 
-export function rolloutId({ workload }: Context, revision: string, rollingBack: boolean): string {
+/** A decision reads every pod, so one label for each would take quadratic time. Many more would keep an abort waiting. */
+const LABELS_PER_DECISION = 100;
+
+export function rolloutId({ workload }: Facts, revision: string, rollingBack: boolean): string {
   return workload.object?.metadata.labels?.[ROLLOUT_ID] ?? fitName(rollingBack ? `rollback-${revision}` : revision);
 }
 
-function idOf(context: Context, position: Position): string {
-  return rolloutId(context, context.workload.publicRevision(position), position.spared !== undefined);
+function idOf({ facts, release }: Situation<Stepping>): string {
+  return rolloutId(facts, facts.workload.publicRevision(release), release.alreadyUpdated !== undefined);
 }
 
 function label({ metadata }: Pod, key: string): string | undefined {
   return metadata.labels?.[key];
 }
 
-/** Before a rollback in batches, marks one more of the pods that never left the revision. */
-export function labelSparedPod(context: Context, position: Position): Write | undefined {
-  const id = idOf(context, position);
-  const pod = position.spared
-    ? context.workload.newPods(position).find((each) => label(each, NO_NEED_UPDATE) !== id)
-    : undefined;
-  return pod && addMetadata(PODS, pod, { labels: { [NO_NEED_UPDATE]: id } });
+/** Stops at the first pod for which `labelsFor` has none. */
+function labelPods(pods: Pod[], labelsFor: () => Labels | undefined): Result {
+  const writes = pods.slice(0, LABELS_PER_DECISION).flatMap((pod) => {
+    const labels = labelsFor();
+    return labels ? [addMetadata(PODS, pod, { labels })] : [];
+  });
+  return writes.length > 0 ? { outcome: { kind: 'write', writes } } : {};
 }
 
-/** Labels one more new pod with the first step that is short of labelled pods. Clients list a step's pods by these. */
-export function labelNextPod(context: Context, position: Position): Write | undefined {
-  const { workload, rollout } = context;
-  const id = idOf(context, position);
-  const pods = workload.newPods(position).filter((pod) => !label(pod, NO_NEED_UPDATE) || position.spared === undefined);
-  const pod = pods.find((each) => label(each, ROLLOUT_ID) !== id);
-  if (!pod || position.replicas === undefined) return undefined;
-  const batches = pods.filter((each) => label(each, ROLLOUT_ID) === id).map((each) => Number(label(each, BATCH_ID)));
-  const reached = stepsOf(rollout).slice(0, position.step);
-  const short = reached.findIndex(
-    ({ replicas }, index) => batches.filter((batch) => batch <= index + 1).length < workload.count(position, replicas),
-  );
-  if (short < 0) return undefined;
-  const hash = workload.style.type === DEPLOYMENTS ? { [CONTROLLER_REVISION_HASH]: position.revision } : undefined;
-  return addMetadata(PODS, pod, { labels: { [ROLLOUT_ID]: id, [BATCH_ID]: String(short + 1), ...hash } });
-}
+/** Before a rollback in batches, marks the pods that never left the revision. */
+export const labelAlreadyUpdatedPods: Task<Stepping> = (situation) => {
+  const { facts, release } = situation;
+  if (!release.alreadyUpdated) return {};
+  const id = idOf(situation);
+  const pods = facts.workload.newPods(release).filter((pod) => label(pod, NO_NEED_UPDATE) !== id);
+  return labelPods(pods, () => ({ [NO_NEED_UPDATE]: id }));
+};
+
+/** Labels each new pod with the first step that is short of labelled pods. Clients list a step's pods by these. */
+export const labelNewPods: Task<Stepping> = (situation) => {
+  const { facts, release } = situation;
+  const { workload } = facts;
+  const id = idOf(situation);
+  const pods = workload
+    .newPods(release)
+    .filter((pod) => release.alreadyUpdated === undefined || !label(pod, NO_NEED_UPDATE));
+  const unlabelled = pods.filter((pod) => label(pod, ROLLOUT_ID) !== id);
+  if (unlabelled.length === 0 || release.desired.replicas === undefined) return {};
+  const batches = pods.filter((pod) => label(pod, ROLLOUT_ID) === id).map((pod) => Number(label(pod, BATCH_ID)));
+  let missing = stepsOf(facts.rollout)
+    .slice(0, release.step)
+    .map(
+      ({ replicas }, index) => workload.count(release, replicas) - batches.filter((each) => each <= index + 1).length,
+    );
+  return labelPods(unlabelled, () => {
+    const step = missing.findIndex((count) => count > 0);
+    if (step < 0) return undefined;
+    // A step's replicas are a total, so the pod counts for every later step too.
+    missing = missing.map((count, index) => (index >= step ? count - 1 : count));
+    return { [ROLLOUT_ID]: id, [BATCH_ID]: String(step + 1), ...workload.revisionLabels?.(release) };
+  });
+};

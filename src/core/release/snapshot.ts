@@ -1,7 +1,9 @@
 import type { Presets } from '../api/analysis.js';
 import type { Rollout } from '../api/rollout.js';
+import type { WorkloadObject } from '../api/workload-kinds.js';
+import type { Wait } from '../effects/outcome.js';
 import type { RoutingObjects } from '../traffic/provider.js';
-import type { WorkloadObjects } from '../workloads/workload.js';
+import type { WorkloadObjects } from '../workloads/workload-style.js';
 import type { ProcessState } from './decision.js';
 
 /** What the administrator has set. */
@@ -13,9 +15,14 @@ export interface Settings {
 
 /** All that a decision may know. */
 export interface Snapshot extends ProcessState, Settings {
+  /** With the style, workload and routings of its running release. */
   rollout: Rollout;
   /** An older Rollout that names the same workload. */
   elder: Rollout | undefined;
   workload: WorkloadObjects;
+  /** Why the workload, its pods or its history cannot be read. `workload` is then empty. */
+  unreadable: Wait | undefined;
+  /** Workloads that this Rollout holds and does not name. */
+  otherHeld: WorkloadObject[];
   routing: RoutingObjects;
 }

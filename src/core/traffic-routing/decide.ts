@@ -9,13 +9,12 @@ import {
   type TrafficRoutingStatus,
 } from '../api/traffic-routing.js';
 import { stallWarnings, updatedConditions } from '../effects/conditions.js';
-import { DONE, fault, writeOrDone, type Outcome, type Wait } from '../effects/outcome.js';
-import type { Report } from '../effects/report.js';
+import { DONE, fault, wait, writeOrDone, type Outcome, type Wait } from '../effects/outcome.js';
 import { soonest, type Time } from '../effects/time.js';
 import { explain } from '../effects/waiting.js';
 import { failureWait } from '../effects/write-failure.js';
 import { GraceExpectations } from '../grace/expectations.js';
-import { Gate } from '../grace/gate.js';
+import { runGate } from '../grace/gate.js';
 import { HOLDS, type GatedStep } from '../grace/gated-step.js';
 import { sameJson } from '../objects/json.js';
 import { addFinalizer, removeFinalizer } from '../objects/metadata.js';
@@ -70,12 +69,13 @@ function removeLastFinalizers({ object, missingMembers: [member] }: Snapshot): O
   );
 }
 
-function run(snapshot: Snapshot, stage: Stage, routing: Routing, gate: Gate, invalid: Wait | undefined): Outcome {
+/** The steps that the stage has to take, or its outcome if it has none. */
+function workOf(snapshot: Snapshot, stage: Stage, routing: Routing, invalid: Wait | undefined): GatedStep[] | Outcome {
   const { object } = snapshot;
-  if (stage === 'Restoring') return gate.run([...routing.restore(), ...routing.withdraw()]);
+  if (stage === 'Restoring') return [...routing.restore(), ...routing.withdraw()];
   if (object.metadata.deletionTimestamp) return removeLastFinalizers(snapshot);
   const problem = invalid ?? routing.routeProblem([trafficOf(stepOf(object)) ?? {}]);
-  return problem ?? (stage === 'Applying' ? gate.run(applySteps(routing, object)) : DONE);
+  return problem ?? (stage === 'Applying' ? applySteps(routing, object) : DONE);
 }
 
 /** A member that is gone may be on its way to another cluster, so only a person can say that it is not coming back. */
@@ -90,12 +90,7 @@ function memberWait({ object, missingMembers: [missing] }: Snapshot): Wait | und
     );
   }
   if (!object.metadata.deletionTimestamp || !member) return undefined;
-  return {
-    kind: 'wait',
-    reason: 'Member',
-    resource: `Rollout/${member}`,
-    message: `Rollout/${member} to end its release`,
-  };
+  return wait('Member', `Rollout/${member}`, `Rollout/${member} to end its release`);
 }
 
 function phaseOf({ metadata }: TrafficRouting, stage: Stage, outcome: Outcome): string {
@@ -112,15 +107,15 @@ export function decide(snapshot: Snapshot, time: Time): Decision<TrafficRoutingS
   const finalizer = writeOrDone(addFinalizer(TRAFFIC_ROUTINGS, object, SHARED_FINALIZER));
   if (finalizer.kind === 'write' && !failureWait(failure, finalizer)) return onlyWrites(snapshot, finalizer);
 
-  const reports: Report[] = [];
-  const grace = new GraceExpectations(stored.graceExpectations ?? [], timers, time);
-  const gate = new Gate(grace, time, reports);
   const routing = new Routing(asRollout(object), snapshot.routing, NO_PODS);
   const invalid = specProblem(snapshot);
   const stage = stageOf(snapshot, routing, !invalid);
   // With no status, nothing says when the routes last changed, so none of their grace periods may be skipped.
-  if (stage === 'Restoring' && !stored.applied) for (const each of routing.resources) grace.expect(each, 'inherit');
-  const outcome = finalizer.kind === 'write' ? finalizer : run(snapshot, stage, routing, gate, invalid);
+  const inherited = stage === 'Restoring' && !stored.applied ? routing.resources : [];
+  const store = new GraceExpectations(stored.graceExpectations ?? [], timers, time).expect(inherited, 'inherit');
+  const work = finalizer.kind === 'write' ? finalizer : workOf(snapshot, stage, routing, invalid);
+  const { grace, reports, ...gate } = runGate(Array.isArray(work) ? work : [], store);
+  const outcome = Array.isArray(work) ? gate.outcome : work;
 
   const writes = outcome.kind === 'write' ? outcome : undefined;
   const pending = outcome.kind === 'wait' ? outcome : writes ? failureWait(failure, writes) : memberWait(snapshot);

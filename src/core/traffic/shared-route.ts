@@ -1,4 +1,5 @@
 import { SHARED_ROUTE } from '../api/keys.js';
+import { releaseOf } from '../api/position.js';
 import { strategyOf, type Rollout } from '../api/rollout.js';
 import { MEMBER_PREFIX, membersOf, TRAFFIC_ROUTINGS, type TrafficRouting } from '../api/traffic-routing.js';
 import { fault, wait, type Wait } from '../effects/outcome.js';
@@ -8,8 +9,8 @@ import { fitName, resourceId } from '../objects/names.js';
 
 /** A release stays with the one that it began with. */
 export function sharedRouteName(rollout: Rollout): string | undefined {
-  const position = rollout.status?.position;
-  if (position) return position.sharedRoute;
+  const release = releaseOf(rollout);
+  if (release.stage !== 'Idle') return release.sharedRoute;
   return [strategyOf(rollout).trafficRoutingRef, rollout.metadata.annotations?.[SHARED_ROUTE]].find(Boolean);
 }
 

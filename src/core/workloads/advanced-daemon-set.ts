@@ -1,17 +1,18 @@
-import type { Position } from '../api/status.js';
+import type { ReleaseIdentity } from '../api/release.js';
+import type { PodHash } from '../api/status.js';
 import { ADVANCED_DAEMON_SETS } from '../api/workload-kinds.js';
 import type { Write } from '../objects/write.js';
 import { DAEMON_SET, DaemonSet } from './daemon-set.js';
 import { FULL_PARTITION, PARTITION, rollsItself } from './pod-set.js';
-import type { WorkloadStyle } from './workload.js';
+import type { WorkloadStyle } from './workload-style.js';
 
 /** OpenKruise's DaemonSet has a partition of its own, which counts the pods that stay old. */
 class AdvancedDaemonSet extends DaemonSet {
-  override get podHash(): string | undefined {
-    return super.podHash ?? (this.observed ? this.object?.status?.daemonSetHash : undefined);
+  override get podHash(): PodHash | undefined {
+    return super.podHash ?? (this.observed ? (this.object?.status?.daemonSetHash as PodHash | undefined) : undefined);
   }
 
-  protected override advance(_position: Position, size: number): Write | undefined {
+  protected override advance(_release: ReleaseIdentity, size: number): Write | undefined {
     return this.setFields({ [PARTITION]: this.replicas - size });
   }
 }

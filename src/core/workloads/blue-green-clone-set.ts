@@ -1,21 +1,22 @@
-import type { Position } from '../api/status.js';
+import type { ReleaseIdentity } from '../api/release.js';
 import { CLONE_SET, CloneSet } from './clone-set.js';
-import type { WorkloadStyle } from './workload.js';
+import type { WorkloadStyle } from './workload-style.js';
 
 const LARGEST = 2 ** 31 - 1;
 const MAX_SURGE = 'updateStrategy.maxSurge';
 
 /** New pods turn ready but never available, so no ready old pod goes: the new ones are all surge. */
 class BlueGreenCloneSet extends CloneSet {
-  protected override stepFields(position: Position, size: number): Record<string, unknown> {
+  protected override stepFields(release: ReleaseIdentity, size: number, asPercent: boolean): Record<string, unknown> {
     // Without the partition, every unready old pod would be replaced by a new one, whatever the step.
-    return { ...super.stepFields(position, size), [MAX_SURGE]: size };
+    return { ...super.stepFields(release, size, asPercent), [MAX_SURGE]: size };
   }
 }
 
 export const BLUE_GREEN_CLONE_SET: WorkloadStyle = {
   ...CLONE_SET,
   style: 'blueGreen',
+  placement: 'surge',
   heldFields: {
     ...CLONE_SET.heldFields,
     [MAX_SURGE]: 1,

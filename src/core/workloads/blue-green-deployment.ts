@@ -1,7 +1,7 @@
 import type { GatedStep } from '../grace/gated-step.js';
 import { PARTITION_DEPLOYMENT, PartitionDeployment } from './partition-deployment.js';
 import type { Bounds } from './rebalance.js';
-import type { WorkloadStyle } from './workload.js';
+import type { WorkloadStyle } from './workload-style.js';
 
 /** The stable ReplicaSet stays full beside the new one. Both follow `spec.replicas`, so an autoscaler can go on working. */
 class BlueGreenDeployment extends PartitionDeployment {
@@ -22,5 +22,6 @@ class BlueGreenDeployment extends PartitionDeployment {
 export const BLUE_GREEN_DEPLOYMENT: WorkloadStyle = {
   ...PARTITION_DEPLOYMENT,
   style: 'blueGreen',
+  placement: 'surge',
   open: (input) => new BlueGreenDeployment(input),
 };

@@ -1,8 +1,8 @@
 import { derivedMetadata, ownerLabel, ownersFor } from '../api/derived.js';
 import { CANARY, CANARY_OF, POD_TEMPLATE_HASH } from '../api/keys.js';
+import type { ReleaseIdentity } from '../api/release.js';
 import { strategyOf, type Rollout } from '../api/rollout.js';
-import type { Replicas } from '../api/spec.js';
-import type { Position } from '../api/status.js';
+import type { PodHash } from '../api/status.js';
 import { wait, type Wait } from '../effects/outcome.js';
 import { HOLDS, NO_PERIOD, type Evidence, type GatedStep } from '../grace/gated-step.js';
 import { digest } from '../objects/json.js';
@@ -13,7 +13,8 @@ import type { Labels } from '../objects/object.js';
 import { isLive, isReady, podTrouble } from '../objects/pods.js';
 import { create, edit, remove, type Write } from '../objects/write.js';
 import { DeploymentWorkload } from './deployment.js';
-import { awaitTermination, type WorkloadStyle } from './workload.js';
+import type { WorkloadStyle } from './workload-style.js';
+import { awaitTermination, type PodCount } from './workload.js';
 
 /** A fixed name makes a repeated create harmless. */
 const canaryName = memoized(({ spec, metadata }: Rollout) =>
@@ -26,28 +27,31 @@ export class CanaryDeployment extends DeploymentWorkload {
     return resourceId(DEPLOYMENTS, canaryName(this.rollout));
   }
 
-  get podHash(): string | undefined {
-    const [replicaSet] = this.objects.canary.replicaSets;
+  /** The Deployment itself starts no pod of its present template while it is held. */
+  readonly podHash = undefined;
+
+  override podHashOf({ id }: ReleaseIdentity): PodHash | undefined {
+    const replicaSet = this.objects.canary.replicaSets.find(({ metadata }) => metadata.labels?.[CANARY] === id);
     return replicaSet && this.hashOf(replicaSet);
   }
 
-  override newPods({ id }: Position): Pod[] {
+  override newPods({ id }: ReleaseIdentity): Pod[] {
     return this.objects.canary.pods.filter((pod) => isLive(pod) && pod.metadata.labels?.[CANARY] === id);
   }
 
-  override canarySelector({ id }: Position, selector: Labels): Labels {
+  override canarySelector({ id }: ReleaseIdentity, selector: Labels): Labels {
     return { ...this.patched(selector), [CANARY]: id };
   }
 
-  runsOtherRelease({ id }: Position): boolean {
+  override runsOtherRelease({ id }: ReleaseIdentity): boolean {
     return this.objects.canary.deployments.some(({ spec }) => spec.selector.matchLabels?.[CANARY] !== id);
   }
 
-  scale(position: Position, replicas: Replicas): GatedStep {
+  scale(release: ReleaseIdentity, { replicas }: PodCount): GatedStep {
     const [canary] = this.objects.canary.deployments;
-    const count = this.count(position, replicas);
+    const count = this.count(release, replicas);
     const evidence = (): Evidence => {
-      const pods = this.newPods(position);
+      const pods = this.newPods(release);
       return this.scaleEvidence(
         pods,
         count,
@@ -57,17 +61,17 @@ export class CanaryDeployment extends DeploymentWorkload {
     };
     const { deployment } = this;
     return this.scaleStep(
-      position,
-      deployment && (canary ? this.grow(canary, deployment, count) : this.create(deployment, position, count)),
+      release,
+      deployment && (canary ? this.grow(canary, deployment, count) : this.create(deployment, release, count)),
       evidence,
     );
   }
 
-  canRetreat(): boolean {
+  canRestoreStable(): boolean {
     return true;
   }
 
-  retreat(): GatedStep {
+  removeNewPods(): GatedStep {
     return {
       name: 'ReleaseWorkloadControl',
       resource: this.canaryResource,
@@ -83,8 +87,8 @@ export class CanaryDeployment extends DeploymentWorkload {
     return [this.resumeAndAwait()];
   }
 
-  /** Waits for one of the Deployment's own pods to be ready, if the canary's are all that serve. */
-  awaitOwnPods(): GatedStep {
+  override awaitOwnPods(): GatedStep[] {
+    if (!this.object) return [];
     const { pods, canary } = this.objects;
     const evidence = (): Evidence =>
       pods.some(isReady) || !canary.pods.some(isReady)
@@ -94,14 +98,16 @@ export class CanaryDeployment extends DeploymentWorkload {
             this.resource,
             `a ready pod of ${this.resource}, before the canary's go${podTrouble(pods)}`,
           );
-    return {
-      name: 'AwaitStablePods',
-      resource: this.ownPodsResource,
-      action: 'await',
-      needs: undefined,
-      evidence,
-      period: NO_PERIOD,
-    };
+    return [
+      {
+        name: 'AwaitStablePods',
+        resource: this.ownPodsResource,
+        action: 'await',
+        needs: undefined,
+        evidence,
+        period: NO_PERIOD,
+      },
+    ];
   }
 
   private get patch(): { labels?: Labels; annotations?: Labels } {
@@ -113,7 +119,7 @@ export class CanaryDeployment extends DeploymentWorkload {
     return Object.fromEntries(Object.entries(selector).map(([key, value]) => [key, this.patch.labels?.[key] ?? value]));
   }
 
-  private create(original: Deployment, { id }: Position, replicas: number): Write | Wait {
+  private create(original: Deployment, { id }: ReleaseIdentity, replicas: number): Write | Wait {
     // If someone has deleted its predecessor, the pods of both together would be more than the step allows.
     const leftover = [...this.objects.canary.replicaSets, ...this.objects.canary.pods].some(isLive)
       ? this.remains()
@@ -166,6 +172,7 @@ export class CanaryDeployment extends DeploymentWorkload {
 export const CANARY_DEPLOYMENT: WorkloadStyle = {
   type: DEPLOYMENTS,
   style: 'canary',
+  placement: 'secondWorkload',
   hashLabel: POD_TEMPLATE_HASH,
   heldFields: {},
   open: (input) => new CanaryDeployment(input),

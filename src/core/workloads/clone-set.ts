@@ -1,9 +1,10 @@
 import { POD_TEMPLATE_HASH } from '../api/keys.js';
-import type { Position } from '../api/status.js';
+import type { ReleaseIdentity } from '../api/release.js';
+import type { PodHash } from '../api/status.js';
 import { CLONE_SETS } from '../api/workload-kinds.js';
 import { podsIn } from './limits.js';
 import { StatefulSet } from './stateful-set.js';
-import type { WorkloadStyle } from './workload.js';
+import type { WorkloadStyle } from './workload-style.js';
 
 const CLONE_PARTITION = 'updateStrategy.partition';
 
@@ -17,16 +18,20 @@ export class CloneSet extends StatefulSet {
     return Math.max(1, Math.floor(podsIn(this.authored('updateStrategy.maxUnavailable') ?? '20%', this.replicas)));
   }
 
-  protected override hashFrom(revisionName: string | undefined): string | undefined {
-    return revisionName?.slice(revisionName.lastIndexOf('-') + 1);
+  protected override hashFrom(revisionName: string | undefined): PodHash | undefined {
+    return super.hashFrom(revisionName?.slice(revisionName.lastIndexOf('-') + 1));
   }
 
-  protected override stepFields({ spared = 0, replicas }: Position, size: number): Record<string, unknown> {
-    const old = this.replicas - size - spared;
+  protected override stepFields(
+    { alreadyUpdated = 0 }: ReleaseIdentity,
+    size: number,
+    asPercent: boolean,
+  ): Record<string, unknown> {
+    const old = this.replicas - size - alreadyUpdated;
     // A percentage keeps the proportion when an autoscaler adds pods. The controller rounds it up.
     const share = `${Math.floor((100 * old) / this.replicas)}%`;
     return {
-      [CLONE_PARTITION]: typeof replicas === 'string' && Math.ceil(podsIn(share, this.replicas)) === old ? share : old,
+      [CLONE_PARTITION]: asPercent && Math.ceil(podsIn(share, this.replicas)) === old ? share : old,
     };
   }
 }
@@ -34,6 +39,7 @@ export class CloneSet extends StatefulSet {
 export const CLONE_SET: WorkloadStyle = {
   type: CLONE_SETS,
   style: 'partition',
+  placement: 'inPlace',
   hashLabel: POD_TEMPLATE_HASH,
   heldFields: { [CLONE_PARTITION]: '100%' },
   open: (input) => new CloneSet(input),

@@ -1,5 +1,6 @@
 import { CONTROLLER_REVISION_HASH } from '../api/keys.js';
-import type { Position } from '../api/status.js';
+import type { ReleaseIdentity } from '../api/release.js';
+import type { PodHash } from '../api/status.js';
 import { DAEMON_SETS } from '../api/workload-kinds.js';
 import type { Reread, Wait } from '../effects/outcome.js';
 import type { GatedStep } from '../grace/gated-step.js';
@@ -7,53 +8,54 @@ import type { ControllerRevision, Pod } from '../objects/kinds.js';
 import { isLive, isReady } from '../objects/pods.js';
 import type { Write } from '../objects/write.js';
 import { PodSet, recordedTemplate } from './pod-set.js';
-import type { Stable, WorkloadStyle } from './workload.js';
+import type { Stable, WorkloadStyle } from './workload-style.js';
 
 const STRATEGY_TYPE = 'updateStrategy.type';
 export const DELETION_COST = 'controller.kubernetes.io/pod-deletion-cost';
 
 /** Under OnDelete it replaces only the pods that Sluice deletes, and always with its present template. */
 export class DaemonSet extends PodSet {
-  get podHash(): string | undefined {
+  get podHash(): PodHash | undefined {
     const recorded = this.objects.revisions.find((each) => recordedTemplate(each) === this.revision);
     return recorded && this.hashIn(recorded);
   }
 
   /** The revision with the most ready pods. */
-  get apparentStable(): string | undefined {
+  get apparentStable(): PodHash | undefined {
     const pods = this.objects.pods.filter(isLive);
-    const ready = (hash: string | undefined): number => this.podsOf(hash).filter(isReady).length;
+    const ready = (hash: PodHash | undefined): number => this.podsOf(hash).filter(isReady).length;
     return [...new Set(pods.map((pod) => this.hashOf(pod)))].sort((a, b) => ready(b) - ready(a))[0];
   }
 
-  stable(recorded: string | undefined): Stable | Wait | Reread {
+  stable(recorded: PodHash | undefined): Stable | Wait | Reread {
     if (recorded !== undefined && this.podsOf(recorded).length > 0) return this.asStable(recorded);
     if (!this.observed) return this.unobserved();
     if (!this.readLive.has('workload')) return { kind: 'reread', of: 'workload' };
     return this.asStable(this.podsOf(this.podHash).some(isReady) ? this.podHash : this.apparentStable);
   }
 
-  canRetreat({ stableRevision }: Position): boolean {
-    return stableRevision !== undefined && stableRevision === this.podHash;
+  canRestoreStable({ stablePodHash }: ReleaseIdentity): boolean {
+    return stablePodHash !== undefined && stablePodHash === this.podHash;
   }
 
-  override promote(position: Position): GatedStep[] {
+  override promote(release: ReleaseIdentity): GatedStep[] {
     // Under the user's own OnDelete, nobody else would replace the remaining pods.
-    const finish = this.heldBy && this.authored(STRATEGY_TYPE) === 'OnDelete' ? [this.scale(position, '100%')] : [];
-    return [...finish, ...super.promote(position)];
+    const finish =
+      this.heldBy && this.authored(STRATEGY_TYPE) === 'OnDelete' ? [this.scale(release, { replicas: '100%' })] : [];
+    return [...finish, ...super.promote(release)];
   }
 
-  protected hashIn(revision: ControllerRevision): string | undefined {
+  protected hashIn(revision: ControllerRevision): PodHash | undefined {
     return this.hashOf(revision);
   }
 
-  protected advance({ podHash, stableRevision }: Position, size: number): Write | undefined {
+  protected advance({ podHash, stablePodHash }: ReleaseIdentity, size: number): Write | undefined {
     const old = this.objects.pods.filter((pod) => isLive(pod) && this.hashOf(pod) !== podHash);
     // A node with no live pod is about to get a new one.
     if (this.replicas - old.length >= size) return undefined;
     const rank = (pod: Pod): number[] => [
       Number(pod.status?.phase !== 'Pending'),
-      Number(this.hashOf(pod) === stableRevision),
+      Number(this.hashOf(pod) === stablePodHash),
       Number(pod.metadata.annotations?.[DELETION_COST]) || 0,
       -Date.parse(pod.metadata.creationTimestamp ?? ''),
     ];
@@ -71,6 +73,7 @@ export class DaemonSet extends PodSet {
 export const DAEMON_SET: WorkloadStyle = {
   type: DAEMON_SETS,
   style: 'partition',
+  placement: 'inPlace',
   hashLabel: CONTROLLER_REVISION_HASH,
   heldFields: { [STRATEGY_TYPE]: 'OnDelete' },
   open: (input) => new DaemonSet(input),

@@ -1,13 +1,18 @@
+import { CONTROLLER_REVISION_HASH } from '../api/keys.js';
+import type { ReleaseIdentity } from '../api/release.js';
+import type { PodHash } from '../api/status.js';
 import { isObserved } from '../api/workload-kinds.js';
 import { fault, wait, type Reread, type Wait } from '../effects/outcome.js';
 import { HOLDS, type Evidence, type GatedStep } from '../grace/gated-step.js';
 import type { Deployment, ReplicaSet } from '../objects/kinds.js';
+import type { Labels } from '../objects/object.js';
 import { podTrouble } from '../objects/pods.js';
 import type { Write } from '../objects/write.js';
 import { rollingLimits } from './limits.js';
 import { availableOf, chooseStable, createReplicaSet, isActive, total } from './replica-sets.js';
 import { templateRevision } from './template.js';
-import { Workload, type Stable, type StableRecord } from './workload.js';
+import type { Stable, StableRecord } from './workload-style.js';
+import { Workload } from './workload.js';
 
 /** What the three styles for a Deployment share. It stays paused for as long as it is held. */
 export abstract class DeploymentWorkload extends Workload {
@@ -21,16 +26,16 @@ export abstract class DeploymentWorkload extends Workload {
     );
   }
 
-  get apparentStable(): string | undefined {
+  get apparentStable(): PodHash | undefined {
     const chosen = chooseStable(this.objects.replicaSets, this.revision);
     return chosen && this.hashOf(chosen);
   }
 
-  stable(recorded: string | undefined): Stable | Wait | Reread {
+  stable(recorded: PodHash | undefined): Stable | Wait | Reread {
     const { resource, objects } = this;
     const known = this.replicaSet(recorded);
-    // A partition step can take the stable ReplicaSet down to 0, and a retreat brings it back.
-    if (known && (isActive(known) || this.style.style !== 'canary')) return this.asStable(known);
+    // A partition step can take the stable ReplicaSet down to 0, and an exit brings it back.
+    if (known && (isActive(known) || this.style.placement !== 'secondWorkload')) return this.asStable(known);
     if (this.object && !isObserved(this.object)) return this.unobserved();
     // Pinning to a ReplicaSet that only a stale cache has would empty the Service.
     if (!this.readLive.has('workload')) return { kind: 'reread', of: 'workload' };
@@ -43,20 +48,24 @@ export abstract class DeploymentWorkload extends Workload {
     );
   }
 
-  stableRecord(revision: string | undefined): StableRecord | undefined {
+  override revisionLabels({ revision }: ReleaseIdentity): Labels {
+    return { [CONTROLLER_REVISION_HASH]: revision };
+  }
+
+  override stableRecord(revision: PodHash | undefined): StableRecord | undefined {
     const template = this.replicaSet(revision)?.spec.template;
     return revision && template ? { revision, template } : undefined;
   }
 
   /** Brings the stable pods back in a cluster that has the held Deployment and none of its ReplicaSets. */
-  recreateStable(stable: StableRecord): Write | Reread | undefined {
+  override recreateStable(stable: StableRecord): Write | Reread | undefined {
     if (!this.deployment || !this.heldBy || this.objects.replicaSets.length > 0) return undefined;
     return this.readLive.has('workload')
       ? createReplicaSet(this.deployment, stable, this.replicas)
       : { kind: 'reread', of: 'workload' };
   }
 
-  protected replicaSet(hash: string | undefined): ReplicaSet | undefined {
+  protected replicaSet(hash: PodHash | undefined): ReplicaSet | undefined {
     return this.objects.replicaSets.find((each) => hash !== undefined && this.hashOf(each) === hash);
   }
 
@@ -84,8 +93,8 @@ export abstract class DeploymentWorkload extends Workload {
   private asStable(replicaSet: ReplicaSet): Stable {
     return {
       kind: 'stable',
-      revision: this.hashOf(replicaSet) ?? '',
-      templateRevision: templateRevision(replicaSet.spec.template),
+      podHash: this.hashOf(replicaSet) ?? ('' as PodHash),
+      revision: templateRevision(replicaSet.spec.template),
     };
   }
 }

@@ -25,7 +25,7 @@ import {
 } from './originals.js';
 import { workloadStyleOf } from './registry.js';
 import { templateRevision } from './template.js';
-import type { WorkloadStyle } from './workload.js';
+import type { WorkloadStyle } from './workload-style.js';
 
 export function isBypassed(workload: KubeObject): boolean {
   return workload.metadata.annotations?.[BYPASS] === 'true';

@@ -1,7 +1,8 @@
 import { DEPLOYMENT_STRATEGY, POD_TEMPLATE_HASH } from '../api/keys.js';
+import type { ReleaseIdentity } from '../api/release.js';
 import { percent } from '../api/rollout.js';
 import type { Replicas } from '../api/spec.js';
-import type { Position } from '../api/status.js';
+import type { PodHash } from '../api/status.js';
 import { wait } from '../effects/outcome.js';
 import type { Evidence, GatedStep } from '../grace/gated-step.js';
 import { DEPLOYMENTS, type Deployment, type ReplicaSet } from '../objects/kinds.js';
@@ -9,50 +10,56 @@ import { isReady } from '../objects/pods.js';
 import type { Write } from '../objects/write.js';
 import { DeploymentWorkload } from './deployment.js';
 import { rollingLimits } from './limits.js';
-import { disarm, grownSize, rebalance, type Bounds } from './rebalance.js';
+import { removeDesiredReplicas, grownSize, rebalance, type Bounds } from './rebalance.js';
 import { availableOf, createReplicaSet, isActive, sizeOf } from './replica-sets.js';
 import { templateRevision } from './template.js';
-import type { WorkloadStyle } from './workload.js';
+import type { WorkloadStyle } from './workload-style.js';
+import type { PodCount } from './workload.js';
 
 type Strategy = Deployment['spec']['strategy'];
 
 /** Paused and under Recreate, a Deployment leaves its ReplicaSets' sizes alone, so Sluice sets them. */
 export class PartitionDeployment extends DeploymentWorkload {
   /** Kubernetes knows a ReplicaSet by its template, so one that we create can have a hash of our choosing. */
-  get podHash(): string {
+  get podHash(): PodHash {
     const existing = this.objects.replicaSets
       .filter(({ spec }) => templateRevision(spec.template) === this.revision)
       .sort((a, b) => (a.metadata.creationTimestamp ?? '').localeCompare(b.metadata.creationTimestamp ?? ''))[0];
-    return (existing && this.hashOf(existing)) ?? this.revision;
+    return (existing && this.hashOf(existing)) ?? (this.revision as string as PodHash);
   }
 
-  override count(position: Position, replicas: Replicas | undefined): number {
-    const partial = this.style.style === 'partition' && typeof replicas === 'string' && (percent(replicas) ?? 0) < 100;
-    return Math.min(super.count(position, replicas), partial ? Math.max(this.replicas - 1, 1) : Infinity);
+  override count(release: ReleaseIdentity, replicas: Replicas | undefined): number {
+    const partial = this.replacesStablePods && typeof replicas === 'string' && (percent(replicas) ?? 0) < 100;
+    return Math.min(super.count(release, replicas), partial ? Math.max(this.replicas - 1, 1) : Infinity);
   }
 
-  scale(position: Position, replicas: Replicas): GatedStep {
-    const size = this.size(position, replicas);
-    return this.split(position, this.count(position, replicas), size, this.stableSize(size));
+  scale(release: ReleaseIdentity, pods: PodCount): GatedStep {
+    const size = this.size(release, pods);
+    return this.resize(release, this.count(release, pods.replicas), size, this.stableSize(size));
   }
 
-  canRetreat({ stableRevision }: Position): boolean {
-    return this.replicaSet(stableRevision) !== undefined;
+  canRestoreStable({ stablePodHash }: ReleaseIdentity): boolean {
+    return this.replicaSet(stablePodHash) !== undefined;
   }
 
-  retreat(position: Position, spare?: string): GatedStep {
+  removeNewPods(release: ReleaseIdentity, keepOne?: PodHash): GatedStep {
     const { replicaSets } = this.objects;
-    const spared = spare !== position.stableRevision && this.replicaSet(spare) ? 1 : 0;
+    const kept = keepOne !== release.stablePodHash && this.replicaSet(keepOne) ? 1 : 0;
     const targetOf = (each: ReplicaSet): number =>
-      this.hashOf(each) === position.stableRevision ? this.stableSize(spared) : Number(this.hashOf(each) === spare);
-    const idle = replicaSets.every((each) => this.hashOf(each) === position.stableRevision || !isActive(each));
-    return this.retreatStep(position, spare, idle ? undefined : rebalance(replicaSets, targetOf, this.bounds), idle);
+      this.hashOf(each) === release.stablePodHash ? this.stableSize(kept) : Number(this.hashOf(each) === keepOne);
+    const settled = replicaSets.every((each) => this.hashOf(each) === release.stablePodHash || !isActive(each));
+    return this.removalStep(
+      release,
+      keepOne,
+      settled ? undefined : rebalance(replicaSets, targetOf, this.bounds),
+      settled,
+    );
   }
 
-  promote(position: Position): GatedStep[] {
+  promote(release: ReleaseIdentity): GatedStep[] {
     // Resuming under the user's own Recreate would stop the remaining old pods all at once.
     const finish =
-      this.heldBy && this.authored?.type === 'Recreate' ? [this.split(position, this.replicas, this.replicas, 0)] : [];
+      this.heldBy && this.authored?.type === 'Recreate' ? [this.resize(release, this.replicas, this.replicas, 0)] : [];
     return [...finish, this.resumeAndAwait()];
   }
 
@@ -69,10 +76,10 @@ export class PartitionDeployment extends DeploymentWorkload {
     return this.authoredField('strategy') as Strategy;
   }
 
-  private split(position: Position, count: number, size: number, stableSize: number): GatedStep {
-    const current = this.replicaSet(position.podHash);
+  private resize(release: ReleaseIdentity, count: number, size: number, stableSize: number): GatedStep {
+    const current = this.replicaSet(release.podHash);
     const evidence = (): Evidence => {
-      const pods = this.newPods(position);
+      const pods = this.newPods(release);
       const ready = this.scaleEvidence(
         pods,
         count,
@@ -83,11 +90,11 @@ export class PartitionDeployment extends DeploymentWorkload {
         ? wait('OldPods', this.resource, `the old pods of ${this.resource} to be replaced`)
         : ready;
     };
-    return this.scaleStep(position, this.move(position, current, size, stableSize), evidence);
+    return this.scaleStep(release, this.nextWrite(release, current, size, stableSize), evidence);
   }
 
-  private move(
-    { stableRevision }: Position,
+  private nextWrite(
+    { stablePodHash }: ReleaseIdentity,
     current: ReplicaSet | undefined,
     size: number,
     stableSize: number,
@@ -95,10 +102,10 @@ export class PartitionDeployment extends DeploymentWorkload {
     const { deployment, bounds } = this;
     const { replicaSets } = this.objects;
     const targetOf = (each: ReplicaSet): number =>
-      each === current ? size : this.hashOf(each) === stableRevision ? stableSize : 0;
+      each === current ? size : this.hashOf(each) === stablePodHash ? stableSize : 0;
     // Kubernetes puts the annotation back whenever it scales a lone ReplicaSet, and then it does no harm.
-    const disarming = stableSize > 0 ? disarm(replicaSets) : undefined;
-    if (current || disarming || !deployment) return disarming ?? rebalance(replicaSets, targetOf, bounds);
+    const removal = stableSize > 0 ? removeDesiredReplicas(replicaSets) : undefined;
+    if (current || removal || !deployment) return removal ?? rebalance(replicaSets, targetOf, bounds);
     const stable = { revision: this.podHash, template: deployment.spec.template };
     return createReplicaSet(deployment, stable, grownSize(replicaSets, 0, size, bounds));
   }
@@ -107,6 +114,7 @@ export class PartitionDeployment extends DeploymentWorkload {
 export const PARTITION_DEPLOYMENT: WorkloadStyle = {
   type: DEPLOYMENTS,
   style: 'partition',
+  placement: 'inPlace',
   hashLabel: POD_TEMPLATE_HASH,
   heldFields: { strategy: { type: 'Recreate' } },
   // An apply that names only rollingUpdate arrives merged with our Recreate.

@@ -1,5 +1,6 @@
+import type { ReleaseIdentity } from '../api/release.js';
 import type { Replicas } from '../api/spec.js';
-import type { Position } from '../api/status.js';
+import type { PodHash, TemplateHash } from '../api/status.js';
 import { isObserved, type WorkloadObject } from '../api/workload-kinds.js';
 import { wait, type Wait } from '../effects/outcome.js';
 import { HOLDS, type Evidence, type GatedStep } from '../grace/gated-step.js';
@@ -11,14 +12,15 @@ import { isLive, isReady, podTrouble } from '../objects/pods.js';
 import { remove, type Write } from '../objects/write.js';
 import { podsIn } from './limits.js';
 import { templateRevision } from './template.js';
-import { Workload, type Stable } from './workload.js';
+import type { Stable } from './workload-style.js';
+import { Workload, type PodCount } from './workload.js';
 
 /** A partition above every ordinal and every count of nodes. */
 export const FULL_PARTITION = 32767;
 export const PARTITION = 'updateStrategy.rollingUpdate.partition';
 
 /** Our name for the template in a ControllerRevision. */
-export const recordedTemplate = memoized((revision: ControllerRevision): string =>
+export const recordedTemplate = memoized((revision: ControllerRevision): TemplateHash =>
   templateRevision(omit(revision.data?.spec?.template, '$patch')),
 );
 
@@ -29,54 +31,58 @@ export function rollsItself({ spec }: WorkloadObject): boolean {
 /** What the kinds share that own their pods directly and keep their history in ControllerRevisions. */
 export abstract class PodSet extends Workload {
   /** The write that takes the new revision to `size` pods, if one is possible now. */
-  protected abstract advance(position: Position, size: number): Write | undefined;
+  protected abstract advance(release: ReleaseIdentity, size: number, replicas: Replicas | undefined): Write | undefined;
 
   /** The hash that the pods of a ControllerRevision carry. */
-  protected abstract hashIn(revision: ControllerRevision): string | undefined;
+  protected abstract hashIn(revision: ControllerRevision): PodHash | undefined;
 
-  override publicRevision({ revision, podHash }: Pick<Position, 'revision' | 'podHash'>): string {
+  override get named(): boolean {
+    return this.podHash !== undefined;
+  }
+
+  override publicRevision({ revision, podHash }: { revision: string; podHash?: string }): string {
     return podHash ?? revision;
   }
 
-  override count({ spared = 0 }: Position, replicas: Replicas | undefined): number {
-    const pool = this.replicas - spared;
+  override count({ alreadyUpdated = 0 }: ReleaseIdentity, replicas: Replicas | undefined): number {
+    const pool = this.replicas - alreadyUpdated;
     return Math.max(0, Math.min(Math.ceil(podsIn(replicas, pool)), pool, this.replicas - this.reserved));
   }
 
   /** A stable revision with no pod, to which none can return, is lost. That happens in a move to another cluster. */
-  override keepsStable(position: Position, replicas: Replicas | undefined): boolean {
+  override keepsStable(release: ReleaseIdentity, pods: PodCount): boolean {
     const lost =
-      !this.canRetreat(position) &&
-      this.podsOf(position.stableRevision).length === 0 &&
+      !this.canRestoreStable(release) &&
+      this.podsOf(release.stablePodHash).length === 0 &&
       this.objects.pods.length >= this.replicas;
-    return super.keepsStable(position, replicas) && !lost;
+    return super.keepsStable(release, pods) && !lost;
   }
 
-  scale(position: Position, replicas: Replicas): GatedStep {
-    const { spared = 0, podHash } = position;
+  scale(release: ReleaseIdentity, pods: PodCount): GatedStep {
+    const { alreadyUpdated = 0, podHash } = release;
     const evidence = (): Evidence =>
-      this.scaleEvidence(this.newPods(position), spared + this.count(position, replicas));
+      this.scaleEvidence(this.newPods(release), alreadyUpdated + this.count(release, pods.replicas));
     return this.scaleStep(
-      position,
-      podHash === undefined ? this.unobserved() : this.advance(position, this.size(position, replicas)),
+      release,
+      podHash === undefined ? this.unobserved() : this.advance(release, this.size(release, pods), pods.replicas),
       evidence,
     );
   }
 
-  retreat(position: Position, spare?: string): GatedStep {
-    const others = this.objects.pods.filter((pod) => isLive(pod) && this.hashOf(pod) !== position.stableRevision);
-    const spared = others.find((pod) => isReady(pod) && this.hashOf(pod) === spare);
+  removeNewPods(release: ReleaseIdentity, keepOne?: PodHash): GatedStep {
+    const others = this.objects.pods.filter((pod) => isLive(pod) && this.hashOf(pod) !== release.stablePodHash);
+    const kept = others.find((pod) => isReady(pod) && this.hashOf(pod) === keepOne);
     const needs =
-      this.setFields(this.style.heldFields) ?? this.replaceOne(others.filter((pod) => pod !== spared).reverse());
-    return this.retreatStep(position, spare, needs, this.observed);
+      this.setFields(this.style.heldFields) ?? this.replaceOne(others.filter((pod) => pod !== kept).reverse());
+    return this.removalStep(release, keepOne, needs, this.observed);
   }
 
-  promote(position: Position): GatedStep[] {
+  promote(release: ReleaseIdentity): GatedStep[] {
     const { resource } = this;
     const evidence = (): Evidence => {
       const wanted = this.replicas - this.reserved;
       const { pods } = this.objects;
-      const ready = this.podsOf(position.podHash ?? this.podHash).filter(isReady).length;
+      const ready = this.podsOf(release.podHash ?? this.podHash).filter(isReady).length;
       if (this.observed && ready >= this.mustBeReady(wanted) && pods.filter(isLive).length <= this.replicas)
         return HOLDS;
       return wait(
@@ -126,10 +132,11 @@ export abstract class PodSet extends Workload {
     return remove(PODS, pods.find((pod) => !isReady(pod)) ?? (affordable ? pods[0] : undefined));
   }
 
-  protected asStable(hash: string | undefined): Stable | Wait {
+  protected asStable(hash: PodHash | undefined): Stable | Wait {
     if (hash === undefined || this.podHash === undefined) return this.unobserved();
     const recorded = this.objects.revisions.find((each) => this.hashIn(each) === hash);
     const known = hash === this.podHash ? this.revision : recorded && recordedTemplate(recorded);
-    return { kind: 'stable', revision: hash, templateRevision: known ?? hash };
+    // With its ControllerRevision gone, the pods' label is the only name that the template still has.
+    return { kind: 'stable', podHash: hash, revision: known ?? (hash as string as TemplateHash) };
   }
 }

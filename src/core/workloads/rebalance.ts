@@ -18,11 +18,11 @@ function resize(replicaSet: ReplicaSet, replicas: number): Write | undefined {
   });
 }
 
-export function disarm(replicaSets: ReplicaSet[]): Write | undefined {
-  const armed = replicaSets.find(
+export function removeDesiredReplicas(replicaSets: ReplicaSet[]): Write | undefined {
+  const annotated = replicaSets.find(
     (each) => isActive(each) && each.metadata.annotations?.[DESIRED_REPLICAS] !== undefined,
   );
-  return armed && resize(armed, sizeOf(armed));
+  return annotated && resize(annotated, sizeOf(annotated));
 }
 
 /** How large a ReplicaSet of `size` may now become on its way to `target`. */
@@ -44,11 +44,11 @@ export function rebalance(
   }
   if (replicaSets.some(({ metadata, status }) => (status?.observedGeneration ?? 0) < (metadata.generation ?? 0)))
     return undefined;
-  const spare = Math.max(0, total(replicaSets, availableOf) - bounds.floor);
+  const removable = Math.max(0, total(replicaSets, availableOf) - bounds.floor);
   const surplus = replicaSets.filter((each) => sizeOf(each) > targetOf(each)).sort((a, b) => targetOf(a) - targetOf(b));
   // Unavailable pods go first, at no cost; then those of revisions that are to keep none.
-  const next = surplus.find((each) => availableOf(each) < sizeOf(each)) ?? (spare > 0 ? surplus[0] : undefined);
+  const next = surplus.find((each) => availableOf(each) < sizeOf(each)) ?? (removable > 0 ? surplus[0] : undefined);
   if (!next) return undefined;
   const unavailable = sizeOf(next) - availableOf(next);
-  return resize(next, Math.max(targetOf(next), sizeOf(next) - (unavailable || spare)));
+  return resize(next, Math.max(targetOf(next), sizeOf(next) - (unavailable || removable)));
 }

@@ -3,7 +3,7 @@ import { REPLICA_SETS, type Deployment, type ReplicaSet } from '../objects/kinds
 import { ownerReference } from '../objects/metadata.js';
 import { create, type Write } from '../objects/write.js';
 import { templateRevision } from './template.js';
-import type { StableRecord } from './workload.js';
+import type { StableRecord } from './workload-style.js';
 
 export const DESIRED_REPLICAS = 'deployment.kubernetes.io/desired-replicas';
 

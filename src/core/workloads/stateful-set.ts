@@ -1,21 +1,27 @@
 import { CONTROLLER_REVISION_HASH } from '../api/keys.js';
-import type { Position } from '../api/status.js';
+import type { ReleaseIdentity } from '../api/release.js';
+import type { Replicas } from '../api/spec.js';
+import type { PodHash } from '../api/status.js';
 import { ADVANCED_STATEFUL_SETS, STATEFUL_SETS } from '../api/workload-kinds.js';
 import type { Wait } from '../effects/outcome.js';
 import type { ControllerRevision } from '../objects/kinds.js';
 import { isReady } from '../objects/pods.js';
 import type { Write } from '../objects/write.js';
 import { FULL_PARTITION, PARTITION, PodSet, rollsItself } from './pod-set.js';
-import type { Stable, WorkloadStyle } from './workload.js';
+import type { Stable, WorkloadStyle } from './workload-style.js';
 
 /** Its controller updates the pods beyond a partition, and makes the others anew on `status.currentRevision`. */
 export class StatefulSet extends PodSet {
-  get podHash(): string | undefined {
+  get podHash(): PodHash | undefined {
     return this.observed ? this.hashFrom(this.object?.status?.updateRevision) : undefined;
   }
 
-  get apparentStable(): string | undefined {
+  get apparentStable(): PodHash | undefined {
     return this.hashFrom(this.object?.status?.currentRevision);
+  }
+
+  override get rollsBackInBatches(): boolean {
+    return this.replacesStablePods;
   }
 
   stable(): Stable | Wait {
@@ -23,29 +29,33 @@ export class StatefulSet extends PodSet {
   }
 
   /** Once every pod is updated and ready, currentRevision moves, and the old revision is out of reach. */
-  canRetreat({ stableRevision }: Position): boolean {
-    return stableRevision !== undefined && stableRevision === this.apparentStable;
+  canRestoreStable({ stablePodHash }: ReleaseIdentity): boolean {
+    return stablePodHash !== undefined && stablePodHash === this.apparentStable;
   }
 
-  protected hashFrom(revisionName: string | undefined): string | undefined {
-    return revisionName;
+  protected hashFrom(revisionName: string | undefined): PodHash | undefined {
+    return revisionName as PodHash | undefined;
   }
 
-  protected hashIn({ metadata }: ControllerRevision): string | undefined {
+  protected hashIn({ metadata }: ControllerRevision): PodHash | undefined {
     return this.hashFrom(metadata.name);
   }
 
-  protected stepFields({ spared = 0 }: Position, size: number): Record<string, unknown> {
-    // An ordered partition is an ordinal, and the spared pods are the lowest ones. An unordered one counts old pods.
+  protected stepFields(
+    { alreadyUpdated = 0 }: ReleaseIdentity,
+    size: number,
+    _asPercent: boolean,
+  ): Record<string, unknown> {
+    // An ordered partition is an ordinal, and the pods that are already updated are the lowest ones. An unordered one counts old pods.
     const unordered = this.object?.spec.updateStrategy?.rollingUpdate?.unorderedUpdate !== undefined;
-    return { [PARTITION]: this.replicas - size - (unordered ? spared : 0) };
+    return { [PARTITION]: this.replicas - size - (unordered ? alreadyUpdated : 0) };
   }
 
-  protected advance(position: Position, size: number): Write | undefined {
-    const fields = this.setFields(this.stepFields(position, size));
-    if (fields || position.spared !== undefined || !this.canRetreat(position)) return fields;
+  protected advance(release: ReleaseIdentity, size: number, replicas: Replicas | undefined): Write | undefined {
+    const fields = this.setFields(this.stepFields(release, size, typeof replicas === 'string'));
+    if (fields || release.alreadyUpdated !== undefined || !this.canRestoreStable(release)) return fields;
     // Scaling up adds new-revision pods until the partition has followed. The surplus goes back, lowest ordinal first.
-    const pods = this.newPods(position);
+    const pods = this.newPods(release);
     return pods.length > size && pods.every(isReady) ? this.replaceOne(pods) : undefined;
   }
 }
@@ -53,6 +63,7 @@ export class StatefulSet extends PodSet {
 export const STATEFUL_SET: WorkloadStyle = {
   type: STATEFUL_SETS,
   style: 'partition',
+  placement: 'inPlace',
   hashLabel: CONTROLLER_REVISION_HASH,
   heldFields: { [PARTITION]: FULL_PARTITION },
   holdable: rollsItself,

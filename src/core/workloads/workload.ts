@@ -1,19 +1,13 @@
 import { ABORTED, STABLE_REVISION, WORKLOAD_TYPE } from '../api/keys.js';
+import type { Desired, ReleaseIdentity } from '../api/release.js';
 import { podCount, strategyOf, type Rollout } from '../api/rollout.js';
 import type { Replicas } from '../api/spec.js';
-import type { Position } from '../api/status.js';
-import { replicasOf, type Style, type WorkloadObject, type WorkloadType } from '../api/workload-kinds.js';
+import type { PodHash, TemplateHash } from '../api/status.js';
+import { replicasOf, type WorkloadObject } from '../api/workload-kinds.js';
 import { wait, type LiveRead, type Reread, type Wait } from '../effects/outcome.js';
 import { HOLDS, NO_PERIOD, type Evidence, type GatedStep } from '../grace/gated-step.js';
 import { omit } from '../objects/json.js';
-import {
-  DEPLOYMENTS,
-  type ControllerRevision,
-  type Deployment,
-  type Pod,
-  type PodTemplate,
-  type ReplicaSet,
-} from '../objects/kinds.js';
+import type { Pod } from '../objects/kinds.js';
 import { resourceId } from '../objects/names.js';
 import type { KubeObject, Labels } from '../objects/object.js';
 import { isLive, isReady, podTrouble } from '../objects/pods.js';
@@ -21,53 +15,13 @@ import { edit, type Write } from '../objects/write.js';
 import { podsIn } from './limits.js';
 import { authoredField, heldBy, holdOwner, markedBy, undoHold } from './originals.js';
 import { templateRevision } from './template.js';
+import type { Stable, StableRecord, WorkloadInput, WorkloadObjects, WorkloadStyle } from './workload-style.js';
 
-export interface WorkloadObjects {
-  object: WorkloadObject | undefined;
-  replicaSets: ReplicaSet[];
-  revisions: ControllerRevision[];
-  pods: Pod[];
-  /** Found by our label. */
-  canary: { deployments: Deployment[]; replicaSets: ReplicaSet[]; pods: Pod[] };
-}
+/** The grace store's name for the action that lifts the hold. */
+export const RESUME = 'resume';
 
-export interface WorkloadInput {
-  style: WorkloadStyle;
-  rollout: Rollout;
-  objects: WorkloadObjects;
-  readLive: ReadonlySet<LiveRead>;
-}
-
-/** One kind of workload in one style. */
-export interface WorkloadStyle {
-  type: WorkloadType;
-  style: Style;
-  /** The label by which Kubernetes tells the pods of two revisions apart. */
-  hashLabel: string;
-  /** The spec fields that a release takes over, by dotted path, with the values that keep a new template from shipping. */
-  heldFields: Record<string, unknown>;
-  /** False for a workload that ships nothing by itself. */
-  holdable?: (workload: WorkloadObject) => boolean;
-  /** What the user means by a value for a held field, if that can differ from what arrives. */
-  asMeant?: (written: unknown, saved: unknown) => unknown;
-  /** Further annotations of the hold, for existing clients, given the user's values of the held fields. */
-  annotations?: (authored: Record<string, unknown>) => Labels;
-  open: (input: WorkloadInput) => Workload;
-}
-
-export interface Stable {
-  kind: 'stable';
-  /** The pods' hash label. */
-  revision: string;
-  /** Our name for their template. */
-  templateRevision: string;
-}
-
-/** What a checkpoint keeps, so that another cluster can start the stable pods. */
-export interface StableRecord {
-  revision: string;
-  template: PodTemplate;
-}
+/** How many pods the new revision is to have. */
+export type PodCount = Pick<Desired, 'replicas' | 'peak'>;
 
 /** What a release needs from the workload that it runs on. */
 export abstract class Workload {
@@ -77,7 +31,7 @@ export abstract class Workload {
   readonly object: WorkloadObject | undefined;
   readonly replicas: number;
   /** Our name for the pod template that the workload has now. */
-  readonly revision: string;
+  readonly revision: TemplateHash;
   readonly heldBy: string | undefined;
   protected readonly rollout: Rollout;
   protected readonly objects: WorkloadObjects;
@@ -92,30 +46,30 @@ export abstract class Workload {
     this.object = object;
     this.resource = resourceId(rollout.spec.workloadRef, rollout.spec.workloadRef.name);
     this.replicas = object ? replicasOf(object) : 0;
-    this.revision = object ? templateRevision(object.spec.template) : '';
+    this.revision = object ? templateRevision(object.spec.template) : ('' as TemplateHash);
     this.heldBy = object && heldBy(object);
   }
 
   /** The hash label of pods with the present template, once it is known. */
-  abstract get podHash(): string | undefined;
+  abstract get podHash(): PodHash | undefined;
 
   /** The stable pods' hash as the cache has it, for display. */
-  abstract get apparentStable(): string | undefined;
+  abstract get apparentStable(): PodHash | undefined;
 
   /** The revision that the stable pods run, with `recorded` as the first guess. */
-  abstract stable(recorded: string | undefined): Stable | Wait | Reread;
+  abstract stable(recorded: PodHash | undefined): Stable | Wait | Reread;
 
-  /** Brings the new revision to `replicas` pods, and never below `position.peak`. */
-  abstract scale(position: Position, replicas: Replicas): GatedStep;
+  /** Brings the new revision to `pods.replicas` pods, and never below `pods.peak`. */
+  abstract scale(release: ReleaseIdentity, pods: PodCount): GatedStep;
 
   /** Whether pods can be put back on the stable revision with no change to the template. */
-  abstract canRetreat(position: Position): boolean;
+  abstract canRestoreStable(release: ReleaseIdentity): boolean;
 
-  /** Takes away the pods of every revision but the stable one, except one with the hash `spare`. */
-  abstract retreat(position: Position, spare?: string): GatedStep;
+  /** Takes away the pods of every revision but the stable one, except one with the hash `keepOne`. */
+  abstract removeNewPods(release: ReleaseIdentity, keepOne?: PodHash): GatedStep;
 
   /** Resumes the workload, and waits until its own pods run the new revision. */
-  abstract promote(position: Position): GatedStep[];
+  abstract promote(release: ReleaseIdentity): GatedStep[];
 
   /** The grace store's name for the workload's own pods. */
   get ownPodsResource(): string {
@@ -154,22 +108,54 @@ export abstract class Workload {
   }
 
   /** The stable hash as noted on the workload, where it survives the loss of status. */
-  get notedStable(): string | undefined {
-    return this.object?.metadata.labels?.[STABLE_REVISION];
+  get notedStable(): PodHash | undefined {
+    return this.object?.metadata.labels?.[STABLE_REVISION] as PodHash | undefined;
   }
 
   /** Whether the present template's public name is known yet. */
   get named(): boolean {
-    return this.style.type === DEPLOYMENTS || this.podHash !== undefined;
+    return true;
   }
 
+  get replacesStablePods(): boolean {
+    return this.style.placement === 'inPlace';
+  }
+
+  /** Whether a last step of all pods still has its pause. With two whole sides, that is the moment to choose. */
+  get pausesAtFullSize(): boolean {
+    return this.style.placement === 'surge';
+  }
+
+  /** Whether a revert can be released in steps, like any other revision. */
+  get rollsBackInBatches(): boolean {
+    return false;
+  }
+
+  /** The hash label of this release's pods, if the workload shows it. */
+  podHashOf({ revision }: ReleaseIdentity): PodHash | undefined {
+    return revision === this.revision ? this.podHash : undefined;
+  }
+
+  /** Whether what Sluice has created for it belongs to a release other than this one. */
+  runsOtherRelease?(release: ReleaseIdentity): boolean;
+
+  /** Waits for one of the workload's own pods, where the new pods run elsewhere and are all that serve. */
+  awaitOwnPods?(): GatedStep[];
+
+  /** Labels that clients expect on a new pod, and that Kubernetes does not set for this kind. */
+  revisionLabels?(release: ReleaseIdentity): Labels;
+
+  /** These two are for kinds whose stable pods can be started again in another cluster. */
+  stableRecord?(podHash: PodHash | undefined): StableRecord | undefined;
+  recreateStable?(stable: StableRecord): Write | Reread | undefined;
+
   /** The name that status gives a release's revision. */
-  publicRevision({ revision }: Pick<Position, 'revision' | 'podHash'>): string {
+  publicRevision({ revision }: { revision: string; podHash?: string }): string {
     return revision;
   }
 
   /** The pods that a step of `replicas` has. */
-  count(_position: Position, replicas: Replicas | undefined): number {
+  count(_release: ReleaseIdentity, replicas: Replicas | undefined): number {
     return podCount(replicas, this.replicas);
   }
 
@@ -178,21 +164,21 @@ export abstract class Workload {
     return Math.max(Math.min(count, 1), count - Math.ceil(podsIn(strategyOf(this.rollout).failureThreshold, count)));
   }
 
-  /** Whether stable pods remain at `replicas`. If none does, the stable Service cannot be pinned to them. */
-  keepsStable(position: Position, replicas: Replicas | undefined): boolean {
-    return this.style.style !== 'partition' || this.size(position, replicas) < this.replicas;
+  /** Whether stable pods remain beside `pods`. If none does, the stable Service cannot be pinned to them. */
+  keepsStable(release: ReleaseIdentity, pods: PodCount): boolean {
+    return !this.replacesStablePods || this.size(release, pods) < this.replicas;
   }
 
   /** The labels that tell the release's pods from the rest that `selector` takes. */
-  canarySelector({ podHash = '' }: Position, selector: Labels): Labels {
-    return { ...selector, [this.style.hashLabel]: podHash };
+  canarySelector({ podHash }: ReleaseIdentity, selector: Labels): Labels {
+    return { ...selector, [this.style.hashLabel]: podHash ?? '' };
   }
 
-  podsOf(hash: string | undefined): Pod[] {
+  podsOf(hash: PodHash | undefined): Pod[] {
     return this.objects.pods.filter((pod) => isLive(pod) && this.hashOf(pod) === hash);
   }
 
-  newPods({ podHash }: Position): Pod[] {
+  newPods({ podHash }: ReleaseIdentity): Pod[] {
     return podHash === undefined ? [] : this.podsOf(podHash);
   }
 
@@ -200,8 +186,8 @@ export abstract class Workload {
     return this.withLabel(WORKLOAD_TYPE, this.style.type.kind.toLowerCase());
   }
 
-  noteStable({ stableRevision }: Position): Write | undefined {
-    return this.heldBy && stableRevision ? this.withLabel(STABLE_REVISION, stableRevision) : undefined;
+  private noteStable({ stablePodHash }: ReleaseIdentity): Write | undefined {
+    return this.heldBy && stablePodHash ? this.withLabel(STABLE_REVISION, stablePodHash) : undefined;
   }
 
   /** Notes an abort on the workload itself, where it outlives the Rollout. */
@@ -218,7 +204,7 @@ export abstract class Workload {
     return {
       name: 'ResumeWorkload',
       resource,
-      action: 'resume',
+      action: RESUME,
       needs: this.object && undoHold(this.style, this.object, this.rollout.metadata.name),
       evidence: () => HOLDS,
       period: NO_PERIOD,
@@ -231,13 +217,13 @@ export abstract class Workload {
     return this.object && authoredField(this.object, this.rollout.metadata.name, path);
   }
 
-  protected hashOf({ metadata }: KubeObject): string | undefined {
-    return metadata.labels?.[this.style.hashLabel];
+  protected hashOf({ metadata }: KubeObject): PodHash | undefined {
+    return metadata.labels?.[this.style.hashLabel] as PodHash | undefined;
   }
 
   /** Going back a step moves traffic, and removes no pods. */
-  protected size(position: Position, replicas: Replicas | undefined): number {
-    return Math.max(this.count(position, replicas), this.count(position, position.peak));
+  protected size(release: ReleaseIdentity, { replicas, peak }: PodCount): number {
+    return Math.max(this.count(release, replicas), this.count(release, peak));
   }
 
   protected edit(change: (draft: WorkloadObject) => void): Write | undefined {
@@ -248,9 +234,9 @@ export abstract class Workload {
     return wait('WorkloadStatus', this.resource, `the controller of ${this.resource} to observe it`);
   }
 
-  protected scaleStep(position: Position, needs: GatedStep['needs'], evidence: () => Evidence): GatedStep {
+  protected scaleStep(release: ReleaseIdentity, needs: GatedStep['needs'], evidence: () => Evidence): GatedStep {
     // Under strategy.paused the template can be newer than the release, and must get no pod.
-    const allowed = position.revision === this.revision ? (this.noteStable(position) ?? needs) : undefined;
+    const allowed = release.revision === this.revision ? (this.noteStable(release) ?? needs) : undefined;
     return {
       name: 'ScaleCanary',
       resource: this.canaryResource,
@@ -274,19 +260,20 @@ export abstract class Workload {
     });
   }
 
-  protected retreatStep(
-    { stableRevision }: Position,
-    spare: string | undefined,
+  /** `settled` says that the workload's controller will start no further new pod. */
+  protected removalStep(
+    { stablePodHash }: ReleaseIdentity,
+    keepOne: PodHash | undefined,
     needs: GatedStep['needs'],
-    idle: boolean,
+    settled: boolean,
   ): GatedStep {
     const { resource } = this;
     const evidence = (): Evidence => {
-      const stable = this.podsOf(stableRevision);
+      const stable = this.podsOf(stablePodHash);
       const progress = stable.filter(isReady).length;
-      const left = this.objects.pods.filter((pod) => this.hashOf(pod) !== stableRevision);
+      const left = this.objects.pods.filter((pod) => this.hashOf(pod) !== stablePodHash);
       const [last] = left;
-      if (spare !== undefined || !idle || left.some(isLive)) {
+      if (keepOne !== undefined || !settled || left.some(isLive)) {
         return wait(
           'StablePods',
           resource,
@@ -297,7 +284,7 @@ export abstract class Workload {
       if (last) return awaitTermination(last);
       return this.readLive.has('canary') ? HOLDS : { kind: 'reread', of: 'canary' };
     };
-    const [name, action] = spare === undefined ? ['ReleaseWorkloadControl', 'retreat'] : ['RegrowStable', 'regrow'];
+    const [name, action] = keepOne === undefined ? ['ReleaseWorkloadControl', 'retreat'] : ['RegrowStable', 'regrow'];
     return {
       name,
       resource: this.canaryResource,

@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { DateTime, Duration } from 'luxon';
 import { wait } from '../../../src/core/effects/outcome.js';
 import { GraceExpectations } from '../../../src/core/grace/expectations.js';
-import { Gate } from '../../../src/core/grace/gate.js';
+import { runGate } from '../../../src/core/grace/gate.js';
 import { HOLDS, sideBySide } from '../../../src/core/grace/gated-step.js';
 
 const WRITE = { verb: 'patch', type: { kind: 'Service' }, name: { name: 'a' } };
@@ -26,9 +26,9 @@ class Process {
 
   at(ms, steps, wallMs = ms) {
     const time = { uptime: Duration.fromMillis(ms), wall: DateTime.fromMillis(wallMs) };
-    const store = new GraceExpectations(this.entries, this.timers, time);
-    const { kind, reason } = new Gate(store, time, []).run(steps);
-    Object.assign(this, { entries: store.entries, timers: store.timers });
+    const { outcome, grace } = runGate(steps, new GraceExpectations(this.entries, this.timers, time));
+    const { kind, reason } = outcome;
+    Object.assign(this, { entries: grace.entries, timers: grace.timers });
     return reason ?? kind;
   }
 }

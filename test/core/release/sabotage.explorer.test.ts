@@ -41,7 +41,7 @@ const failureOf = (exploring) =>
   );
 
 async function withSwapped(exit, first, second, script) {
-  const order = EXITS.canary[exit];
+  const order = EXITS.secondWorkload[exit];
   const swap = () => ([order[first], order[second]] = [order[second], order[first]]);
   swap();
   try {

@@ -1,0 +1,75 @@
+import { memoized } from '../objects/memo.js';
+import { resourceId } from '../objects/names.js';
+import {
+  exitOf,
+  hasBeenAborted,
+  IDLE,
+  stepPositionOf,
+  type Release,
+  type ReleaseIdentity,
+  type ReleaseState,
+} from './release.js';
+import { routingsOf, strategyOf, type Rollout } from './rollout.js';
+import type { Position, RolloutStatus, Setup } from './status.js';
+import { styleOf } from './workload-kinds.js';
+
+// The only code that reads or writes `status.position`. The stored form is flat, and fields are only ever added to it.
+
+type Stored = Pick<RolloutStatus, 'position' | 'graceExpectations'>;
+
+export function setupOf(rollout: Rollout): Setup {
+  const { disableGenerateCanaryService } = strategyOf(rollout);
+  const { workloadRef } = rollout.spec;
+  return { workloadRef, style: styleOf(rollout), trafficRoutings: routingsOf(rollout), disableGenerateCanaryService };
+}
+
+/** A position that has no `setup` runs under the spec of `rollout`. */
+export function decodeRelease({ position, graceExpectations = [] }: Stored, rollout: Rollout): ReleaseState {
+  if (!position) return IDLE;
+  const { id, revision, startedAt, sharedRoute, stepsHash, podHash, setup = setupOf(rollout) } = position;
+  const identity: ReleaseIdentity = {
+    ...{ id, revision, startedAt, setup, sharedRoute, stepsHash, podHash },
+    stablePodHash: position.stableRevision,
+    stableRevision: position.replaces,
+    alreadyUpdated: position.spared,
+  };
+  const { step, state, stateSince: since, isolated, replicas, peak, traffic } = position;
+  const reached = { step, state, since, desired: { isolated, replicas, peak, traffic } };
+  const { exit, superseded, abortCause, revertedTo, stableMayBeShort = false, ended = false } = position;
+  if (!exit) return { ...identity, ...reached, stage: 'Stepping', abortCause };
+  if (exit === 'Restart') return { ...identity, stage: 'Clearing', stableMayBeShort, superseded };
+  if (exit === 'Abort' && ended) return { ...identity, stage: 'Aborted', stableMayBeShort, reached, abortCause };
+  // Before the field existed, the workload's entry in the grace store stood for it.
+  const workload = resourceId(setup.workloadRef, setup.workloadRef.name);
+  const workloadResumed = position.workloadResumed ?? graceExpectations.some(({ resource }) => resource === workload);
+  const exiting = { reason: exit, reached, workloadResumed, revertedTo, superseded, abortCause, afterAbort: ended };
+  return { ...identity, ...exiting, stage: 'Exiting', stableMayBeShort };
+}
+
+/** The name by which status, metrics and the commands' JSON know what is being torn down. */
+export function exitName(state: ReleaseState): Position['exit'] {
+  return state.stage === 'Clearing' ? 'Restart' : exitOf(state);
+}
+
+export function encodeRelease(release: Release): Position {
+  const { id, revision, startedAt, setup, sharedRoute, stepsHash, podHash } = release;
+  const { step, state, since, desired } = stepPositionOf(release);
+  const exiting = release.stage === 'Exiting' ? release : undefined;
+  return {
+    ...{ id, revision, startedAt, setup, sharedRoute, stepsHash, podHash, step, state },
+    ...desired,
+    stateSince: since,
+    stableRevision: release.stablePodHash,
+    replaces: release.stableRevision,
+    spared: release.alreadyUpdated,
+    exit: exitName(release),
+    ended: hasBeenAborted(release) || undefined,
+    stableMayBeShort: (release.stage !== 'Stepping' && release.stableMayBeShort) || undefined,
+    superseded: release.stage === 'Clearing' ? release.superseded : exiting?.superseded,
+    abortCause: release.stage === 'Clearing' ? undefined : release.abortCause,
+    revertedTo: exiting?.revertedTo,
+    workloadResumed: exiting?.workloadResumed,
+  };
+}
+
+export const releaseOf = memoized((rollout: Rollout): ReleaseState => decodeRelease(rollout.status ?? {}, rollout));

@@ -1,0 +1,112 @@
+import type { Replicas } from './spec.js';
+import type { DesiredTraffic, ExitReason, PodHash, Setup, StepState, Superseded, TemplateHash } from './status.js';
+
+// The state of a Rollout's release. `position.ts` stores it, and only `release/transitions.ts` changes it.
+
+export interface ReleaseIdentity {
+  readonly id: string;
+  /** The pod template that is being released. */
+  readonly revision: TemplateHash;
+  readonly startedAt: string;
+  /** The style, workload and routings with which it began, so that it is undone as it was done. */
+  readonly setup: Setup;
+  /** The TrafficRouting that it takes part in. */
+  readonly sharedRoute: string | undefined;
+  /** Of the steps as they were last read. A different hash means that they have been edited. */
+  readonly stepsHash: string;
+  /** Each of these three is unknown until the workload has shown it. */
+  readonly podHash: PodHash | undefined;
+  readonly stablePodHash: PodHash | undefined;
+  readonly stableRevision: TemplateHash | undefined;
+  /** Set only for a rollback in batches: how many pods never left the revision that it returns to. */
+  readonly alreadyUpdated: number | undefined;
+}
+
+/** What the steps have asked for so far. Every decision checks it again, which is what repairs drift. */
+export interface Desired {
+  /** Whether the stable Service is to be kept off the new pods. Unset before the first step. */
+  readonly isolated?: boolean;
+  readonly replicas?: Replicas;
+  /** The most pods asked for before a jump back, which removes none. */
+  readonly peak?: Replicas;
+  readonly traffic?: DesiredTraffic;
+}
+
+export interface StepPosition {
+  readonly step: number;
+  readonly state: StepState;
+  readonly since: string;
+  readonly desired: Desired;
+}
+
+interface TearingDown extends ReleaseIdentity {
+  /** Kubernetes was replacing the workload's pods when this began, so the new pods may be all that serve. */
+  readonly stableMayBeShort: boolean;
+}
+
+/** What the release before set up is going. */
+export interface Clearing extends TearingDown {
+  readonly stage: 'Clearing';
+  /** The release before, for as long as its Cleanup hooks are still to be called. */
+  readonly superseded: Superseded | undefined;
+}
+
+export interface Stepping extends ReleaseIdentity, StepPosition {
+  readonly stage: 'Stepping';
+  /** Set once Sluice itself has decided to abort. */
+  readonly abortCause: string | undefined;
+}
+
+export interface Exiting extends TearingDown {
+  readonly stage: 'Exiting';
+  readonly reason: ExitReason;
+  readonly reached: StepPosition;
+  /** Stored before the write that resumes the workload, so that the loss of the hold is known to be our doing. */
+  readonly workloadResumed: boolean;
+  /** The stable template, once the workload has been put back on it. */
+  readonly revertedTo: TemplateHash | undefined;
+  readonly superseded: Superseded | undefined;
+  readonly abortCause: string | undefined;
+  /** The release had been aborted before this exit, so history has its outcome already. */
+  readonly afterAbort: boolean;
+}
+
+/** At rest, with the workload still held. */
+export interface Aborted extends TearingDown {
+  readonly stage: 'Aborted';
+  readonly reached: StepPosition;
+  readonly abortCause: string | undefined;
+}
+
+export type Release = Clearing | Stepping | Exiting | Aborted;
+
+export const IDLE = { stage: 'Idle' } as const;
+export type ReleaseState = Release | typeof IDLE;
+export type Stage = ReleaseState['stage'];
+
+export function running(state: ReleaseState): Release | undefined {
+  return state.stage === 'Idle' ? undefined : state;
+}
+
+/** How far the steps have come, or had come when they ended. */
+export function stepPositionOf(release: Release): StepPosition {
+  if (release.stage === 'Clearing') return { step: 1, state: 'Initializing', since: release.startedAt, desired: {} };
+  if (release.stage !== 'Stepping') return release.reached;
+  const { step, state, since, desired } = release;
+  return { step, state, since, desired };
+}
+
+/** Why the steps have ended, if they have. */
+export function exitOf(state: ReleaseState): ExitReason | undefined {
+  if (state.stage === 'Aborted') return 'Abort';
+  return state.stage === 'Exiting' ? state.reason : undefined;
+}
+
+export function hasBeenAborted(state: ReleaseState): boolean {
+  return state.stage === 'Aborted' || (state.stage === 'Exiting' && state.afterAbort);
+}
+
+/** The template that the workload has, unless someone has changed it since the release last looked. */
+export function expectedTemplate(release: Release): TemplateHash {
+  return (release.stage === 'Exiting' ? release.revertedTo : undefined) ?? release.revision;
+}

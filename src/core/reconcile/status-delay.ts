@@ -1,0 +1,45 @@
+import { Duration } from 'luxon';
+import { isRecord } from '../objects/json.js';
+import type { Clock } from './ports.js';
+
+const SHORTEST_MS = 250;
+const LONGEST_FOR_DESCRIPTION_MS = 2000;
+const LONGEST_FOR_REWORDING_MS = 30_000;
+const WORDING = ['message', 'lastUpdateTime'];
+
+function onlyRewords(a: unknown, b: unknown): boolean {
+  if (Array.isArray(a) && Array.isArray(b))
+    return a.length === b.length && a.every((item, index) => onlyRewords(item, b[index]));
+  if (!isRecord(a) || !isRecord(b)) return a === b;
+  return Object.keys({ ...a, ...b }).every((key) => WORDING.includes(key) || onlyRewords(a[key], b[key]));
+}
+
+/** Puts off the status writes of one object on which nothing depends. */
+export class StatusDelay {
+  /** Both are on this process's clock. */
+  private staleSince: Duration | undefined;
+  private reworded: { at: Duration; gapMs: number } | undefined;
+
+  constructor(private readonly clock: Clock) {}
+
+  /** For how much longer `next` can go unwritten. Undefined means that it is written now, or that there is none. */
+  left(stored: unknown, next: unknown, onlyDescribes: boolean, lastWriteMs: number): Duration | undefined {
+    const { uptime } = this.clock.now();
+    const since = this.staleSince ?? uptime;
+    this.staleSince = undefined;
+    if (next === undefined) return undefined;
+    // Most waits are over sooner than this, and telling of each would double the writes. A slow API server is told less.
+    const delayMs = onlyDescribes ? Math.min(Math.max(SHORTEST_MS, 10 * lastWriteMs), LONGEST_FOR_DESCRIPTION_MS) : 0;
+    // Someone else's error text may differ each time it is asked for, and every write of it wakes the reconciler again.
+    const rewords = onlyRewords(stored, next);
+    const { at = since, gapMs = 0 } = (rewords ? this.reworded : undefined) ?? {};
+    const leftMs = Math.max(since.toMillis() + delayMs, at.toMillis() + gapMs) - uptime.toMillis();
+    if (leftMs > 0) {
+      this.staleSince = since;
+      return Duration.fromMillis(leftMs);
+    }
+    const nextGapMs = Math.min(Math.max(SHORTEST_MS, 2 * gapMs), LONGEST_FOR_REWORDING_MS);
+    this.reworded = rewords ? { at: uptime, gapMs: nextGapMs } : undefined;
+    return undefined;
+  }
+}

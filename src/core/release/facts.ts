@@ -1,0 +1,119 @@
+import { analysisErrors } from '../analysis/validate.js';
+import type { AnalysisStatus } from '../api/analysis.js';
+import { describeErrors } from '../api/field-error.js';
+import type { HookStatus } from '../api/hooks.js';
+import { ABORT, APPROVE, PROMOTE } from '../api/keys.js';
+import { releaseOf } from '../api/position.js';
+import { running, type ReleaseState } from '../api/release.js';
+import { routingOf, type Rollout } from '../api/rollout.js';
+import type { HistoryEntry } from '../api/status.js';
+import { TRAFFIC_ROUTINGS } from '../api/traffic-routing.js';
+import { specErrors } from '../api/validate.js';
+import { fault, type Wait } from '../effects/outcome.js';
+import type { Time } from '../effects/time.js';
+import { GraceExpectations } from '../grace/expectations.js';
+import { providerErrors } from '../traffic/registry.js';
+import { Routing } from '../traffic/routing.js';
+import { SharedRoute, sharedRouteName } from '../traffic/shared-route.js';
+import { isBypassed } from '../workloads/hold.js';
+import { openWorkload } from '../workloads/registry.js';
+import type { Workload } from '../workloads/workload.js';
+import type { Snapshot } from './snapshot.js';
+
+/** What status remembers beside the release's state. */
+export interface Records {
+  readonly grace: GraceExpectations;
+  readonly hooks: ReadonlyMap<string, HookStatus>;
+  readonly analysis: AnalysisStatus | undefined;
+  readonly history: HistoryEntry[];
+}
+
+export type Command = typeof ABORT | typeof PROMOTE | typeof APPROVE;
+
+/** What a snapshot says, worked out once. Nothing in here changes during a decision. */
+export interface Facts {
+  readonly snapshot: Snapshot;
+  readonly time: Time;
+  readonly rollout: Rollout;
+  /** How status refers to the Rollout itself. */
+  readonly resource: string;
+  readonly workload: Workload;
+  readonly routing: Routing | undefined;
+  readonly shared: SharedRoute | undefined;
+  /** As status has them. */
+  readonly stored: { readonly release: ReleaseState; readonly records: Records };
+  /** The annotations by which users steer, with a revision's public name turned into its template hash. */
+  readonly commands: Readonly<Record<Command, string | undefined>>;
+  /** Whether this Rollout holds the workload. */
+  readonly held: boolean;
+  /** Whether the template that the workload is held on has been aborted. */
+  readonly aborted: boolean;
+  readonly paused: boolean;
+  readonly deleting: boolean;
+  /** Why the Rollout no longer manages the workload, if it does not. */
+  readonly leaving: 'Deleted' | 'Disabled' | 'Bypassed' | undefined;
+  /** Whether any object still bears a change of this Rollout's, other than the hold. */
+  readonly hasLeftovers: boolean;
+  /** Set for a Rollout that got past admission, or in before it. */
+  readonly invalid: Wait | undefined;
+}
+
+function commandsIn(rollout: Rollout, workload: Workload): Facts['commands'] {
+  const read = (key: Command): string | undefined => {
+    const [name, ...rest] = rollout.metadata.annotations?.[key]?.split('/') ?? [];
+    if (name === undefined) return undefined;
+    const known = [running(releaseOf(rollout)), workload];
+    return [known.find((each) => each && workload.publicRevision(each) === name)?.revision ?? name, ...rest].join('/');
+  };
+  return { [ABORT]: read(ABORT), [PROMOTE]: read(PROMOTE), [APPROVE]: read(APPROVE) };
+}
+
+function leavingReason({ metadata, spec }: Rollout, { object }: Workload): Facts['leaving'] {
+  if (metadata.deletionTimestamp) return 'Deleted';
+  if (spec.disabled) return 'Disabled';
+  return object && isBypassed(object) ? 'Bypassed' : undefined;
+}
+
+function specProblem({ rollout, routing, presets, elder }: Snapshot, resource: string): Wait | undefined {
+  // The limit on partition steps is the administrator's, and applies at admission.
+  const errors = [
+    ...specErrors(rollout, 100),
+    ...providerErrors(rollout, routing.scripts),
+    ...analysisErrors(rollout, presets),
+  ];
+  if (elder) errors.push({ field: 'spec.workloadRef', cause: `is already managed by Rollout ${elder.metadata.name}` });
+  return errors.length > 0 ? fault('InvalidSpec', resource, describeErrors(errors)) : undefined;
+}
+
+function storedRecords({ rollout: { status }, timers }: Snapshot, time: Time): Records {
+  return {
+    grace: new GraceExpectations(status?.graceExpectations ?? [], timers, time),
+    hooks: new Map(status?.hooks?.map((hook) => [hook.name, hook])),
+    analysis: status?.analysis,
+    history: status?.history ?? [],
+  };
+}
+
+export function observe(snapshot: Snapshot, time: Time): Facts {
+  const { rollout, routing: objects } = snapshot;
+  const resource = `Rollout/${rollout.metadata.name}`;
+  const workload = openWorkload(rollout, snapshot.workload, snapshot.readLive);
+  const labels = workload.object?.spec.template.metadata?.labels;
+  const pods = { pods: workload.pods, hashLabel: workload.style.hashLabel, labels };
+  const routing = routingOf(rollout) && new Routing(rollout, objects, pods);
+  const sharedName = sharedRouteName(rollout);
+  const shared = sharedName ? new SharedRoute(rollout, sharedName, objects.get(TRAFFIC_ROUTINGS, sharedName)) : undefined;
+  const commands = commandsIn(rollout, workload);
+  const held = workload.heldBy === rollout.metadata.name;
+  const leaving = leavingReason(rollout, workload);
+  const keptHeld = snapshot.keepHeld === true && (leaving === 'Deleted' || leaving === 'Disabled');
+  return {
+    ...{ snapshot, time, rollout, resource, workload, routing, shared, commands, held, leaving },
+    stored: { release: releaseOf(rollout), records: storedRecords(snapshot, time) },
+    aborted: held && (keptHeld || commands[ABORT] === workload.revision),
+    paused: rollout.spec.strategy.paused === true,
+    deleting: leaving === 'Deleted',
+    hasLeftovers: workload.hasLeftovers || routing?.hasLeftovers === true || shared?.joined === true,
+    invalid: specProblem(snapshot, resource),
+  };
+}

@@ -1,0 +1,23 @@
+import { ABORTED, STABLE_REVISION } from '../api/keys.js';
+import { workloadTypeOf } from '../api/workload-kinds.js';
+import { DONE, writeOrDone, type Outcome } from '../effects/outcome.js';
+import { holdAgain } from '../workloads/hold.js';
+import { undoHold } from '../workloads/originals.js';
+import type { Facts } from './facts.js';
+
+/**
+ * One apply can change both a template and the Rollout, and the webhook may hold the workload before it sees the new
+ * spec. This makes the holds what they would be had the Rollout arrived first, so that a release runs under one spec.
+ */
+export function matchHoldsToSpec({ rollout, workload, snapshot, held, invalid }: Facts): Outcome {
+  const { name } = rollout.metadata;
+  // A workload on which a release has run may have routing that depends on its hold, so it is left to `sluice cleanup`.
+  const unnamed = snapshot.otherHeld.find(
+    ({ metadata }) => !metadata.labels?.[STABLE_REVISION] && !metadata.annotations?.[ABORTED],
+  );
+  const type = unnamed && workloadTypeOf(unnamed);
+  // A stale Rollout could make the workload that it now names look like one that it no longer does.
+  if (type && !snapshot.readLive.has('self')) return { kind: 'reread', of: 'self' };
+  if (type) return writeOrDone(undoHold({ type, heldFields: {} }, unnamed, name));
+  return held && workload.object && !invalid ? writeOrDone(holdAgain(workload.style, workload.object, name)) : DONE;
+}

@@ -1,0 +1,47 @@
+import { stepsOf, type Rollout } from '../../api/rollout.js';
+import { subStatusOf } from '../../api/sub-status.js';
+import type { Facts } from '../facts.js';
+
+/** What a stage says when a part of its work is done. */
+export type StageEvent =
+  | 'Cleared'
+  | 'Initialized'
+  | 'BeforeStepHooksPassed'
+  | 'ServicesReady'
+  | 'PodsReady'
+  | 'TrafficRouted'
+  | 'ChecksPassed'
+  | 'Approved'
+  | 'PauseOver'
+  | 'StepPassed'
+  | 'StepsPassed'
+  | 'StepsSkipped'
+  | 'ResumingWorkload'
+  | 'SupersededCleanedUp'
+  | 'ExitDone';
+
+/** Something that happens once, as opposed to a fact, which is still true in the next decision. */
+export type ReleaseEvent = { kind: 'event' } & (
+  { name: StageEvent | 'ApprovedInStatus' } | { name: 'Jump'; step: number } | { name: 'AbortDue'; cause: string }
+);
+
+/** The last task of a state. */
+export function raise(name: StageEvent): () => { outcome: ReleaseEvent } {
+  return () => ({ outcome: { kind: 'event', name } });
+}
+
+/** The `nextStepIndex` that status shows at `step`. */
+export function nextStep(rollout: Rollout, step: number): number {
+  return step < stepsOf(rollout).length ? step + 1 : -1;
+}
+
+/** Clients jump and approve by writing to the public sub-status, so a request is a difference from what we put there. */
+export function requestInStatus({ rollout, stored: { release } }: Facts): ReleaseEvent | undefined {
+  const written = subStatusOf(rollout);
+  if (release.stage !== 'Stepping' || !written) return undefined;
+  const step = written.nextStepIndex;
+  if (step !== nextStep(rollout, release.step) && step >= 1 && step <= stepsOf(rollout).length)
+    return { kind: 'event', name: 'Jump', step };
+  const approved = release.state === 'StepPaused' && written.currentStepState === 'StepReady';
+  return approved ? { kind: 'event', name: 'ApprovedInStatus' } : undefined;
+}

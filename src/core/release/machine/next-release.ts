@@ -1,0 +1,148 @@
+import { setupOf } from '../../api/position.js';
+import {
+  exitOf,
+  expectedTemplate,
+  hasBeenAborted,
+  running,
+  stepPositionOf,
+  type Aborted,
+  type Clearing,
+  type Exiting,
+  type Release,
+  type ReleaseIdentity,
+  type Stepping,
+} from '../../api/release.js';
+import { stepsHash } from '../../api/rollout.js';
+import type { ExitReason } from '../../api/status.js';
+import { timestamp } from '../../effects/time.js';
+import { digest } from '../../objects/json.js';
+import { ENDINGS, SUPERSEDED } from '../endings.js';
+import { hooksAt } from '../hooks.js';
+import type { Situation } from '../task.js';
+import { handBackReason, stableOf } from './stable.js';
+
+// Where the transition table's rows lead, from one stage to another.
+
+function identityOf(release: Release): ReleaseIdentity {
+  const { id, revision, startedAt, setup, sharedRoute, stepsHash, podHash } = release;
+  const { stablePodHash, stableRevision, alreadyUpdated } = release;
+  return { id, revision, startedAt, setup, sharedRoute, stepsHash, podHash, stablePodHash, stableRevision, alreadyUpdated };
+}
+
+/** How a release is said to have ended when another takes over. A promotion counts once the workload is resumed. */
+export function outcomeWhenReplaced(release: Release, inBatches: boolean): string {
+  if (inBatches) return ENDINGS.Rollback.outcome;
+  const exit = exitOf(release);
+  const unfinished = release.stage === 'Exiting' && exit === 'Success' && !release.workloadResumed;
+  return exit && !unfinished ? ENDINGS[exit].outcome : SUPERSEDED;
+}
+
+/** If `previous` was itself still waiting to clean up after another, it has started nothing of its own to clean up. */
+function owedCleanup({ facts }: Situation, previous: Release, inBatches: boolean): Clearing['superseded'] {
+  if (hasBeenAborted(previous) || hooksAt(facts, 'Cleanup').length === 0) return undefined;
+  const inherited = previous.stage === 'Clearing' || previous.stage === 'Exiting' ? previous.superseded : undefined;
+  const revision = facts.workload.publicRevision(previous);
+  return inherited ?? { id: previous.id, revision, outcome: outcomeWhenReplaced(previous, inBatches) };
+}
+
+/** Whether Kubernetes has been updating the workload by itself, so that its pods may be anywhere between two revisions. */
+function ranUnheld({ facts, release }: Situation): boolean {
+  if (release.stage !== 'Exiting') return release.stage === 'Idle' && !facts.held;
+  return release.reason !== 'Rollback' && (release.workloadResumed || release.reason === 'Unheld');
+}
+
+export function withStable<R extends ReleaseIdentity>(situation: Situation, release: R): R {
+  const stable = stableOf(situation);
+  if (stable?.kind !== 'stable') return release;
+  return { ...release, stablePodHash: stable.podHash, stableRevision: stable.revision };
+}
+
+/** A release of the workload's present template. It first clears away what was there before, if anything was. */
+export function begin(situation: Situation): Clearing | Stepping {
+  const { rollout, workload, shared, time, hasLeftovers } = situation.facts;
+  const previous = running(situation.release);
+  const unheld = ranUnheld(situation);
+  const startedAt = timestamp(time.wall);
+  const identity = withStable<ReleaseIdentity>(situation, {
+    id: digest([rollout.metadata.name, workload.revision, startedAt, previous?.id], 10),
+    revision: workload.revision,
+    startedAt,
+    setup: setupOf(rollout),
+    sharedRoute: shared?.name,
+    stepsHash: stepsHash(rollout),
+    podHash: undefined,
+    stablePodHash: unheld ? undefined : previous?.stablePodHash,
+    stableRevision: undefined,
+    alreadyUpdated: undefined,
+  });
+  const clearing: Clearing = {
+    ...identity,
+    stage: 'Clearing',
+    stableMayBeShort: unheld || (previous !== undefined && previous.stage !== 'Stepping' && previous.stableMayBeShort),
+    superseded: previous && owedCleanup(situation, previous, false),
+  };
+  return previous || hasLeftovers ? clearing : startSteps({ release: clearing });
+}
+
+/** A release of the old revision, over the pods that have left it. The two revisions swap their roles. */
+export function beginRollbackInBatches(situation: Situation<Release>): Clearing {
+  const { facts, release } = situation;
+  return {
+    ...identityOf(begin(situation)),
+    stage: 'Clearing',
+    podHash: release.stablePodHash,
+    stablePodHash: release.podHash,
+    stableRevision: release.revision,
+    alreadyUpdated: Math.max(0, facts.workload.replicas - facts.workload.newPods(release).length),
+    stableMayBeShort: release.stage !== 'Stepping' && release.stableMayBeShort,
+    superseded: owedCleanup(situation, release, true),
+  };
+}
+
+export function startSteps({ release }: { release: Clearing }): Stepping {
+  return { ...identityOf(release), ...stepPositionOf(release), stage: 'Stepping', abortCause: undefined };
+}
+
+export function aborted({ release }: { release: Exiting }): Aborted {
+  const { reached, abortCause, stableMayBeShort } = release;
+  return { ...identityOf(release), stage: 'Aborted', reached, abortCause, stableMayBeShort };
+}
+
+/** A release that is on this exit already stays as it is. On another, it starts the new order from its top. */
+export function exit(release: Release, reason: ExitReason): Release {
+  if (exitOf(release) === reason) return release;
+  const earlier = release.stage === 'Exiting' ? release : undefined;
+  const workloadResumed = earlier?.workloadResumed ?? false;
+  const exiting: Exiting = {
+    ...identityOf(release),
+    stage: 'Exiting',
+    reason,
+    reached: stepPositionOf(release),
+    workloadResumed,
+    stableMayBeShort: workloadResumed || reason === 'Unheld' || (release.stage !== 'Stepping' && release.stableMayBeShort),
+    revertedTo: earlier?.revertedTo,
+    superseded: release.stage === 'Clearing' ? release.superseded : earlier?.superseded,
+    abortCause: release.stage === 'Clearing' ? undefined : release.abortCause,
+    afterAbort: hasBeenAborted(release),
+  };
+  return reason === 'Abort' && exiting.afterAbort ? aborted({ release: exiting }) : exiting;
+}
+
+export function exiting(reason: ExitReason): (situation: Situation<Release>) => Release {
+  return ({ release }) => exit(release, reason);
+}
+
+export function handBack({ facts, release }: Situation<Release>): Release {
+  const reason = handBackReason(facts) ?? facts.leaving;
+  return reason ? exit(release, reason) : release;
+}
+
+export function rollBack({ facts: { workload }, release }: Situation<Release>): Release {
+  const next = exit(release, 'Rollback');
+  const noted = next === release && expectedTemplate(next) === workload.revision;
+  return next.stage === 'Exiting' && !noted ? { ...next, revertedTo: workload.revision } : next;
+}
+
+export function promote({ facts, release }: Situation<Stepping>): Release {
+  return exit({ ...release, state: 'Completed', since: timestamp(facts.time.wall) }, 'Success');
+}

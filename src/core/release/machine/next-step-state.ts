@@ -1,0 +1,57 @@
+import type { Desired, Stepping } from '../../api/release.js';
+import { stepsHash, stepsOf } from '../../api/rollout.js';
+import type { StepState } from '../../api/status.js';
+import { timestamp } from '../../effects/time.js';
+import { trafficOf } from '../../traffic/registry.js';
+import { currentStep, hasNoPause, needsIsolation } from '../current-step.js';
+import type { Situation } from '../task.js';
+
+// Where the transition table's rows lead within the stage Stepping.
+
+type Now = Situation<Stepping>;
+
+export function inState({ facts, release }: Now, state: StepState, desired?: Desired): Stepping {
+  return { ...release, state, since: timestamp(facts.time.wall), desired: { ...release.desired, ...desired } };
+}
+
+export function atStep(situation: Now, step: number): Stepping {
+  return { ...inState(situation, 'BeforeStepUpgrade'), step, stepsHash: stepsHash(situation.facts.rollout) };
+}
+
+/** The current step if it still asks for the pods that there are, else the first that does. */
+export function atStepAfterEdit(situation: Now): Stepping {
+  const { facts, release } = situation;
+  if (release.desired.replicas === undefined) return atStep(situation, 1);
+  const have = facts.workload.count(release, release.desired.replicas);
+  const enough = stepsOf(facts.rollout).map(({ replicas }) => facts.workload.count(release, replicas) >= have);
+  if (enough[release.step - 1]) return atStep(situation, release.step);
+  return atStep(situation, enough.includes(true) ? enough.indexOf(true) + 1 : enough.length);
+}
+
+/** Traffic can be split only while the two sides have Services of their own. */
+export function withIsolation({ release }: Now, isolated: boolean): Stepping {
+  return { ...release, desired: { ...release.desired, isolated, traffic: isolated ? release.desired.traffic : undefined } };
+}
+
+export function withStepIsolation(situation: Now): Stepping {
+  return withIsolation(situation, needsIsolation(situation));
+}
+
+export function withStepPods(situation: Now): Stepping {
+  const { facts, release } = situation;
+  const { replicas } = currentStep(situation);
+  const { replicas: before, peak } = release.desired;
+  const count = facts.workload.count.bind(facts.workload, release);
+  const goesBack = count(before) > Math.max(count(replicas), count(peak));
+  return inState(situation, 'StepUpgrade', { replicas, peak: goesBack ? before : peak });
+}
+
+export function withStepTraffic(situation: Now): Stepping {
+  const step = currentStep(situation);
+  const traffic = situation.facts.routing && situation.release.desired.isolated ? trafficOf(step) : undefined;
+  return inState(situation, 'StepTrafficRouting', traffic && { traffic: { ...traffic, replicas: step.replicas ?? 1 } });
+}
+
+export function atPause(situation: Now): Stepping {
+  return inState(situation, hasNoPause(situation) ? 'StepReady' : 'StepPaused');
+}

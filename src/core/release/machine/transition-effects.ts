@@ -1,0 +1,108 @@
+import { exitOf, hasBeenAborted, running, type Release, type Stepping } from '../../api/release.js';
+import { stepsOf } from '../../api/rollout.js';
+import { HISTORY_LENGTH } from '../../api/status.js';
+import { notice, warning, type Report } from '../../effects/report.js';
+import { timestamp } from '../../effects/time.js';
+import { sameJson } from '../../objects/json.js';
+import { pauseWait } from '../current-step.js';
+import { ENDINGS } from '../endings.js';
+import { startMeasuring } from '../measuring.js';
+import { after, merge, type Result, type Situation } from '../task.js';
+import { outcomeWhenReplaced } from './next-release.js';
+import type { Transition } from './transitions.js';
+import { reasonToSkip } from './triggers.js';
+
+// What a change of state records and reports. The situation has the new state.
+
+type Effect = (situation: Situation, transition: Transition) => Result;
+
+/** The outcome for history, if the transition ends a release that history does not have yet. */
+function outcomeOf(before: Release, release: Release | undefined): string | undefined {
+  const exit = exitOf(before);
+  if (hasBeenAborted(before) || exit === 'Leftovers') return undefined;
+  if (release && release.id !== before.id) return outcomeWhenReplaced(before, release.alreadyUpdated !== undefined);
+  return exit && (!release || release.stage === 'Aborted') ? ENDINGS[exit].outcome : undefined;
+}
+
+const recordOutcome: Effect = ({ facts, release, records }, { before }) => {
+  const outcome = before.stage !== 'Idle' && outcomeOf(before, running(release));
+  if (!outcome) return {};
+  const { revision, stableRevision: replaces, startedAt } = before;
+  const entry = { revision, replaces, outcome, startedAt, endedAt: timestamp(facts.time.wall) };
+  return {
+    records: { history: [entry, ...records.history].slice(0, HISTORY_LENGTH) },
+    reports: [{ kind: 'release', outcome, message: `Revision ${revision}: ${outcome}` }],
+  };
+};
+
+const releaseStarted: Effect = ({ facts, release, records }, { before }) => {
+  if (release.stage === 'Idle' || release.id === running(before)?.id) return {};
+  const { workload, routing, held, hasLeftovers } = facts;
+  // With no status, nothing says when these last changed, so none of their grace periods may be skipped.
+  const inherited = before.stage === 'Idle' && hasLeftovers ? [workload.canaryResource, ...(routing?.resources ?? [])] : [];
+  const grace = records.grace.expect(inherited, 'inherit').forget([workload.resource, workload.ownPodsResource]);
+  const message = `Releasing revision ${release.revision} of ${workload.resource}`;
+  return { records: { grace }, reports: held ? [notice('ReleaseStarted', message)] : [] };
+};
+
+const releaseClosed: Effect = ({ facts, release, records: { grace } }, { before }) => {
+  if (release.stage !== 'Idle') return {};
+  const records = { grace: grace.forget(grace.entries.map(({ resource }) => resource)) };
+  if (before.stage !== 'Aborted') return { records };
+  const advice = facts.deleting ? 'revert its template, then run "sluice cleanup --apply"' : 'revert its template';
+  const message = `${facts.workload.resource} stays held, because revision ${before.revision} was aborted; ${advice}`;
+  return { records, reports: [warning('LeftHeld', message)] };
+};
+
+const exitTaken: Effect = ({ release }, { before }) => {
+  const reason = exitOf(release);
+  if (release.stage === 'Idle' || release.stage === 'Clearing' || !reason || reason === exitOf(before)) return {};
+  const cause = (reason === 'Abort' ? release.abortCause : undefined) ?? ENDINGS[reason].cause;
+  const message = `Finalising revision ${release.revision} (${reason}): ${cause}`;
+  if (reason === 'Abort') return { reports: [warning('Aborting', message)] };
+  return { reports: [reason === 'Unheld' ? warning('Unheld', message) : notice('Finalising', message)] };
+};
+
+/** Says why the steps did not simply go on, where a user made them do otherwise. */
+const steered: Effect = (situation, { before, release, event }) => {
+  if (before.stage !== 'Stepping') return {};
+  const one = (report: Report): Result => ({ reports: [report] });
+  if (event?.name === 'Jump') return one(notice('Jumped', `Jumping from step ${before.step} to step ${event.step}`));
+  if (event?.name === 'Approved' || event?.name === 'ApprovedInStatus')
+    return one(notice('Approved', `Step ${before.step} was approved`));
+  const skipped = event?.name === 'StepsSkipped' && reasonToSkip({ ...situation, release: before });
+  if (skipped) return one(notice('StepsSkipped', `Skipping the remaining steps, because ${skipped}`));
+  const edited = !event && release.stage === 'Stepping' && release.stepsHash !== before.stepsHash;
+  return edited ? one(notice('StepsEdited', 'The steps were edited')) : {};
+};
+
+/** New traffic needs its grace periods in full, even if someone else has just made the very same change. */
+function expectTraffic({ facts: { routing }, release, records }: Situation<Stepping>, before: Stepping): Result {
+  const [now, earlier] = [release.desired.traffic, before.desired.traffic];
+  if (!routing || !now) return {};
+  const changed = !sameJson({ ...now, replicas: 0 }, { ...earlier, replicas: 0 });
+  const grace = records.grace
+    .reopen(earlier ? [] : routing.splits.map(({ canaryResource }) => canaryResource))
+    .expect(changed ? routing.routeResources : [], 'plan');
+  return { records: { grace } };
+}
+
+const stepStateEntered: Effect = (situation, { before, event }) => {
+  const { facts, release } = situation;
+  if (release.stage !== 'Stepping' || before.stage !== 'Stepping') return {};
+  const moved = release.state !== before.state || release.stepsHash !== before.stepsHash || event?.name === 'Jump';
+  if (!moved) return {};
+  const now = { ...situation, release };
+  if (release.state === 'BeforeStepUpgrade')
+    return { reports: [notice('StepStarted', `Step ${release.step} of ${stepsOf(facts.rollout).length}`)] };
+  if (release.state === 'StepTrafficRouting') return expectTraffic(now, before);
+  if (release.state === 'StepMetricsAnalysis') return startMeasuring(now);
+  const pause = release.state === 'StepPaused' && pauseWait(now);
+  return pause ? { reports: [notice('StepPaused', `Step ${release.step} is in place; waiting for ${pause.message}`)] } : {};
+};
+
+const EFFECTS = [recordOutcome, releaseStarted, releaseClosed, steered, exitTaken, stepStateEntered];
+
+export function effectsOf(situation: Situation, transition: Transition): Result {
+  return EFFECTS.reduce<Result>((result, effect) => merge(result, effect(after(situation, result), transition)), {});
+}

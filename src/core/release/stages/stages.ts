@@ -1,0 +1,37 @@
+import { exitOf } from '../../api/release.js';
+import { watchChecks } from '../checks.js';
+import { restoreRoutes } from '../exit-steps.js';
+import { undecided } from '../machine/stable.js';
+import { leftHeld } from '../machine/triggers.js';
+import { gated, inOrder, type Result, type Situation } from '../task.js';
+import { idle } from './idle.js';
+import { stepping } from './stepping.js';
+import { aborted, clearing, exiting } from './tearing-down.js';
+
+/** With the workload out of sight, the one safe thing to do is to take traffic off a revision that is to have none. */
+function whileUnreadable(situation: Situation): Result {
+  const { facts, release } = situation;
+  const outcome = facts.snapshot.unreadable;
+  if (release.stage === 'Idle' || release.stage === 'Stepping' || exitOf(release) === 'Success') return { outcome };
+  return inOrder(gated(restoreRoutes), () => ({ outcome }))({ ...situation, release });
+}
+
+/** The work of the stage that the release is in. It starts from its top in every decision, which repairs any drift. */
+export function runStage(situation: Situation): Result {
+  const { facts, release } = situation;
+  if (facts.snapshot.unreadable) return whileUnreadable(situation);
+  const open = release.stage === 'Idle' && leftHeld(situation) ? undefined : undecided(situation);
+  if (open) return { outcome: open };
+  switch (release.stage) {
+    case 'Idle':
+      return idle(facts);
+    case 'Clearing':
+      return inOrder(watchChecks, clearing)({ ...situation, release });
+    case 'Stepping':
+      return inOrder(watchChecks, stepping)({ ...situation, release });
+    case 'Exiting':
+      return inOrder(watchChecks, exiting)({ ...situation, release });
+    case 'Aborted':
+      return inOrder(watchChecks, aborted)({ ...situation, release });
+  }
+}

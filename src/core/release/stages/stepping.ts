@@ -1,0 +1,86 @@
+import type { Stepping } from '../../api/release.js';
+import { stepsOf } from '../../api/rollout.js';
+import type { StepState } from '../../api/status.js';
+import { fault } from '../../effects/outcome.js';
+import { awaitChecks, ensureChecks } from '../checks.js';
+import { isApproved, isLastStep, needsIsolation, pauseWait } from '../current-step.js';
+import { hooksAt, passHooks } from '../hooks.js';
+import { raise } from '../machine/events.js';
+import { stableOf } from '../machine/stable.js';
+import { reasonToSkip } from '../machine/triggers.js';
+import { labelAlreadyUpdatedPods } from '../pod-labels.js';
+import { setupProblem, unlessPaused } from '../problems.js';
+import { inOrder, onlyIf, whileWaiting, type Task } from '../task.js';
+import { ensureDesired, ensureIsolation, ensurePods, ensureTraffic, withdrawUnservedTraffic } from './desired.js';
+
+const requireSetup: Task<Stepping> = (situation) => {
+  const { facts, release } = situation;
+  const stable = stableOf(situation);
+  const count = stepsOf(facts.rollout).length;
+  const message = `status.position.step is ${release.step}, and the Rollout has ${count} steps; abort the release, or revert the template`;
+  const outOfRange = release.step < 1 || release.step > count ? fault('InvalidStatus', facts.resource, message) : undefined;
+  const problem = setupProblem(facts, release.state === 'Initializing') ?? outOfRange;
+  return { outcome: problem ?? (stable?.kind === 'stable' ? undefined : stable) };
+};
+
+const awaitPause: Task<Stepping> = (situation) => {
+  const outcome = pauseWait(situation);
+  if (!outcome) return raise(isApproved(situation) ? 'Approved' : 'PauseOver')();
+  return { outcome, wakeUps: outcome.until && [outcome.until.diff(situation.facts.time.wall)] };
+};
+
+/** From its traffic on, a step is kept in place, and is measured even while `spec.strategy.paused` is set. */
+const stayInPlace = inOrder(ensureDesired, ensureChecks, unlessPaused);
+
+const leaveStep = inOrder<Stepping>(
+  stayInPlace,
+  passHooks('AfterStep'),
+  onlyIf(isLastStep, inOrder(passHooks('BeforePromotion'), raise('StepsPassed'))),
+  raise('StepPassed'),
+);
+
+/** A step puts its Services, pods and traffic in place, in that order. Meanwhile, what the step before set up is kept. */
+const STATES: Record<StepState, Task<Stepping>> = {
+  Initializing: inOrder(
+    onlyIf(({ facts }) => hooksAt(facts, 'BeforeRelease').length > 0, unlessPaused),
+    passHooks('BeforeRelease'),
+    labelAlreadyUpdatedPods,
+    raise('Initialized'),
+  ),
+  BeforeStepUpgrade: inOrder(
+    whileWaiting(inOrder(unlessPaused, passHooks('BeforeStep')), ensureDesired),
+    onlyIf((now) => now.release.desired.isolated !== needsIsolation(now), raise('BeforeStepHooksPassed')),
+    ensureIsolation,
+    raise('ServicesReady'),
+  ),
+  StepUpgrade: inOrder(
+    whileWaiting(unlessPaused, ensureDesired),
+    ensureIsolation,
+    whileWaiting(ensurePods, ensureTraffic),
+    raise('PodsReady'),
+  ),
+  StepTrafficRouting: inOrder(stayInPlace, raise('ChecksPassed')),
+  StepMetricsAnalysis: inOrder(stayInPlace, awaitChecks, raise('ChecksPassed')),
+  StepPaused: inOrder(stayInPlace, awaitPause),
+  StepReady: leaveStep,
+  Completed: leaveStep,
+};
+
+/** The steps' checks and hooks are skipped with them. The release's own hooks are not. */
+const skipSteps = inOrder<Stepping>(
+  whileWaiting(
+    inOrder(
+      onlyIf(({ release }) => release.state === 'Initializing', passHooks('BeforeRelease')),
+      passHooks('BeforePromotion'),
+    ),
+    withdrawUnservedTraffic,
+  ),
+  raise('StepsSkipped'),
+);
+
+export const stepping = inOrder<Stepping>(
+  onlyIf((now) => reasonToSkip(now) !== undefined, skipSteps),
+  withdrawUnservedTraffic,
+  requireSetup,
+  (now) => STATES[now.release.state](now),
+);

@@ -1,0 +1,50 @@
+import { ABORT } from '../api/keys.js';
+import { exitName } from '../api/position.js';
+import { exitOf, stepPositionOf, type ReleaseState } from '../api/release.js';
+import { progressDeadline, ROLLOUTS, strategyOf } from '../api/rollout.js';
+import type { Wait } from '../effects/outcome.js';
+import { explain, type Deadline, type Explanation } from '../effects/waiting.js';
+import { addMetadata } from '../objects/metadata.js';
+import type { Write } from '../objects/write.js';
+import { ANALYSIS, failedCheck } from './checks.js';
+import { transition } from './machine/transitions.js';
+import type { Situation } from './task.js';
+
+/** Each state of each step, and each exit, has a deadline of its own. */
+function deadlineOf({ facts, release }: Situation): Deadline | undefined {
+  if (release.stage === 'Idle') return undefined;
+  const { step, state } = stepPositionOf(release);
+  return { duration: progressDeadline(facts.rollout), scope: `${release.id}/${exitName(release) ?? `${step}/${state}`}` };
+}
+
+/** Explains a wait, and holds it to the progress deadline. */
+export function explainWait(situation: Situation, wait: Wait): Explanation {
+  const { rollout, time, held, snapshot } = situation.facts;
+  const explanation = explain(wait, rollout.status ?? {}, deadlineOf(situation), time.wall);
+  const failure = held || snapshot.unreadable ? undefined : failedCheck(situation);
+  if (!failure || explanation.overdue) return explanation;
+  const message = `Too late to abort, but ${failure}. Waiting for ${wait.message}`;
+  return { ...explanation, stalled: 'CheckFailed', message };
+}
+
+function overdueCause({ facts }: Situation, explanation: Explanation | undefined): string | undefined {
+  // Missing data or an outage of Prometheus says nothing about the revision.
+  const counts = explanation?.overdue && explanation.waitingFor.reason !== ANALYSIS;
+  return counts && strategyOf(facts.rollout).abortOnDeadline && !facts.paused ? explanation.message : undefined;
+}
+
+/** Aborts as a user would, so that the abort survives the loss of status and is retried in the same way. */
+export function abortIfDue(
+  situation: Situation,
+  explanation: Explanation | undefined,
+): { release: ReleaseState; write: Write } | undefined {
+  const { facts, release } = situation;
+  const cause = failedCheck(situation) ?? overdueCause(situation, explanation);
+  const abortable = release.stage === 'Stepping' || (release.stage === 'Exiting' && exitOf(release) === 'Success');
+  if (!cause || !facts.held || !abortable) return undefined;
+  const annotations = { [ABORT]: facts.workload.publicRevision(release) };
+  return {
+    release: transition(situation, { kind: 'event', name: 'AbortDue', cause })?.release ?? release,
+    write: addMetadata(ROLLOUTS, facts.rollout, { annotations }),
+  };
+}

@@ -1,0 +1,81 @@
+import { ABORT, BYPASS } from '../../api/keys.js';
+import { encodeRelease, exitName } from '../../api/position.js';
+import { hasBeenAborted, running, stepPositionOf, type Release } from '../../api/release.js';
+import { isDetached, stepsOf, strategyOf } from '../../api/rollout.js';
+import type { RolloutStatus } from '../../api/status.js';
+import { asSubStatus, subStatusOf } from '../../api/sub-status.js';
+import type { Explanation } from '../../effects/waiting.js';
+import type { Facts } from '../facts.js';
+import type { Run } from '../machine/machine.js';
+import { canaryStatusFor } from './canary-status.js';
+import { conditionsFor } from './conditions.js';
+
+function isAdopted({ workload, rollout, snapshot, leaving, invalid }: Facts, { ended }: Run): boolean {
+  if (snapshot.unreadable) return subStatusOf(rollout) !== undefined;
+  if (!workload.object) return false;
+  if (ended ?? subStatusOf(rollout)) return true;
+  return !leaving && !isDetached(rollout) && !invalid && !snapshot.failure;
+}
+
+function phaseOf(facts: Facts, run: Run): string {
+  const { stage } = run.release;
+  if (facts.deleting) return 'Terminating';
+  if (facts.rollout.spec.disabled) return stage === 'Idle' ? 'Disabled' : 'Disabling';
+  if (stage !== 'Idle') return stage === 'Aborted' ? 'Degraded' : 'Progressing';
+  return isAdopted(facts, run) ? 'Healthy' : 'Initial';
+}
+
+function abortedMessage({ workload }: Facts, release: Release & { abortCause: string | undefined }): string {
+  const aborted = `Revision ${release.revision} was aborted${release.abortCause ? ` (${release.abortCause})` : ''}`;
+  return workload.canRestoreStable(release)
+    ? `${aborted}. Change the template, or remove the ${ABORT} annotation to retry`
+    : `${aborted}, and its pods cannot be put back. Revert the template of ${workload.resource}`;
+}
+
+function idleMessage({ workload, leaving, held }: Facts, { records: { history } }: Run): string {
+  if (leaving && held) return `${workload.resource} stays held on an aborted revision`;
+  if (leaving === 'Bypassed') return `${workload.resource} has the ${BYPASS} annotation, so its changes are not held`;
+  if (leaving) return `${workload.resource} is left to Kubernetes`;
+  return history[0] ? `Last release: revision ${history[0].revision}, ${history[0].outcome}` : 'No release yet';
+}
+
+function messageFor(facts: Facts, run: Run, explanation: Explanation | undefined): string {
+  const { release } = run;
+  if (release.stage === 'Idle') return explanation?.message ?? idleMessage(facts, run);
+  if (release.stage === 'Aborted') return explanation?.message ?? abortedMessage(facts, release);
+  const where = exitName(release) ?? `Step ${stepPositionOf(release).step} of ${stepsOf(facts.rollout).length}`;
+  return `${where}: ${explanation?.message ?? run.stoppedAt ?? 'going on'}`;
+}
+
+function unlessEmpty<T>(list: T[]): T[] | undefined {
+  return list.length > 0 ? list : undefined;
+}
+
+export function statusFor(facts: Facts, run: Run, explanation: Explanation | undefined): RolloutStatus {
+  const { rollout, routing } = facts;
+  const { grace, analysis, hooks, history } = run.records;
+  const release = running(run.release);
+  const phase = phaseOf(facts, run);
+  const message = messageFor(facts, run, explanation);
+  const canaryStatus = (release ?? isAdopted(facts, run)) ? canaryStatusFor(facts, run, message) : undefined;
+  // A decision that only writes has no wait to explain, and the deadline goes on running through it.
+  const underWay = release && (run.outcome.kind === 'write' || !hasBeenAborted(release));
+  return {
+    observedGeneration: rollout.metadata.generation,
+    phase,
+    message,
+    currentStepIndex: canaryStatus?.currentStepIndex ?? 0,
+    currentStepState: canaryStatus?.currentStepState ?? '',
+    conditions: conditionsFor(facts, run, { phase, message, explanation }),
+    ...asSubStatus(rollout, canaryStatus),
+    canaryWeight: routing?.canaryWeight,
+    waitingFor: explanation?.waitingFor,
+    progress: explanation?.progress ?? (underWay ? rollout.status?.progress : undefined),
+    graceExpectations: unlessEmpty(grace.entries),
+    analysis,
+    // Only those that the spec still has.
+    hooks: unlessEmpty((strategyOf(rollout).hooks ?? []).flatMap(({ name }) => hooks.get(name) ?? [])),
+    history: unlessEmpty(history),
+    position: release && encodeRelease(release),
+  };
+}

@@ -1,0 +1,56 @@
+import type { Rollout } from '../api/rollout.js';
+import type { PodHash, TemplateHash } from '../api/status.js';
+import type { Style, WorkloadObject, WorkloadType } from '../api/workload-kinds.js';
+import type { LiveRead } from '../effects/outcome.js';
+import type { ControllerRevision, Deployment, Pod, PodTemplate, ReplicaSet } from '../objects/kinds.js';
+import type { Labels } from '../objects/object.js';
+import type { Workload } from './workload.js';
+
+export interface WorkloadObjects {
+  object: WorkloadObject | undefined;
+  replicaSets: ReplicaSet[];
+  revisions: ControllerRevision[];
+  pods: Pod[];
+  /** Found by our label. */
+  canary: { deployments: Deployment[]; replicaSets: ReplicaSet[]; pods: Pod[] };
+}
+
+export interface WorkloadInput {
+  style: WorkloadStyle;
+  rollout: Rollout;
+  objects: WorkloadObjects;
+  readLive: ReadonlySet<LiveRead>;
+}
+
+/** Where the new pods run: in a workload of their own, in place of stable pods, or beside them in the same workload. */
+export type Placement = 'secondWorkload' | 'inPlace' | 'surge';
+
+/** One kind of workload in one style. */
+export interface WorkloadStyle {
+  type: WorkloadType;
+  style: Style;
+  placement: Placement;
+  /** The label by which Kubernetes tells the pods of two revisions apart. */
+  hashLabel: string;
+  /** The spec fields that a release takes over, by dotted path, with the values that keep a new template from shipping. */
+  heldFields: Record<string, unknown>;
+  /** False for a workload that ships nothing by itself. */
+  holdable?: (workload: WorkloadObject) => boolean;
+  /** What the user means by a value for a held field, if that can differ from what arrives. */
+  asMeant?: (written: unknown, saved: unknown) => unknown;
+  /** Further annotations of the hold, for existing clients, given the user's values of the held fields. */
+  annotations?: (authored: Record<string, unknown>) => Labels;
+  open: (input: WorkloadInput) => Workload;
+}
+
+export interface Stable {
+  kind: 'stable';
+  podHash: PodHash;
+  revision: TemplateHash;
+}
+
+/** What a checkpoint keeps, so that another cluster can start the stable pods. */
+export interface StableRecord {
+  revision: PodHash;
+  template: PodTemplate;
+}
