@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import { INGRESSES } from '../../src/core/objects/kinds.js';
+import { standIn } from '../../src/sandbox/gateway-api.js';
 import { until } from '../../src/sandbox/until.js';
 import { NAMESPACE, sideBySide, useCluster } from '../support/cluster.js';
 import { crdsOf } from '../support/crds.js';
@@ -13,6 +14,7 @@ const QUERY = { queryParams: [{ name: 'beta', value: '1' }] };
 const MODIFIER = { set: [{ name: 'x-side', value: 'new' }] };
 
 const SCRIPTS = {
+  'lua.traffic.routing.Split.mesh.example': 'return obj.data',
   'lua.traffic.routing.ingress.own': `
     obj.annotations["own/weight"] = obj.weight
     if obj.matches then obj.annotations["own/match"] = json.encode(obj.matches[1].headers[1]) end
@@ -148,7 +150,10 @@ const CASES = {
 };
 
 describe('providers on a real API server', function () {
-  const cluster = useCluster(this, crdsOf('istio', 'contour'));
+  const cluster = useCluster(this, [
+    ...crdsOf('istio', 'contour'),
+    standIn('Split', 'splits', { group: 'mesh.example' }),
+  ]);
   before(() =>
     cluster.sandbox.apply([
       {
@@ -251,6 +256,36 @@ describe('providers on a real API server', function () {
     await app.expectClean('v2');
   });
 
+  scenario('"sluice status" and "sluice cleanup" need no script', { ...unproxied, reroute }, async (app) => {
+    await app.deploy('v2');
+    await app.pausedAt(1);
+    const { code, stdout } = await app.sluice('status', 'web');
+    expect([code, stdout.includes('50%')]).to.deep.equal([0, true]);
+    await app.patch('rollout', { metadata: { finalizers: null } });
+    await app.delete('rollout');
+    expect(await app.sluice('cleanup', '--apply')).to.include({ code: 0, stderr: '' });
+    await app.expectClean('v2');
+  });
+
+  const withPreview = (manifests) => {
+    quick(manifests);
+    const backendRefs = [{ name: 'web-canary', port: 80 }];
+    manifests.route.spec.rules.push({ matches: [{ path: { value: '/preview' } }], backendRefs });
+  };
+  scenario(
+    "the user's own rule to the canary stays and ours goes, although our record was removed",
+    { ...unproxied, provider: 'httpRoute', steps: [{ replicas: 1, matches: [HEADER] }], edit: withPreview },
+    async (app) => {
+      await app.deploy('v2');
+      await app.pausedAt(1);
+      expect((await app.get('route')).spec.rules).to.have.length(3);
+      await app.patch('route', { metadata: { annotations: null } });
+      await app.deploy('v1');
+      await app.ended('RolledBack');
+      await app.expectClean('v1');
+    },
+  );
+
   it('refuses a step that the provider cannot express, and explains a kind that it may not read', async () => {
     const app = cluster.app({
       provider: 'nginx',
@@ -264,12 +299,12 @@ describe('providers on a real API server', function () {
     expect(message).to.include('steps[0].matches[0]: an nginx Ingress takes one condition in a match');
 
     const other = cluster.app({
-      reroute: () => ({ customNetworkRefs: [{ apiVersion: 'v1', kind: 'LimitRange', name: 'web' }] }),
+      reroute: () => ({ customNetworkRefs: [{ apiVersion: 'mesh.example/v1', kind: 'Split', name: 'web' }] }),
     });
     await other.createNamespace();
     await other.apply(Object.values(other.manifests));
     await until('the refusal', async () =>
-      (await other.status())?.message.includes('the controller may not read LimitRange'),
+      (await other.status())?.message.match(/cannot read Split.mesh.example: .*forbidden/),
     );
   });
 });

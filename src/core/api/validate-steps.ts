@@ -17,7 +17,7 @@ function amount(replicas: Replicas): number {
   return typeof replicas === 'number' ? replicas : (percent(replicas) ?? 0);
 }
 
-function replicasFault(
+function replicasError(
   { replicas, traffic, matches = [] }: Step,
   previous: Replicas | undefined,
   limit: number,
@@ -35,7 +35,7 @@ function replicasFault(
   return undefined;
 }
 
-function pathFault(value: string): string | undefined {
+function pathError(value: string): string | undefined {
   if (!value.startsWith('/')) return 'must start with "/"';
   if (/\/\/|\/\.\.?(\/|$)|%2f/i.test(value)) return 'must not contain "//", "%2F" or a "." or ".." segment';
   if (!/^([\w/.~!$&'()*+,;=:@-]|%[0-9a-f]{2})+$/i.test(value)) return 'has a character that must be percent-encoded';
@@ -46,7 +46,7 @@ function* matchErrors({ path, headers = [], queryParams = [] }: Match, at: strin
   if (!path && headers.length + queryParams.length === 0) {
     yield { field: at, cause: 'needs a path, a header or a query parameter; an empty match would take every request' };
   }
-  const cause = path && path.type !== 'RegularExpression' ? pathFault(path.value) : undefined;
+  const cause = path && path.type !== 'RegularExpression' ? pathError(path.value) : undefined;
   if (cause) yield { field: `${at}.path.value`, cause };
   const lists = {
     headers: headers.map(({ name }) => name.toLowerCase()),
@@ -62,7 +62,7 @@ export function* stepErrors(steps: Step[], style: Style, at: string, partitionLi
   if (steps.length === 0) yield { field: at, cause: 'needs at least one step' };
   for (const [index, step] of steps.entries()) {
     const field = `${at}[${index}]`;
-    const cause = replicasFault(step, steps[index - 1]?.replicas, style === 'partition' ? partitionLimit : 100);
+    const cause = replicasError(step, steps[index - 1]?.replicas, style === 'partition' ? partitionLimit : 100);
     if (cause) yield { field: `${field}.replicas`, cause };
     const least = style === 'blueGreen' ? 0 : 1;
     if (step.traffic !== undefined && !isShare(step.traffic, least)) {

@@ -4,7 +4,7 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** A deep copy as the API server would receive it: without undefined members. Every decision makes dozens. */
+/** A deep copy as the API server would receive it: without undefined members. It is faster than a JSON round trip. */
 export function copy<T>(value: T): T {
   if (Array.isArray(value)) return value.map(copy) as T;
   if (!isRecord(value)) return value;

@@ -34,7 +34,8 @@ function lackingScript(ref: RouteRef, scripts: Scripts): Wait | undefined {
 function needsNoScript(cluster: Cluster, rollout: Rollout, ref: RouteRef): boolean {
   // The commands have no scripts, and read with their user's own rights.
   if (!cluster.scripts) return true;
-  // A release that has changed the route had a script then, and needs none to undo that. An inherited entry is a guess.
+  // A release that has changed the route had a script then, and needs none to undo that.
+  // An "inherit" entry is no proof of that: a release with no status records one for every route.
   return (pendingAction(rollout, ref.resource) ?? 'inherit') !== 'inherit';
 }
 

@@ -11,21 +11,21 @@ function isSet(value: unknown): boolean {
   return Array.isArray(value) ? value.length > 0 : value !== undefined;
 }
 
-function beyond(value: object | undefined, able: string[]): string | undefined {
-  return Object.entries(value ?? {}).find(([key, member]) => isSet(member) && !able.includes(key))?.[0];
+function unsupportedKey(value: object | undefined, supported: string[]): string | undefined {
+  return Object.entries(value ?? {}).find(([key, member]) => isSet(member) && !supported.includes(key))?.[0];
 }
 
 export function limitedTo({ matches = [], modifies = [] }: Abilities): (traffic: Traffic) => Limit | undefined {
   return (traffic) => {
     for (const [index, match] of (traffic.matches ?? []).entries()) {
-      const key = beyond(match, matches);
+      const key = unsupportedKey(match, matches);
       if (key)
         return [
           `matches[${index}].${key}`,
           matches.length > 0 ? `matches only by ${matches.join(' and ')}` : 'splits only by weight',
         ];
     }
-    const key = beyond(traffic.requestHeaderModifier, modifies);
+    const key = unsupportedKey(traffic.requestHeaderModifier, modifies);
     return key ? [`requestHeaderModifier.${key}`, `cannot ${key} a header for the canary alone`] : undefined;
   };
 }

@@ -25,7 +25,7 @@ export interface RoutingObjects {
   resultOf(id: string): ScriptResult | undefined;
 }
 
-/** How a route names the two sides. */
+/** How a route names the stable side and the canary side. */
 export interface SideNames {
   namespace: string | undefined;
   stable: string;
@@ -58,7 +58,7 @@ export interface Provider {
   readonly canaryWeight: number;
   /** What it has made, beside the user's object. */
   readonly created?: KubeObject;
-  /** Why the route is of no use, or cannot carry one of these. */
+  /** Why the route cannot be used at all, or cannot express one of these steps. */
   problem(traffic: Traffic[]): Wait | undefined;
   route(traffic: Traffic): GatedStep[];
   restore(): GatedStep[];

@@ -95,7 +95,7 @@ export class Routing {
     return Math.max(0, ...this.providers.map(({ canaryWeight }) => canaryWeight));
   }
 
-  /** Why a Service or route is of no use, or cannot carry one of `traffic`. */
+  /** Why a Service or route cannot be used at all, or cannot express one of these steps. */
   problem(podLabels: Labels | undefined, traffic: Traffic[]): Wait | undefined {
     return this.splits.map((split) => split.problem(podLabels)).find(Boolean) ?? this.routeProblem(traffic);
   }
@@ -147,6 +147,7 @@ export class Routing {
   private open(ref: RouteRef, { sides, exposed }: ServiceSplit): void {
     const { rollout, objects } = this;
     const { routing, name, resource } = ref;
+    // A DestinationRule routes nothing. Its subsets are the ServiceSplit's to change.
     if (isDestinationRule(ref)) return;
     const common = { rollout, routing, resource, objects, sides, period: longestPeriod([routing]) };
     const found = objects.typeOf(ref);

@@ -7,14 +7,14 @@ import { HOLDS, NO_PERIOD, type Evidence, type GatedStep } from '../grace/gated-
 import { addFinalizer, hasFinalizer, removeFinalizer } from '../objects/metadata.js';
 import { fitName, resourceId } from '../objects/names.js';
 
-/** A release stays with the one that it began with. */
+/** The TrafficRouting that a Rollout names. A release keeps the one that it began with. */
 export function sharedRouteName(rollout: Rollout): string | undefined {
   const release = releaseOf(rollout);
   if (release.stage !== 'Idle') return release.sharedRoute;
   return [strategyOf(rollout).trafficRoutingRef, rollout.metadata.annotations?.[SHARED_ROUTE]].find(Boolean);
 }
 
-/** A Rollout's part in a TrafficRouting. The periods are that object's, so these steps only wait for its word. */
+/** A Rollout's part in a TrafficRouting. That object runs the grace periods, so these steps only wait for its status. */
 export class SharedRoute {
   readonly resource: string;
   private readonly finalizer: string;

@@ -1,8 +1,10 @@
 import { expect } from 'chai';
 import { describeErrors } from '../../../src/core/api/field-error.js';
 import { specSchema } from '../../../src/core/api/spec.js';
+import { ALPHA, convert } from '../../../src/core/api/v1alpha1/convert.js';
 import { changeErrors, specErrors } from '../../../src/core/api/validate.js';
 import { fitName } from '../../../src/core/objects/names.js';
+import { specErrors as trafficRoutingErrors } from '../../../src/core/traffic-routing/validate.js';
 import { providerErrors } from '../../../src/core/traffic/registry.js';
 import { HEADER, sample, strategyIn } from '../../support/sample.js';
 
@@ -122,6 +124,22 @@ describe('validation', () => {
       }
     });
   }
+
+  it('refuses our keys and built-in kinds through v1alpha1 and in a TrafficRouting', () => {
+    const entry = {
+      canaryMetadata: { annotations: { 'undo.sluice.dev/web': '{}' } },
+      customNetworkRefs: [{ apiVersion: 'v1', kind: 'Service', name: 'web-canary' }],
+    };
+    const { rollout } = sample(routing(entry));
+    const spec = { objectRef: strategyIn(rollout).trafficRoutings, strategy: { weight: 5 } };
+    for (const errors of [
+      specErrors(convert(convert(rollout, ALPHA), rollout.apiVersion)),
+      trafficRoutingErrors({ metadata: { name: 'shared' }, spec }, {}),
+    ])
+      expect(describeErrors([...errors]))
+        .to.include('v1 Service is a built-in kind')
+        .and.include('web"]: is reserved');
+  });
 
   it('lets customNetworkRefs name only custom resources', () => {
     const naming = (...versions) =>

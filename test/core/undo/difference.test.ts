@@ -39,6 +39,10 @@ describe("undoing a script's difference", () => {
       [...original, rule('/c', stable())],
       [...original, rule('/c', stable())],
     ],
+    "the original, applied again with a rule of the user's own to the canary": [
+      [...original, rule('/preview', canary())],
+      [...original, rule('/preview', canary())],
+    ],
   };
   for (const [edit, [live, expected]] of Object.entries(cases)) {
     it(`keeps ${edit}`, () => expect(copy(undone(live, written, original))).to.deep.equal(expected));

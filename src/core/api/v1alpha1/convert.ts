@@ -8,7 +8,7 @@ import { alphaSchema, type AlphaSpec } from './schema.js';
 export const ALPHA = `${GROUP}/v1alpha1`;
 const STYLE = 'rollouts.kruise.io/rolling-style';
 /** A JSON patch that brings back what one version spells and the other cannot. */
-const RESIDUE = 'sluice.dev/conversion';
+const LOST_FIELDS = 'sluice.dev/conversion';
 
 /** The parts that differ between the versions. */
 interface Form {
@@ -56,10 +56,10 @@ const toAlpha: Mapping = (form) => {
   return copy({ spec, annotations });
 };
 
-/** Anyone may edit the residue, or the rest, so it counts only if its result still means the same. */
-function withResidue(plain: Form, residue: unknown, meansTheSame: (form: Form) => boolean): Form {
+/** Anyone may edit the annotation or the spec, so the patch counts only if its result still means the same. */
+function withLostFields(plain: Form, patch: unknown, meansTheSame: (form: Form) => boolean): Form {
   try {
-    const patched = jsonPatch.applyPatch(copy(plain), residue as jsonPatch.Operation[], true).newDocument;
+    const patched = jsonPatch.applyPatch(copy(plain), patch as jsonPatch.Operation[], true).newDocument;
     const textual = Object.values(patched.annotations).every((value) => typeof value === 'string');
     return textual && alphaSchema.safeParse(patched).success && meansTheSame(patched) ? patched : plain;
   } catch {
@@ -71,11 +71,11 @@ export function convert(object: KubeObject & { spec?: AlphaSpec; status?: object
   const { metadata, spec, status } = object;
   if (object.apiVersion === apiVersion || !spec?.strategy) return { ...object, apiVersion };
   const [there, back] = apiVersion === ROLLOUTS.apiVersion ? [toBeta, toAlpha] : [toAlpha, toBeta];
-  const source = { spec, annotations: omit(metadata.annotations, RESIDUE) };
-  const stored = parseJson(metadata.annotations?.[RESIDUE]);
-  const target = stored ? withResidue(there(source), stored, (form) => sameJson(back(form), source)) : there(source);
+  const source = { spec, annotations: omit(metadata.annotations, LOST_FIELDS) };
+  const stored = parseJson(metadata.annotations?.[LOST_FIELDS]);
+  const target = stored ? withLostFields(there(source), stored, (form) => sameJson(back(form), source)) : there(source);
   const lost = jsonPatch.compare(back(target), source);
-  const annotations = { ...target.annotations, ...(lost.length > 0 && { [RESIDUE]: JSON.stringify(lost) }) };
+  const annotations = { ...target.annotations, ...(lost.length > 0 && { [LOST_FIELDS]: JSON.stringify(lost) }) };
   const converted = { ...object, apiVersion, spec: target.spec, status };
   return copy({
     ...converted,

@@ -26,11 +26,11 @@ function covers(outer: Path, inner: Path): boolean {
 export function bothConditions(
   own: ValueMatch[] = [],
   added: ValueMatch[] = [],
-  fold: (name: string) => string,
+  normalise: (name: string) => string,
 ): ValueMatch[] | undefined | null {
   const all = [...own];
   for (const condition of added) {
-    const twin = own.find(({ name }) => fold(name) === fold(condition.name));
+    const twin = own.find(({ name }) => normalise(name) === normalise(condition.name));
     if (!twin) all.push(condition);
     else if (twin.value !== condition.value || (twin.type ?? 'Exact') !== condition.type) return null;
   }
@@ -38,7 +38,7 @@ export function bothConditions(
 }
 
 /** Whether a longer path of the user's, with no further condition, already takes all of `path` away from `own`. */
-function claimed(path: Path, own: Path, rules: HttpRule[]): boolean {
+function takenByLongerPath(path: Path, own: Path, rules: HttpRule[]): boolean {
   return rules.flatMap(matchesOf).some((match) => {
     const unconditional = !match.method && !match.headers?.length && !match.queryParams?.length;
     return unconditional && covers(pathOf(match), path) && !covers(pathOf(match), own);
@@ -49,7 +49,7 @@ function claimed(path: Path, own: Path, rules: HttpRule[]): boolean {
 function intersect(own: HttpMatch, step: Match, rules: HttpRule[]): HttpMatch[] {
   const ownPath = pathOf(own);
   const path = !step.path || covers(step.path, ownPath) ? ownPath : step.path;
-  if (path !== ownPath && (!covers(ownPath, path) || claimed(path, ownPath, rules))) return [];
+  if (path !== ownPath && (!covers(ownPath, path) || takenByLongerPath(path, ownPath, rules))) return [];
   const headers = bothConditions(own.headers, step.headers, (name) => name.toLowerCase());
   const queryParams = bothConditions(own.queryParams, step.queryParams, (name) => name);
   return headers === null || queryParams === null ? [] : [{ ...own, path, headers, queryParams }];

@@ -7,16 +7,16 @@ import { sideNamed, type Dialect, type Side } from '../rules/dialect.js';
 import { noStatus } from '../rules/evidence.js';
 import { RuleProvider } from '../rules/rule-provider.js';
 
-interface Text {
+interface StringMatch {
   exact?: string;
   prefix?: string;
   regex?: string;
 }
 
 interface RequestMatch {
-  uri?: Text;
-  headers?: Record<string, Text>;
-  queryParams?: Record<string, Text>;
+  uri?: StringMatch;
+  headers?: Record<string, StringMatch>;
+  queryParams?: Record<string, StringMatch>;
 }
 
 interface Destination {
@@ -38,24 +38,24 @@ function sideOf({ destination: { host, subset } }: Destination, sides: SideNames
 }
 
 /** Istio's prefix is one of characters, and a step's is one of path segments. */
-function stepUris({ path }: Match): (Text | undefined)[] {
+function stepUris({ path }: Match): (StringMatch | undefined)[] {
   if (!path || (path.type === 'PathPrefix' && path.value === '/')) return [undefined];
   if (path.type !== 'PathPrefix') return [path.type === 'Exact' ? { exact: path.value } : { regex: path.value }];
   const bare = path.value.replace(/\/$/, '');
   return [{ exact: bare }, { prefix: `${bare}/` }];
 }
 
-function covers(outer: Text | undefined, inner: Text | undefined): boolean {
+function covers(outer: StringMatch | undefined, inner: StringMatch | undefined): boolean {
   if (!outer || outer.prefix === '/' || sameJson(outer, inner)) return true;
   return outer.prefix !== undefined && (inner?.exact ?? inner?.prefix ?? '').startsWith(outer.prefix);
 }
 
 /** Null where both name one key differently: a match can hold only one condition for it. */
-function both(
-  own: Record<string, Text> | undefined,
+function bothConditions(
+  own: Record<string, StringMatch> | undefined,
   added: ValueMatch[] = [],
-): Record<string, Text> | undefined | null {
-  const entries = added.map(({ name, value, type }): [string, Text] => [
+): Record<string, StringMatch> | undefined | null {
+  const entries = added.map(({ name, value, type }): [string, StringMatch] => [
     name,
     type === 'Exact' ? { exact: value } : { regex: value },
   ]);
@@ -64,11 +64,11 @@ function both(
 }
 
 function intersect(own: RequestMatch, step: Match): RequestMatch[] {
-  const headers = both(
+  const headers = bothConditions(
     own.headers,
     step.headers?.map((each) => ({ ...each, name: each.name.toLowerCase() })),
   );
-  const queryParams = both(own.queryParams, step.queryParams);
+  const queryParams = bothConditions(own.queryParams, step.queryParams);
   if (headers === null || queryParams === null) return [];
   return stepUris(step).flatMap((uri) => {
     if (covers(uri, own.uri)) return [{ ...own, uri: own.uri ?? uri, headers, queryParams }];

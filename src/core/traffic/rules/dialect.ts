@@ -21,6 +21,7 @@ export interface Dialect<Rule, Backend extends Weighted> {
   withBackends(rule: Rule, backends: Backend[]): Rule;
   backendId(backend: Backend): string;
   sideOf(backend: Backend, sides: SideNames): Side | undefined;
+  /** The same backend, pointed at the given side. */
   onSide(backend: Backend, sides: SideNames, side: Side): Backend;
   /** What a backend gets in effect, whether or not it states a weight. */
   weightOf(backend: Backend, all: Backend[]): number;
@@ -28,7 +29,7 @@ export interface Dialect<Rule, Backend extends Weighted> {
   /** Set where a backend with no endpoints does harm even at weight 0. */
   dropsZeroWeight?: boolean;
   modifyHeaders?(backend: Backend, modifier: HeaderModifier): Backend;
-  /** Adds a narrowed copy of each rule for which `canaryOf` gives one. */
+  /** Adds a narrowed copy of each rule for which `canaryOf` gives one. The given rules must come back as the same objects. */
   addMatches?(rules: Rule[], canaryOf: (rule: Rule) => Rule | undefined, matches: Match[]): Rule[];
   /** The limit of the provider's API that these rules break. */
   exceeded?(rules: Rule[]): string | undefined;

@@ -4,7 +4,7 @@ import { resourceId } from '../../objects/names.js';
 import type { Condition, KubeObject } from '../../objects/object.js';
 
 /** One controller's conditions on a route. */
-export interface Verdicts {
+export interface ReportedConditions {
   reporter: string;
   conditions: Condition[];
   /** The types that say it has seen the route. They must be True. */
@@ -16,7 +16,7 @@ export interface Verdicts {
 /** Whether the reporter has seen the route at `generation` or later and, with `mustAccept`, found nothing wrong. */
 export function conditionEvidence(
   route: KubeObject,
-  { reporter, conditions, accepted: types, good = {} }: Verdicts,
+  { reporter, conditions, accepted: types, good = {} }: ReportedConditions,
   generation: number,
   mustAccept: boolean,
 ): Evidence {

@@ -46,12 +46,12 @@ export function selectorEvidence({ service, slices }: ServiceState, { pods, hash
     : HOLDS;
 }
 
-export function stateOf(objects: RoutingObjects, service: Service | undefined): ServiceState {
+export function serviceState(objects: RoutingObjects, service: Service | undefined): ServiceState {
   return { service, slices: service ? objects.slicesOf(service) : [] };
 }
 
 /** The wait for `needed` of the pods that `selector` takes to be ready endpoints, unless they are. */
-export function shortfall(
+export function missingEndpoints(
   resource: string,
   { slices }: ServiceState,
   pods: Pod[],

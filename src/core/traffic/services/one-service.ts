@@ -8,7 +8,7 @@ import type { SideNames } from '../provider.js';
 import { mayBeChanged, type RouteRef } from '../route-refs.js';
 import { routingPatch } from '../routing-patch.js';
 import { noStatus } from '../rules/evidence.js';
-import { shortfall } from './endpoints.js';
+import { missingEndpoints } from './endpoints.js';
 import { EXPOSE, PIN, UNPIN, WITHDRAW, type ServiceSplit, type Narrowing } from './service-split.js';
 import { StableService, type ServiceSplitInput } from './stable-service.js';
 
@@ -93,7 +93,7 @@ export class OneService implements ServiceSplit {
   }
 
   lacksEndpoints(narrow: Narrowing, needed: number): Wait | undefined {
-    return shortfall(this.service.resource, this.service.state, this.input.workload.pods, narrow({}), needed);
+    return missingEndpoints(this.service.resource, this.service.state, this.input.workload.pods, narrow({}), needed);
   }
 
   pin(revision: string): GatedStep[] {

@@ -9,9 +9,10 @@ export type Narrowing = (selector: Labels) => Labels;
 /** One of the user's Services, and how its pods are told apart into a stable side and a canary side. */
 export interface ServiceSplit {
   readonly sides: SideNames;
-  /** The grace store's names for the two sides. */
+  /** The names of the two sides in status. */
   readonly stableResource: string;
   readonly canaryResource: string;
+  /** Whether we have limited the stable side to one revision's pods, and that revision's hash. */
   readonly pinned: boolean;
   readonly pinnedTo: string | undefined;
   /** The labels that the canary side selects, if there is one. */
@@ -23,7 +24,9 @@ export interface ServiceSplit {
   lacksEndpoints(narrow: Narrowing, needed: number): Wait | undefined;
   pin(revision: string): GatedStep[];
   unpin(): GatedStep[];
+  /** Creates the canary side: a Service, or an Istio subset. */
   expose(narrow: Narrowing): GatedStep[];
+  /** Removes the canary side. */
   withdraw(): GatedStep[];
 }
 

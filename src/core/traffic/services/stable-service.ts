@@ -9,7 +9,7 @@ import { selects } from '../../objects/selector.js';
 import type { ReversiblePatch } from '../../undo/reversible-patch.js';
 import type { RoutingObjects } from '../provider.js';
 import { routingPatch, type PatchOwner } from '../routing-patch.js';
-import { selectorEvidence, stateOf, type ServiceState, type WorkloadPods } from './endpoints.js';
+import { selectorEvidence, serviceState, type ServiceState, type WorkloadPods } from './endpoints.js';
 import { PIN, UNPIN } from './service-split.js';
 
 const SELECTOR = ['spec', 'selector'];
@@ -29,7 +29,7 @@ export class StableService {
   constructor(private readonly input: ServiceSplitInput) {
     const { routing, objects } = input;
     this.resource = resourceId(SERVICES, routing.service);
-    this.state = stateOf(objects, objects.get(SERVICES, routing.service));
+    this.state = serviceState(objects, objects.get(SERVICES, routing.service));
     this.patch = this.state.service && routingPatch(input, SERVICES, this.state.service, [SELECTOR]);
   }
 

@@ -9,7 +9,7 @@ import type { Labels } from '../../objects/object.js';
 import { create, edit, remove, type Write } from '../../objects/write.js';
 import { otherOwners } from '../../undo/field-owners.js';
 import type { SideNames } from '../provider.js';
-import { shortfall, stateOf, type ServiceState } from './endpoints.js';
+import { missingEndpoints, serviceState, type ServiceState } from './endpoints.js';
 import { EXPOSE, WITHDRAW, type ServiceSplit, type Narrowing } from './service-split.js';
 import { StableService, type ServiceSplitInput } from './stable-service.js';
 
@@ -27,7 +27,7 @@ export class TwoServices implements ServiceSplit {
     const { service } = routing;
     this.stable = new StableService(input);
     this.created = objects.created(SERVICES).find((each) => originOf(each)?.original === service);
-    this.canary = stateOf(objects, this.created);
+    this.canary = serviceState(objects, this.created);
     const usual = fitName(service, '-canary');
     const free = (): string =>
       objects.get(SERVICES, usual) ? fitName(service, `-canary-${digest(rollout.metadata.name, 5)}`) : usual;
@@ -61,7 +61,7 @@ export class TwoServices implements ServiceSplit {
   }
 
   lacksEndpoints(narrow: Narrowing, needed: number): Wait | undefined {
-    return shortfall(
+    return missingEndpoints(
       this.canaryResource,
       this.canary,
       this.input.workload.pods,
