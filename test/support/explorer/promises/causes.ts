@@ -249,10 +249,14 @@ export const CAUSES = {
   MemberMissing: {
     holds: ({ object, owner, id }) => !object && membersOf(owner).some((member) => id === `Rollout/${member}`),
   },
+  InvalidStatus: {
+    holds: ({ namesOwner, owner }) => namesOwner && !strategyOf(owner).steps[owner.status.position?.step - 1],
+  },
   BadCheckpoint: { holds: hasAnnotation('checkpoint') },
 
-  // To judge these would take a second copy of the controller's rules, so only the object that they name is checked.
+  // These depend on the controller's own rules or permissions, so only the object that they name is checked.
   InvalidSpec: { holds: ({ namesOwner }) => namesOwner },
+  WorkloadUnreadable: { holds: ({ namesWorkload }) => namesWorkload },
   RouteUnreadable: { holds: ({ namesRouting }) => namesRouting },
   ...Object.fromEntries(
     ['RouteUnfit', 'RouteTooLarge', 'MatchesUnreachable', 'ScriptMissing', 'ScriptFailed', 'ServiceTaken'].map(
