@@ -57,6 +57,14 @@ async function nudge(run) {
   await run.sleep(20_000);
 }
 
+/** Gives the running release these fields of a routing, as if an earlier controller had admitted and begun it so. */
+async function beganWith(run, fields) {
+  await run.edit('rollout', (rollout) => Object.assign(routingIn(rollout), fields));
+  const { trafficRoutings } = strategyIn(run.get('rollout'));
+  const status = { position: { setup: { trafficRoutings } } };
+  run.store.patch(ROLLOUTS, run.name, { type: 'merge', subresource: 'status', body: { status } });
+}
+
 async function expectAborted(run) {
   await run.abort();
   await run.expectEnd('v1', { held: true });
@@ -138,13 +146,10 @@ describe("the reach of a Rollout's author", () => {
       const title = `a forged record on a built-in kind with ${scripts.length} scripts is not followed in its ${exit}`;
       scenario(title, { scripts }, async (run, world) => {
         await run.reachPause('v2', 1);
-        // As a Rollout that got past admission, and an earlier controller, would have left them.
         const annotations = { [RECORD]: forged({ changes }) };
-        await run.edit('rollout', (rollout) => {
-          const named = (kind, name) => ({ apiVersion: 'v1', kind, name });
-          routingIn(rollout).customNetworkRefs = [named('Service', 'web-canary'), named('Secret', 'web')];
-          routingIn(rollout).canaryMetadata = { annotations };
-        });
+        const named = (kind, name) => ({ apiVersion: 'v1', kind, name });
+        const customNetworkRefs = [named('Service', 'web-canary'), named('Secret', 'web')];
+        await beganWith(run, { customNetworkRefs, canaryMetadata: { annotations } });
         await run.simulator.edit(SERVICES, canaryService(run).metadata, ({ metadata }) =>
           Object.assign(metadata.annotations, annotations),
         );
@@ -160,10 +165,7 @@ describe("the reach of a Rollout's author", () => {
   const blueGreen = { style: 'blueGreen', steps: [{ replicas: '100%', traffic: '0%' }] };
   scenario('a promotion puts none of our keys from canaryMetadata on the canary Service', blueGreen, async (run) => {
     await run.reachPause('v2', 1);
-    await run.edit(
-      'rollout',
-      (rollout) => (routingIn(rollout).canaryMetadata = { annotations: { [RECORD]: 'forged', own: 'set' } }),
-    );
+    await beganWith(run, { canaryMetadata: { annotations: { [RECORD]: 'forged', own: 'set' } } });
     await run.promote();
     await run.expectEnd('v2');
     const written = run.store.changes.filter(
