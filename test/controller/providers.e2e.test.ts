@@ -304,7 +304,7 @@ describe('providers on a real API server', function () {
     await other.createNamespace();
     await other.apply(Object.values(other.manifests));
     await until('the refusal', async () =>
-      (await other.status())?.message.match(/cannot read Split.mesh.example: .*forbidden/),
+      (await other.status())?.message.match(/may not read Split.mesh.example: .*forbidden/),
     );
   });
 });

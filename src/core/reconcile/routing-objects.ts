@@ -1,15 +1,14 @@
 import { ORIGIN } from '../api/keys.js';
 import type { Rollout } from '../api/rollout.js';
 import { isCustomKind } from '../api/validate-routings.js';
-import { fault, type Wait } from '../effects/outcome.js';
-import { messageOf } from '../objects/api-error.js';
+import type { Wait } from '../effects/outcome.js';
 import { ENDPOINT_SLICES, SERVICES } from '../objects/kinds.js';
 import { byName } from '../objects/names.js';
 import { qualifiedKind, type KubeObject, type ResourceType } from '../objects/object.js';
 import type { ProcessState } from '../release/decision.js';
 import type { RoutingObjects } from '../traffic/provider.js';
 import { scriptKey } from '../traffic/registry.js';
-import { pendingAction, routeRefs, type RouteRef } from '../traffic/route-refs.js';
+import { pendingAction, routeRefs, unreadable, type RouteRef } from '../traffic/route-refs.js';
 import { scriptSource, type Scripts } from '../traffic/scripts.js';
 import type { Cache, Cluster } from './ports.js';
 import { keyTo, labelKey } from './relations.js';
@@ -21,7 +20,9 @@ export function createdBy<T extends KubeObject>(cache: Cache, type: ResourceType
 
 export async function scriptsFor(cluster: Cluster, rollout: Rollout): Promise<Scripts> {
   if (!cluster.scripts || !routeRefs(rollout).some(scriptKey)) return {};
-  return cluster.scripts.sources().catch((error: unknown) => new Error(messageOf(error)));
+  return cluster.scripts
+    .sources()
+    .catch((error: unknown) => (error instanceof Error ? error : new Error(String(error))));
 }
 
 /** What keeps a route's kind from being watched. A watch is cluster-wide, so the administrator allows it with a script. */
@@ -43,7 +44,7 @@ async function watch(cluster: Cluster, ref: RouteRef): Promise<ResourceType | Wa
   try {
     return await cluster.watch(ref);
   } catch (error) {
-    return fault('RouteUnreadable', ref.resource, `cannot read ${qualifiedKind(ref)}: ${messageOf(error)}`);
+    return unreadable(ref.resource, qualifiedKind(ref), error);
   }
 }
 

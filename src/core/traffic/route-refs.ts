@@ -3,6 +3,8 @@ import type { RoutingSpec } from '../api/spec.js';
 import type { GraceEntry } from '../api/status.js';
 import { TRAFFIC_ROUTINGS } from '../api/traffic-routing.js';
 import { WORKLOAD_TYPES } from '../api/workload-kinds.js';
+import { fault, wait, type Wait } from '../effects/outcome.js';
+import { hasCode, messageOf } from '../objects/api-error.js';
 import { GRPC_ROUTES, HTTP_ROUTES, INGRESSES, SERVICES } from '../objects/kinds.js';
 import { resourceId } from '../objects/names.js';
 import { qualifiedKind, sameKind, type Kind } from '../objects/object.js';
@@ -41,6 +43,13 @@ export function routeRefs(rollout: Rollout): RouteRef[] {
     add(routing, 'gateway', GRPC_ROUTES, routing.gateway?.grpcRouteName);
   }
   return refs;
+}
+
+/** A missing permission needs someone to act. Any other error may pass, so it stalls a release only at its deadline. */
+export function unreadable(resource: string, what: string, error: unknown): Wait {
+  return hasCode(error, 403)
+    ? fault('RouteUnreadable', resource, `the controller may not read ${what}: ${error.message}`)
+    : wait('RouteUnreadable', resource, `the API server to list ${what}: ${messageOf(error)}`);
 }
 
 function isUndone({ action, completed }: GraceEntry): boolean {

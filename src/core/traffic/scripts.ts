@@ -1,5 +1,6 @@
 import { fault, type Wait } from '../effects/outcome.js';
 import type { KubeObject, ResourceType } from '../objects/object.js';
+import { unreadable } from './route-refs.js';
 
 export interface ScriptCall {
   source: string;
@@ -24,9 +25,8 @@ export const CONFIG_MAPS: ResourceType<KubeObject & { data?: ScriptSources }> = 
 /** An error if the ConfigMap cannot be read. Whether it has a script is then unknown, which is not the same as no. */
 export type Scripts = ScriptSources | Error;
 
-export function scriptsUnreadable({ message }: Error, resource: string): Wait {
-  const what = `ConfigMap ${SCRIPTS_CONFIG_MAP}, which may have a script for ${resource}`;
-  return fault('RouteUnreadable', resource, `cannot read ${what}: ${message}`);
+export function scriptsUnreadable(error: Error, resource: string): Wait {
+  return unreadable(resource, `ConfigMap ${SCRIPTS_CONFIG_MAP}, which may have a script for ${resource}`, error);
 }
 
 export function scriptSource(scripts: Scripts, key: string, resource: string): string | Wait {

@@ -263,8 +263,9 @@ describe('what cannot be listed', () => {
         await run.reachPause('v2', 1);
         world.unlistable.HTTPProxy = error;
         await nudge(run);
-        const cause = `cannot read HTTPProxy.projectcontour.io: ${error.message}`;
+        const cause = `HTTPProxy.projectcontour.io: ${error.message}`;
         expect(run.status.message).to.include(cause);
+        expect(run.condition('Stalled').status).to.equal(error.code === 403 ? 'True' : 'False');
         await run.abort();
         await run.sleep(60_000);
         expect(run.get('route').spec).to.deep.equal(run.authored.route.spec);
@@ -275,6 +276,21 @@ describe('what cannot be listed', () => {
       },
     );
   }
+
+  scenario(
+    "a route's kind, with an error that differs each time: status is not written for each",
+    {},
+    async (run, world) => {
+      await run.reachPause('v2', 1);
+      let attempts = 0;
+      Object.defineProperty(world.unlistable, 'HTTPRoute', { get: () => new Error(`reset on port ${++attempts}`) });
+      await nudge(run);
+      const [writes, earlier] = [run.writes.length, attempts];
+      await run.sleep(60_000);
+      expect(run.status.message).to.include('reset on port');
+      expect([attempts - earlier > 15, run.writes.length - writes < 4]).to.deep.equal([true, true]);
+    },
+  );
 
   scenario("a route's kind, between the record of a restore and its write", {}, async (run, world) => {
     await run.reachPause('v2', 1);
@@ -293,12 +309,12 @@ describe('what cannot be listed', () => {
     await run.abort();
     await run.sleep(60_000);
     expect(run.get('route').spec).to.deep.equal(run.authored.route.spec);
-    expect(run.status.message).to.include('cannot read DestinationRule');
+    expect(run.status.message).to.include('DestinationRule.networking.istio.io: no answer');
     world.unlistable = {};
     await run.expectEnd('v1', { held: true });
   });
 
-  const UNREADABLE = 'cannot read ConfigMap kruise-rollout-configuration';
+  const UNREADABLE = 'to list ConfigMap kruise-rollout-configuration';
   for (const [what, options] of Object.entries({
     nginx: { provider: 'nginx' },
     'AWS ALB': { provider: 'awsAlb' },
