@@ -45,6 +45,21 @@ module.exports = {
       to: {},
     },
     {
+      name: 'release-knows-no-workload-kind-or-provider',
+      severity: 'error',
+      from: { path: under(['core/release']) },
+      to: {
+        path: under(['core/workloads', 'core/traffic/providers']),
+        pathNot: '/workloads/(workload|workload-style|registry|hold|originals|template)\\.ts$',
+      },
+    },
+    {
+      name: 'only-the-transition-table-makes-a-new-state',
+      severity: 'error',
+      from: { pathNot: '/machine/(transitions|transition-effects)\\.ts$' },
+      to: { path: '/machine/next-' },
+    },
+    {
       name: 'no-cycles',
       severity: 'error',
       from: {},

@@ -1,7 +1,6 @@
 import { setupOf } from '../../api/position.js';
 import {
   exitOf,
-  expectedTemplate,
   hasBeenAborted,
   running,
   stepPositionOf,
@@ -19,14 +18,25 @@ import { digest } from '../../objects/json.js';
 import { ENDINGS, SUPERSEDED } from '../endings.js';
 import { hooksAt } from '../hooks.js';
 import type { Situation } from '../task.js';
-import { handBackReason, stableOf } from './stable.js';
+import { stableOf } from './stable.js';
 
 // Where the transition table's rows lead, from one stage to another.
 
 function identityOf(release: Release): ReleaseIdentity {
   const { id, revision, startedAt, setup, sharedRoute, stepsHash, podHash } = release;
   const { stablePodHash, stableRevision, alreadyUpdated } = release;
-  return { id, revision, startedAt, setup, sharedRoute, stepsHash, podHash, stablePodHash, stableRevision, alreadyUpdated };
+  return {
+    id,
+    revision,
+    startedAt,
+    setup,
+    sharedRoute,
+    stepsHash,
+    podHash,
+    stablePodHash,
+    stableRevision,
+    alreadyUpdated,
+  };
 }
 
 /** How a release is said to have ended when another takes over. A promotion counts once the workload is resumed. */
@@ -57,9 +67,9 @@ export function withStable<R extends ReleaseIdentity>(situation: Situation, rele
   return { ...release, stablePodHash: stable.podHash, stableRevision: stable.revision };
 }
 
-/** A release of the workload's present template. It first clears away what was there before, if anything was. */
-export function begin(situation: Situation): Clearing | Stepping {
-  const { rollout, workload, shared, time, hasLeftovers } = situation.facts;
+/** A release of the workload's present template. It first clears away what was there before. */
+export function begin(situation: Situation): Clearing {
+  const { rollout, workload, shared, time } = situation.facts;
   const previous = running(situation.release);
   const unheld = ranUnheld(situation);
   const startedAt = timestamp(time.wall);
@@ -75,21 +85,19 @@ export function begin(situation: Situation): Clearing | Stepping {
     stableRevision: undefined,
     alreadyUpdated: undefined,
   });
-  const clearing: Clearing = {
+  return {
     ...identity,
     stage: 'Clearing',
     stableMayBeShort: unheld || (previous !== undefined && previous.stage !== 'Stepping' && previous.stableMayBeShort),
     superseded: previous && owedCleanup(situation, previous, false),
   };
-  return previous || hasLeftovers ? clearing : startSteps({ release: clearing });
 }
 
 /** A release of the old revision, over the pods that have left it. The two revisions swap their roles. */
 export function beginRollbackInBatches(situation: Situation<Release>): Clearing {
   const { facts, release } = situation;
   return {
-    ...identityOf(begin(situation)),
-    stage: 'Clearing',
+    ...begin(situation),
     podHash: release.stablePodHash,
     stablePodHash: release.podHash,
     stableRevision: release.revision,
@@ -109,40 +117,47 @@ export function aborted({ release }: { release: Exiting }): Aborted {
 }
 
 /** A release that is on this exit already stays as it is. On another, it starts the new order from its top. */
-export function exit(release: Release, reason: ExitReason): Release {
-  if (exitOf(release) === reason) return release;
+function exit(release: Release, reason: ExitReason): Exiting {
   const earlier = release.stage === 'Exiting' ? release : undefined;
+  if (earlier?.reason === reason) return earlier;
   const workloadResumed = earlier?.workloadResumed ?? false;
-  const exiting: Exiting = {
+  return {
     ...identityOf(release),
     stage: 'Exiting',
     reason,
     reached: stepPositionOf(release),
     workloadResumed,
-    stableMayBeShort: workloadResumed || reason === 'Unheld' || (release.stage !== 'Stepping' && release.stableMayBeShort),
+    stableMayBeShort:
+      workloadResumed || reason === 'Unheld' || (release.stage !== 'Stepping' && release.stableMayBeShort),
     revertedTo: earlier?.revertedTo,
     superseded: release.stage === 'Clearing' ? release.superseded : earlier?.superseded,
     abortCause: release.stage === 'Clearing' ? undefined : release.abortCause,
     afterAbort: hasBeenAborted(release),
   };
-  return reason === 'Abort' && exiting.afterAbort ? aborted({ release: exiting }) : exiting;
 }
 
-export function exiting(reason: ExitReason): (situation: Situation<Release>) => Release {
+export function exiting(reason: ExitReason): (situation: Situation<Release>) => Exiting {
   return ({ release }) => exit(release, reason);
 }
 
-export function handBack({ facts, release }: Situation<Release>): Release {
-  const reason = handBackReason(facts) ?? facts.leaving;
-  return reason ? exit(release, reason) : release;
+export function removeLeftovers(situation: Situation): Exiting {
+  return exit(begin(situation), 'Leftovers');
 }
 
-export function rollBack({ facts: { workload }, release }: Situation<Release>): Release {
+/** The only reason that is not the Rollout's own is a workload with no replicas. */
+export function handBack({ facts, release }: Situation<Release>): Exiting {
+  return exit(release, facts.leaving ?? 'ScaledToZero');
+}
+
+export function rollBack({ facts: { workload }, release }: Situation<Release>): Exiting {
   const next = exit(release, 'Rollback');
-  const noted = next === release && expectedTemplate(next) === workload.revision;
-  return next.stage === 'Exiting' && !noted ? { ...next, revertedTo: workload.revision } : next;
+  return next.revertedTo === workload.revision ? next : { ...next, revertedTo: workload.revision };
 }
 
-export function promote({ facts, release }: Situation<Stepping>): Release {
+export function promote({ facts, release }: Situation<Stepping>): Exiting {
   return exit({ ...release, state: 'Completed', since: timestamp(facts.time.wall) }, 'Success');
+}
+
+export function withPodHash({ facts, release }: Situation<Release>): Release {
+  return { ...release, podHash: facts.workload.podHashOf(release) };
 }

@@ -10,7 +10,7 @@ import type { Situation } from '../task.js';
 
 type Now = Situation<Stepping>;
 
-export function inState({ facts, release }: Now, state: StepState, desired?: Desired): Stepping {
+function inState({ facts, release }: Now, state: StepState, desired?: Desired): Stepping {
   return { ...release, state, since: timestamp(facts.time.wall), desired: { ...release.desired, ...desired } };
 }
 
@@ -30,7 +30,10 @@ export function atStepAfterEdit(situation: Now): Stepping {
 
 /** Traffic can be split only while the two sides have Services of their own. */
 export function withIsolation({ release }: Now, isolated: boolean): Stepping {
-  return { ...release, desired: { ...release.desired, isolated, traffic: isolated ? release.desired.traffic : undefined } };
+  return {
+    ...release,
+    desired: { ...release.desired, isolated, traffic: isolated ? release.desired.traffic : undefined },
+  };
 }
 
 export function withStepIsolation(situation: Now): Stepping {
@@ -52,6 +55,14 @@ export function withStepTraffic(situation: Now): Stepping {
   return inState(situation, 'StepTrafficRouting', traffic && { traffic: { ...traffic, replicas: step.replicas ?? 1 } });
 }
 
+export function atAnalysis(situation: Now): Stepping {
+  return inState(situation, 'StepMetricsAnalysis');
+}
+
 export function atPause(situation: Now): Stepping {
   return inState(situation, hasNoPause(situation) ? 'StepReady' : 'StepPaused');
+}
+
+export function pastPause(situation: Now): Stepping {
+  return inState(situation, 'StepReady');
 }

@@ -1,5 +1,5 @@
 import { expectedTemplate, running, type Release } from '../../api/release.js';
-import type { ExitReason, PodHash } from '../../api/status.js';
+import type { PodHash } from '../../api/status.js';
 import type { Reread, Wait } from '../../effects/outcome.js';
 import type { Stable } from '../../workloads/workload-style.js';
 import type { Facts } from '../facts.js';
@@ -9,9 +9,9 @@ export function templateChanged({ workload }: Facts, release: Release): boolean 
   return workload.revision !== expectedTemplate(release);
 }
 
-/** Why a held workload is to be handed back to Kubernetes, if it is. An aborted revision is never handed back. */
-export function handBackReason({ held, aborted, leaving, workload }: Facts): ExitReason | undefined {
-  return held && !aborted ? (leaving ?? (workload.replicas === 0 ? 'ScaledToZero' : undefined)) : undefined;
+/** Whether a held workload is to be handed back to Kubernetes. An aborted revision never is. */
+export function handingBack({ facts: { held, aborted, leaving, workload } }: Situation): boolean {
+  return held && !aborted && (leaving !== undefined || workload.replicas === 0);
 }
 
 /** Whether Kubernetes has been free to replace the pods that the release recorded as stable. */
@@ -22,9 +22,10 @@ function recordIsStale(facts: Facts, release: Release): boolean {
 }
 
 /** Which revision the stable pods run. Undefined where nothing depends on that, because the workload is not ours to hold. */
-export function stableOf({ facts, release: state }: Situation): Stable | Wait | Reread | undefined {
+export function stableOf(situation: Situation): Stable | Wait | Reread | undefined {
+  const { facts, release: state } = situation;
   const { workload, routing } = facts;
-  if (!facts.held || handBackReason(facts)) return undefined;
+  if (!facts.held || handingBack(situation)) return undefined;
   const release = running(state);
   const recorded = release && !recordIsStale(facts, release) ? release : undefined;
   const { stablePodHash: podHash, stableRevision: revision } = recorded ?? {};

@@ -1,96 +1,97 @@
-import { exitOf, IDLE, type Release, type ReleaseState, type Stage } from '../../api/release.js';
+import { IDLE, type ReleaseState, type Stage } from '../../api/release.js';
 import type { Situation } from '../task.js';
 import type { ReleaseEvent } from './events.js';
 import * as next from './next-release.js';
-import * as steps from './next-step-state.js';
-import * as when from './triggers.js';
+import * as step from './next-step-state.js';
+import * as is from './triggers.js';
 
 type EventName = ReleaseEvent['name'];
-type In<S extends Stage> = Situation<Extract<ReleaseState, { stage: S }>>;
+type In<S extends Stage> = Extract<ReleaseState, { stage: S }>;
 
-interface Row<S extends Stage = Stage, E extends EventName = EventName> {
-  from: readonly S[];
-  /** Without it, the row applies for as long as `when` holds. */
-  on?: E;
-  when?(situation: In<S>): boolean;
-  to(situation: In<S>, event: ReleaseEvent & { name: E }): ReleaseState;
+interface Row<From extends Stage = Stage, To extends Stage = Stage, On extends EventName = EventName> {
+  from: readonly From[];
+  /** Without an event, the row applies for as long as `when` holds. */
+  on?: On;
+  when?(situation: Situation<In<From>>): boolean;
+  /** Unset for a change within the stage. */
+  to?: To;
+  /** Makes the new state. A row without it changes nothing, and keeps the rows below from applying. */
+  by?(situation: Situation<In<From>>, event: ReleaseEvent & { name: On }): NoInfer<In<To>>;
 }
 
-/** Gives a row's functions the types of its stages and its event. */
-function row<S extends Stage, E extends EventName>(definition: Row<S, E>): Row {
+/** Checks a row's functions against its own stages and event, which the table as a whole cannot express. */
+function row<From extends Stage, On extends EventName, To extends Stage = From>(definition: Row<From, To, On>): Row {
   return definition as unknown as Row;
 }
 
-const RUNNING = ['Clearing', 'Stepping', 'Exiting', 'Aborted'] as const;
-const ANY = ['Idle', ...RUNNING] as const;
 const STEPPING = ['Stepping'] as const;
-
-/** Keeps the rows below it from applying. */
-function stay({ release }: Situation): ReleaseState {
-  return release;
-}
+const EXITING = ['Exiting'] as const;
+const NOT_ABORTED = ['Clearing', 'Stepping', 'Exiting'] as const;
+const RUNNING = [...NOT_ABORTED, 'Aborted'] as const;
+const ANY = ['Idle', ...RUNNING] as const;
 
 /** Every way in which a release's state can change. The first row that applies is taken. */
-// prettier-ignore
 export const TRANSITIONS: readonly Row[] = [
   // A stage has done a part of its work.
-  row({ from: ['Clearing'], on: 'Cleared', to: next.startSteps }),
-  row({ from: STEPPING, on: 'Initialized', to: (now) => steps.atStep(now, 1) }),
-  row({ from: STEPPING, on: 'BeforeStepHooksPassed', to: steps.withStepIsolation }),
-  row({ from: STEPPING, on: 'ServicesReady', to: steps.withStepPods }),
-  row({ from: STEPPING, on: 'PodsReady', to: steps.withStepTraffic }),
-  row({ from: STEPPING, on: 'TrafficRouted', to: (now) => steps.inState(now, 'StepMetricsAnalysis') }),
-  row({ from: STEPPING, on: 'ChecksPassed', to: steps.atPause }),
-  row({ from: STEPPING, on: 'Approved', to: (now) => steps.inState(now, 'StepReady') }),
-  row({ from: STEPPING, on: 'PauseOver', to: (now) => steps.inState(now, 'StepReady') }),
-  row({ from: STEPPING, on: 'StepPassed', to: (now) => steps.atStep(now, now.release.step + 1) }),
-  row({ from: STEPPING, on: 'StepsPassed', to: next.promote }),
-  row({ from: STEPPING, on: 'StepsSkipped', to: next.promote }),
-  row({ from: ['Stepping', 'Exiting'], on: 'AbortDue', to: ({ release }, { cause }) => ({ ...release, abortCause: cause }) }),
-  row({ from: ['Exiting'], on: 'ResumingWorkload', to: ({ release }) => ({ ...release, workloadResumed: true }) }),
-  row({ from: ['Exiting'], on: 'SupersededCleanedUp', to: ({ release }) => ({ ...release, superseded: undefined }) }),
-  row({ from: ['Exiting'], on: 'ExitDone', when: ({ release }) => exitOf(release) === 'Abort', to: next.aborted }),
-  row({ from: ['Exiting', 'Aborted'], on: 'ExitDone', to: () => IDLE }),
+  row({ from: ['Clearing'], on: 'Cleared', to: 'Stepping', by: next.startSteps }),
+  row({ from: STEPPING, on: 'Initialized', by: (now) => step.atStep(now, 1) }),
+  row({ from: STEPPING, on: 'BeforeStepHooksPassed', by: step.withStepIsolation }),
+  row({ from: STEPPING, on: 'ServicesReady', by: step.withStepPods }),
+  row({ from: STEPPING, on: 'PodsReady', by: step.withStepTraffic }),
+  row({ from: STEPPING, on: 'TrafficRouted', by: step.atAnalysis }),
+  row({ from: STEPPING, on: 'ChecksPassed', by: step.atPause }),
+  row({ from: STEPPING, on: 'Approved', by: step.pastPause }),
+  row({ from: STEPPING, on: 'PauseOver', by: step.pastPause }),
+  row({ from: STEPPING, on: 'StepPassed', by: (now) => step.atStep(now, now.release.step + 1) }),
+  row({ from: STEPPING, on: 'StepsPassed', to: 'Exiting', by: next.promote }),
+  row({ from: STEPPING, on: 'StepsSkipped', to: 'Exiting', by: next.promote }),
+  row({
+    from: ['Stepping', 'Exiting'],
+    on: 'AbortDue',
+    by: ({ release }, { cause }) => ({ ...release, abortCause: cause }),
+  }),
+  row({ from: EXITING, on: 'ResumingWorkload', by: ({ release }) => ({ ...release, workloadResumed: true }) }),
+  row({ from: EXITING, on: 'SupersededCleanedUp', by: ({ release }) => ({ ...release, superseded: undefined }) }),
+  row({ from: EXITING, on: 'ExitDone', when: is.aborting, to: 'Aborted', by: next.aborted }),
+  row({ from: ['Exiting', 'Aborted'], on: 'ExitDone', to: 'Idle', by: () => IDLE }),
 
   // The workload cannot be read, so it must not be taken for missing.
-  row({ from: ['Clearing', 'Stepping', 'Exiting'], when: when.abortedUnseen, to: next.exiting('Abort') }),
-  row({ from: ANY, when: when.workloadUnreadable, to: stay }),
+  row({ from: NOT_ABORTED, when: is.abortedUnseen, to: 'Exiting', by: next.exiting('Abort') }),
+  row({ from: ANY, when: is.workloadUnreadable }),
 
   // The workload is not held.
-  row({ from: ['Idle'], when: when.leftoversFound, to: (now) => next.exit(next.begin(now), 'Leftovers') }),
-  row({ from: RUNNING, when: when.workloadGone, to: next.exiting('WorkloadDeleted') }),
-  row({ from: RUNNING, when: when.holdLost, to: next.exiting('Unheld') }),
-  row({ from: ['Exiting'], when: when.leftAfterResume, to: next.handBack }),
-  row({ from: ANY, when: when.notHeld, to: stay }),
+  row({ from: ['Idle'], when: is.leftoversFound, to: 'Exiting', by: next.removeLeftovers }),
+  row({ from: RUNNING, when: is.workloadGone, to: 'Exiting', by: next.exiting('WorkloadDeleted') }),
+  row({ from: RUNNING, when: is.holdLost, to: 'Exiting', by: next.exiting('Unheld') }),
+  row({ from: EXITING, when: is.leftAfterResume, by: next.handBack }),
+  row({ from: ANY, when: is.notHeld }),
 
   // It is held, and the Rollout is letting go of it.
-  row({ from: RUNNING, when: when.podHashSeen, to: withPodHash }),
-  row({ from: ['Idle'], when: when.leftHeld, to: stay }),
-  row({ from: ANY, when: when.handingBackOtherRevision, to: next.begin }),
-  row({ from: RUNNING, when: when.handingBack, to: next.handBack }),
+  row({ from: RUNNING, when: is.podHashSeen, by: next.withPodHash }),
+  row({ from: ['Idle'], when: is.leftHeld }),
+  row({ from: ANY, when: is.handingBackOtherRevision, to: 'Clearing', by: next.begin }),
+  row({ from: NOT_ABORTED, when: is.handingBack, to: 'Exiting', by: next.handBack }),
 
   // It is held, and its template says what is wanted.
-  row({ from: ANY, when: when.stableUndecided, to: stay }),
-  row({ from: ['Idle'], to: next.begin }),
-  row({ from: RUNNING, when: when.revertedInBatches, to: next.beginRollbackInBatches }),
-  row({ from: RUNNING, when: when.newerTemplate, to: next.begin }),
-  row({ from: ['Exiting', 'Aborted'], when: when.exitNoLongerWanted, to: next.begin }),
-  row({ from: STEPPING, when: when.podsOfOtherRelease, to: next.begin }),
-  row({ from: RUNNING, when: when.stableSeen, to: (now) => next.withStable(now, now.release) }),
-  row({ from: RUNNING, when: when.templateReverted, to: next.rollBack }),
-  row({ from: RUNNING, when: when.abortRequested, to: next.exiting('Abort') }),
+  row({ from: ANY, when: is.stableUndecided }),
+  row({ from: ['Idle'], when: ({ facts }) => facts.hasLeftovers, to: 'Clearing', by: next.begin }),
+  row({ from: ['Idle'], to: 'Stepping', by: (now) => next.startSteps({ release: next.begin(now) }) }),
+  row({ from: RUNNING, when: is.revertedInBatches, to: 'Clearing', by: next.beginRollbackInBatches }),
+  row({ from: RUNNING, when: is.newerTemplate, to: 'Clearing', by: next.begin }),
+  row({ from: ['Exiting', 'Aborted'], when: is.exitNoLongerWanted, to: 'Clearing', by: next.begin }),
+  row({ from: STEPPING, when: is.podsOfOtherRelease, to: 'Clearing', by: next.begin }),
+  row({ from: RUNNING, when: is.stableSeen, by: (now) => next.withStable(now, now.release) }),
+  row({ from: RUNNING, when: is.templateReverted, to: 'Exiting', by: next.rollBack }),
+  row({ from: EXITING, when: is.abortedAgain, to: 'Aborted', by: next.aborted }),
+  row({ from: NOT_ABORTED, when: ({ facts }) => facts.aborted, to: 'Exiting', by: next.exiting('Abort') }),
 
   // A user steers the steps, or scaling changes what they mean.
-  row({ from: STEPPING, when: when.outsideSteps, to: stay }),
-  row({ from: STEPPING, on: 'Jump', to: (now, { step }) => steps.atStep(now, step) }),
-  row({ from: STEPPING, when: when.stepsEdited, to: steps.atStepAfterEdit }),
-  row({ from: STEPPING, on: 'ApprovedInStatus', when: ({ release }) => release.state === 'StepPaused', to: (now) => steps.inState(now, 'StepReady') }),
-  row({ from: STEPPING, when: when.noStablePodsLeft, to: (now) => steps.withIsolation(now, false) }),
+  row({ from: STEPPING, when: is.outsideSteps }),
+  row({ from: STEPPING, on: 'Jump', by: (now, jump) => step.atStep(now, jump.step) }),
+  row({ from: STEPPING, when: is.stepsEdited, by: step.atStepAfterEdit }),
+  row({ from: STEPPING, on: 'ApprovedInStatus', when: is.atPause, by: step.pastPause }),
+  row({ from: STEPPING, when: is.noStablePodsLeft, by: (now) => step.withIsolation(now, false) }),
 ];
-
-function withPodHash({ facts, release }: Situation<Release>): Release {
-  return { ...release, podHash: facts.workload.podHashOf(release) };
-}
 
 export interface Transition {
   before: ReleaseState;
@@ -107,6 +108,6 @@ export function transition(situation: Situation, event: ReleaseEvent | undefined
       each.from.includes(before.stage) && (!each.on || each.on === event?.name) && (each.when?.(situation) ?? true),
   );
   // Only a row that names an event reads it.
-  const release = taken?.to(situation, event as never) ?? before;
+  const release = taken?.by?.(situation, event as never) ?? before;
   return release === before ? undefined : { before, release, event: taken?.on && event };
 }

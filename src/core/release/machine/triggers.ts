@@ -3,7 +3,7 @@ import { exitOf, hasBeenAborted, type Exiting, type Release, type Stepping } fro
 import { stepsHash, strategyOf } from '../../api/rollout.js';
 import { ENDINGS } from '../endings.js';
 import type { Situation } from '../task.js';
-import { handBackReason, stableOf, templateChanged, undecided } from './stable.js';
+import { handingBack, stableOf, templateChanged, undecided } from './stable.js';
 
 // The conditions of the transition table's rows. Each may assume that no earlier row applies.
 
@@ -49,9 +49,7 @@ export function podHashSeen({ facts, release }: Situation<Release>): boolean {
   return (facts.workload.podHashOf(release) ?? release.podHash) !== release.podHash;
 }
 
-export function handingBack({ facts }: Situation): boolean {
-  return handBackReason(facts) !== undefined;
-}
+export { handingBack };
 
 /** What Kubernetes is about to roll out needs a release of its own, so that history tells of it. */
 export function handingBackOtherRevision(situation: Situation): boolean {
@@ -103,8 +101,17 @@ export function stableSeen(situation: Situation<Release>): boolean {
   return stable?.kind === 'stable' && (stable.podHash !== stablePodHash || stable.revision !== stableRevision);
 }
 
-export function abortRequested({ facts }: Situation): boolean {
-  return facts.aborted;
+export function aborting({ release }: Situation<Exiting>): boolean {
+  return release.reason === 'Abort';
+}
+
+/** The abort has run once, so there is nothing to do again. */
+export function abortedAgain({ facts, release }: Situation<Exiting>): boolean {
+  return facts.aborted && release.afterAbort;
+}
+
+export function atPause({ release }: Situation<Stepping>): boolean {
+  return release.state === 'StepPaused';
 }
 
 /** Why the remaining steps are to be skipped, if they are. */
