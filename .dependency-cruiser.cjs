@@ -70,11 +70,7 @@ module.exports = {
       severity: 'error',
       from: { path: under(['core', 'simulator']) },
       to: {
-        pathNot: [
-          '^src/',
-          '^(node:)?crypto$',
-          '(^|/)node_modules/(@types/)?(luxon|zod|fast-json-patch|lru-cache|@lezer/[^/]+|@prometheus-io/lezer-promql)/',
-        ],
+        pathNot: ['^src/', '^(node:)?crypto$', '(^|/)node_modules/(@types/)?(luxon|zod|fast-json-patch)/'],
       },
     },
   ],

@@ -9,7 +9,9 @@ import type { SimulatedExternal } from './external.js';
 import type { Store } from './store.js';
 import { LaggingView, type Lags } from './view.js';
 
-const RETRY_MS = 500;
+/** As in the real work queue, less its jitter. */
+const FIRST_RETRY_MS = 50;
+const LONGEST_RETRY_MS = 30_000;
 
 export interface ProcessOptions {
   cacheLags: Lags;
@@ -31,6 +33,7 @@ export class ControllerProcess {
   private readonly reconcilers: Reconciler[];
   private readonly queue = new Map<string, { type: ResourceType; name: ObjectName; due: number }>();
   private changed: KubeObject[] = [];
+  private readonly retryMs = new Map<string, number>();
   private readonly replies: { due: number; deliver: () => void }[] = [];
 
   constructor(
@@ -76,10 +79,13 @@ export class ControllerProcess {
   private async reconcile(type: ResourceType, name: ObjectName): Promise<unknown> {
     try {
       const wakeIn = await this.reconcilers.find((each) => each.type === type)?.reconcile(name);
+      this.retryMs.delete(keyTo(type, name));
       if (wakeIn) this.enqueue(type, name, wakeIn.toMillis());
       return undefined;
     } catch (error) {
-      this.enqueue(type, name, RETRY_MS);
+      const delayMs = this.retryMs.get(keyTo(type, name)) ?? FIRST_RETRY_MS;
+      this.retryMs.set(keyTo(type, name), Math.min(2 * delayMs, LONGEST_RETRY_MS));
+      this.enqueue(type, name, delayMs);
       return error;
     }
   }

@@ -1,4 +1,5 @@
 import { ApiError } from '../core/objects/api-error.js';
+import { applyPatch } from '../core/objects/apply-patch.js';
 import { sameJson } from '../core/objects/json.js';
 import { DEPLOYMENTS, NAMESPACES, PODS } from '../core/objects/kinds.js';
 import {
@@ -13,7 +14,6 @@ import type { Patch, Write } from '../core/objects/write.js';
 import type { VirtualClock } from './clock.js';
 import { withDefaults } from './defaults.js';
 import { ObjectMap } from './object-map.js';
-import { applyPatch } from './patch.js';
 
 export type Propagation = 'Background' | 'Foreground' | 'Orphan';
 

@@ -28,7 +28,7 @@ describe("the image's contents", function () {
       Object.keys(devDependencies).some((name) => path.includes(`node_modules/${name}/`));
     expect(sources).to.include('src/controller/controller.ts');
     // `sluice cleanup` applies patches with this one function.
-    expect(sources.filter(unwanted).filter((path) => path !== 'src/simulator/patch.ts')).to.deep.equal([]);
+    expect(sources.filter(unwanted)).to.deep.equal([]);
   });
 
   it('carry the licences of the packages in them', () => {

@@ -1,9 +1,9 @@
 import { ROLLOUTS, type Rollout } from '../../core/api/rollout.js';
+import { applyPatch } from '../../core/objects/apply-patch.js';
 import type { LabelSelector } from '../../core/objects/kinds.js';
 import { sameKind, type Kind, type KubeObject, type ObjectName, type ResourceType } from '../../core/objects/object.js';
 import type { Write } from '../../core/objects/write.js';
 import type { Cluster } from '../../core/reconcile/ports.js';
-import { applyPatch } from '../../simulator/patch.js';
 
 /** A cluster plus one Rollout that exists only here. It goes when its finalizer does. */
 export class ClusterWithInMemoryRollout implements Cluster {

@@ -12,7 +12,7 @@ import {
   type LabelSelector,
 } from '../../core/objects/kinds.js';
 import { controllerOf } from '../../core/objects/metadata.js';
-import type { KubeObject, ResourceType } from '../../core/objects/object.js';
+import { sameKind, type KubeObject, type ResourceType } from '../../core/objects/object.js';
 import type { Cluster } from '../../core/reconcile/ports.js';
 import { indexKeys, keyTo } from '../../core/reconcile/relations.js';
 
@@ -37,7 +37,7 @@ export class Relevance {
     const { namespace, labels } = object.metadata;
     if (labels?.[OWNER] !== undefined || indexKeys(object).some((key) => this.followed.has(key))) return true;
     const parent = controllerOf(object);
-    if (parent?.kind !== REPLICA_SETS.kind) return false;
+    if (!parent || !sameKind(parent, REPLICA_SETS)) return false;
     // The pod's event may come before its ReplicaSet's, whose name is the Deployment's and a hash.
     const deployment = keyTo(DEPLOYMENTS, { namespace, name: parent.name.replace(/-[^-]+$/, '') });
     return (

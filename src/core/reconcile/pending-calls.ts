@@ -1,11 +1,21 @@
-import type { Duration } from 'luxon';
+import { Duration } from 'luxon';
 import { soonest } from '../effects/time.js';
 import type { Answer, ExternalCall } from '../release/external-calls.js';
 import type { Clock } from './ports.js';
 
 type Calls = ReadonlyMap<string, ExternalCall>;
 
+/** Each result has at most 1 MiB, but an object keeps one for every step and scripted resource. */
+const MAX_RESULTS_LENGTH = 8 * 1024 * 1024;
+const TOO_LARGE: Answer = {
+  kind: 'script',
+  result: { error: "the results of this object's scripts are together larger than 8 MiB" },
+  expiresIn: Duration.fromObject({ seconds: 30 }),
+};
+
 interface Started {
+  /** Of a script's result, as JSON. */
+  length?: number;
   /** The hook's name, if the call is to one. */
   hook: string | undefined;
   /** On this process's clock. */
@@ -37,8 +47,9 @@ export class PendingCalls {
       if (hook !== undefined) this.forget((_id, earlier) => earlier.hook === hook);
       const started: Started = { hook };
       this.started.set(id, started);
-      this.send(call, (answer) => {
+      this.send(call, (given) => {
         if (this.started.get(id) !== started) return;
+        const answer = this.withinLimit(started, given);
         this.answers.set(id, answer);
         if (answer.kind === 'script') started.expiresAt = answer.expiresIn?.plus(this.clock.now().uptime);
         this.wake();
@@ -53,6 +64,15 @@ export class PendingCalls {
 
   forgetExpired(): void {
     this.forget((_id, { expiresAt }) => expiresAt !== undefined && expiresAt <= this.clock.now().uptime);
+  }
+
+  private withinLimit(started: Started, answer: Answer): Answer {
+    if (answer.kind !== 'script') return answer;
+    const { length } = JSON.stringify(answer.result);
+    const kept = [...this.started.values()].reduce((sum, each) => sum + (each.length ?? 0), 0);
+    if (kept + length > MAX_RESULTS_LENGTH) return TOO_LARGE;
+    started.length = length;
+    return answer;
   }
 
   private get hookInFlight(): boolean {

@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { NAMESPACES } from '../../../src/core/objects/kinds.js';
 import { play, repeatedScenario } from '../../support/explorer/explore.js';
 import { tagOf } from '../../support/explorer/promises.js';
 
@@ -9,8 +10,7 @@ const isStalled = (run) => run.condition('Stalled').reason === 'ProgressDeadline
 /** The simulated kubelet looks at its pods when anything changes. */
 async function setBroken(run, broken) {
   run.isBroken = (pod) => broken && tagOf(pod) === 'v2';
-  await run.tamper(run.types.workload, run.name, ({ metadata }) => (metadata.annotations ??= {}));
-  run.simulator.store.create({ apiVersion: 'v1', kind: 'Event', metadata: { ...run.name, name: `e${run.now}` } });
+  await run.simulator.edit(NAMESPACES, { name: 'shop' }, ({ metadata }) => (metadata.labels = { at: `${run.now}` }));
 }
 
 /** The new pods are ready for one second in every six. Resolves to whether the release is stalled after each phase. */

@@ -53,20 +53,20 @@ describe('explorer: a TrafficRouting', () => {
     },
   );
 
-  scenario('names a member that has gone, and is restored once that is taken off', istio, async (run) => {
+  scenario('names a member that has gone, until its finalizer is taken off', istio, async (run) => {
     await run.reachPause('v2', 1);
     run.exploreFromHere();
     const member = 'progressing.rollouts.kruise.io/gone';
     const setFinalizers = (change) =>
       run.tamper(TRAFFIC_ROUTINGS, run.name, ({ metadata }) => (metadata.finalizers = change(metadata.finalizers)));
     await setFinalizers((finalizers) => [...finalizers, member]);
-    run.approve();
     await run.rest();
     const { waitingFor, conditions, inPlace } = shared(run).status;
-    expect([run.status.phase, inPlace, waitingFor.resource]).to.deep.equal(['Healthy', true, 'Rollout/gone']);
+    expect([inPlace, waitingFor.resource]).to.deep.equal([true, 'Rollout/gone']);
     expect(conditions[0]).to.include({ type: 'Stalled', status: 'True', reason: 'MemberMissing' });
     expect(conditions[0].message).to.include(member);
     await setFinalizers((finalizers) => finalizers.filter((each) => each !== member));
+    run.approve();
     await run.expectEnd('v2');
     expect(shared(run).status.conditions[0]).to.include({ status: 'False' });
   });

@@ -1,10 +1,10 @@
 import { expect } from 'chai';
 import { DEPLOYMENT_STRATEGY, ORIGINAL } from '../../../src/core/api/keys.js';
+import { applyPatch } from '../../../src/core/objects/apply-patch.js';
 import { readPath } from '../../../src/core/objects/paths.js';
 import { hold, holdAgain } from '../../../src/core/workloads/hold.js';
 import { authoredField, heldBy, HELD_FIELDS, undoHold } from '../../../src/core/workloads/originals.js';
 import { workloadStyleOf } from '../../../src/core/workloads/registry.js';
-import { applyPatch } from '../../../src/simulator/patch.js';
 import { sample } from '../../support/sample.js';
 
 const ROLLING = { type: 'RollingUpdate', rollingUpdate: { maxSurge: 3, maxUnavailable: 0 } };

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
+import { applyPatch } from '../../../src/core/objects/apply-patch.js';
 import { SERVICES } from '../../../src/core/objects/kinds.js';
 import { ReversiblePatch } from '../../../src/core/undo/reversible-patch.js';
-import { applyPatch } from '../../../src/simulator/patch.js';
 
 const KEY = 'undo.sluice.dev/web';
 const SELECTOR = ['spec', 'selector'];

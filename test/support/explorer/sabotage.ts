@@ -1,6 +1,6 @@
 import { expect } from 'chai';
+import { applyPatch } from '../../../src/core/objects/apply-patch.js';
 import { edit } from '../../../src/core/objects/write.js';
-import { applyPatch } from '../../../src/simulator/patch.js';
 import { play } from './explore.js';
 import { withChange } from './twin.js';
 

@@ -22,7 +22,7 @@ export class ScenarioRun {
   errors = [];
   /** The controller's writes since the scenario began. */
   writes = [];
-  /** By `Kind/name`, the error of the controller's last write to an object, if that failed. */
+  /** By `Kind/name`, the error of the controller's last write to an object, if that failed or had no effect. */
   failedWrites = new Map();
   /** The name that status gives the template of each image. */
   revisionNames = new Map();
@@ -94,8 +94,11 @@ export class ScenarioRun {
     const recordedWrite = async (request) => {
       const id = `${request.type.kind}/${request.name.name}`;
       try {
+        const before = this.simulator.store.get(request.type, request.name);
         await write(request);
-        this.failedWrites.delete(id);
+        const ignored = before !== undefined && before === this.simulator.store.get(request.type, request.name);
+        if (ignored) this.failedWrites.set(id, new Error('undoes it'));
+        else this.failedWrites.delete(id);
       } catch (error) {
         this.failedWrites.set(id, error);
         throw error;

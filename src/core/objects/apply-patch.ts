@@ -1,8 +1,8 @@
 import jsonPatch from 'fast-json-patch';
-import { ApiError, messageOf } from '../core/objects/api-error.js';
-import { copy, isRecord } from '../core/objects/json.js';
-import type { KubeObject } from '../core/objects/object.js';
-import type { Patch } from '../core/objects/write.js';
+import { ApiError, messageOf } from './api-error.js';
+import { copy, isRecord } from './json.js';
+import type { KubeObject } from './object.js';
+import type { Patch } from './write.js';
 
 /** RFC 7386. What the patch leaves alone is shared with `target`. */
 function merge(target: unknown, patch: unknown): unknown {
