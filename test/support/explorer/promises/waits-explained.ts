@@ -81,10 +81,9 @@ export class WaitsExplained {
     const claim = owner.status?.waitingFor && new Claim(run, state, owner);
     const cause = CAUSES[claim?.reason];
     const key = claim && `${claim.reason} ${claim.resource}`;
-    watch.clock.observe(
-      partOfWork(owner),
-      claim && { key, planned: cause?.planned, count: cause?.progress?.(claim) ?? 0 },
-    );
+    // The count that ends a wait is no progress within it, or a pod that is ready now and then would make some.
+    const count = cause?.progress && cause.holds(claim) ? cause.progress(claim) : 0;
+    watch.clock.observe(partOfWork(owner), claim && { key, planned: cause?.planned, count });
     const text = this.flawOf(owner, claim, watch.clock);
     // Silence is timed from the last status, since a release that keeps moving has no wait to tell of.
     const flawKey = claim ? text : `${text} ${owner.metadata.resourceVersion}`;
