@@ -22,6 +22,7 @@ const NOT_COUNTING = e2e(
   'controller/kruise-clients',
   'controller/providers',
   'controller/admission',
+  'packaging/image-contents',
   'simulator/contract',
 );
 
