@@ -15,7 +15,7 @@ export interface Deadline {
 /** What status says about a wait. */
 export interface Explanation {
   waitingFor: WaitingFor;
-  progress: Progress | undefined;
+  progress: Progress;
   /** A whole sentence, for status.message. */
   message: string;
   /** The reason for the Stalled condition, if it is due. */
@@ -72,14 +72,14 @@ function waitingFor(wait: Wait, stored: WaitingFor | undefined, now: string): Wa
   return { reason, resource, message, since: same?.since ?? now, until, progress };
 }
 
-/** Puts a wait into words and, if there is a deadline, holds it to that. */
-export function explain(wait: Wait, stored: Stored, deadline: Deadline | undefined, wall: DateTime): Explanation {
-  const progress = deadline && progressAfter(wait, stored, deadline, wall);
-  const clock = progress?.stoppedAt ? DateTime.fromISO(progress.stoppedAt) : wall;
-  const left = deadline && progress && DateTime.fromISO(progress.at).plus(deadline.duration).diff(clock);
+/** Puts a wait into words, and holds it to the deadline. */
+export function explain(wait: Wait, stored: Stored, deadline: Deadline, wall: DateTime): Explanation {
+  const progress = progressAfter(wait, stored, deadline, wall);
+  const clock = progress.stoppedAt ? DateTime.fromISO(progress.stoppedAt) : wall;
+  const left = DateTime.fromISO(progress.at).plus(deadline.duration).diff(clock);
   const planned = wait.nature === 'planned';
   // A grace period that keeps starting again does not end a stall, or the condition would flap with the pod.
-  const overdue = left !== undefined && left.toMillis() <= 0 && (!planned || wait.reason === GRACE_PERIOD);
+  const overdue = left.toMillis() <= 0 && (!planned || wait.reason === GRACE_PERIOD);
   const common = {
     waitingFor: waitingFor(wait, stored.waitingFor, timestamp(wall)),
     progress,
@@ -87,7 +87,7 @@ export function explain(wait: Wait, stored: Stored, deadline: Deadline | undefin
     wakeIn: planned || overdue ? undefined : left,
   };
   if (wait.nature === 'fault') return { ...common, stalled: wait.reason, message: wait.message };
-  if (!deadline || !overdue) return { ...common, stalled: undefined, message: `Waiting for ${wait.message}` };
+  if (!overdue) return { ...common, stalled: undefined, message: `Waiting for ${wait.message}` };
   const advice = wait.advice ? `. ${wait.advice}` : '';
   const message = `No progress for ${deadline.duration.as('seconds')}s, waiting for ${wait.message}${advice}`;
   return { ...common, stalled: 'ProgressDeadlineExceeded', message };

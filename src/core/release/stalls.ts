@@ -3,7 +3,7 @@ import { exitName } from '../api/position.js';
 import { exitOf, stepPositionOf, type ReleaseState } from '../api/release.js';
 import { progressDeadline, ROLLOUTS, strategyOf } from '../api/rollout.js';
 import type { Wait } from '../effects/outcome.js';
-import { explain, type Deadline, type Explanation } from '../effects/waiting.js';
+import { explain, type Explanation } from '../effects/waiting.js';
 import { addMetadata } from '../objects/metadata.js';
 import type { Write } from '../objects/write.js';
 import { ANALYSIS, failedCheck } from './checks.js';
@@ -11,16 +11,17 @@ import { transition } from './machine/transitions.js';
 import type { Situation } from './task.js';
 
 /** Each state of each step, and each exit, has a deadline of its own. */
-function deadlineOf({ facts, release }: Situation): Deadline | undefined {
-  if (release.stage === 'Idle') return undefined;
+function scopeOf(release: ReleaseState): string {
+  if (release.stage === 'Idle') return release.stage;
   const { step, state } = stepPositionOf(release);
-  return { duration: progressDeadline(facts.rollout), scope: `${release.id}/${exitName(release) ?? `${step}/${state}`}` };
+  return `${release.id}/${exitName(release) ?? `${step}/${state}`}`;
 }
 
 /** Explains a wait, and holds it to the progress deadline. */
 export function explainWait(situation: Situation, wait: Wait): Explanation {
   const { rollout, time, held, snapshot } = situation.facts;
-  const explanation = explain(wait, rollout.status ?? {}, deadlineOf(situation), time.wall);
+  const deadline = { duration: progressDeadline(rollout), scope: scopeOf(situation.release) };
+  const explanation = explain(wait, rollout.status ?? {}, deadline, time.wall);
   const failure = held || snapshot.unreadable ? undefined : failedCheck(situation);
   if (!failure || explanation.overdue) return explanation;
   const message = `Too late to abort, but ${failure}. Waiting for ${wait.message}`;

@@ -121,7 +121,7 @@ export function decide(snapshot: Snapshot, time: Time): Decision<TrafficRoutingS
   const pending = outcome.kind === 'wait' ? outcome : writes ? failureWait(failure, writes) : memberWait(snapshot);
   const phase = phaseOf(object, stage, outcome);
   const active = stage === 'Applying' || (stage === 'Restoring' && outcome.kind !== 'done');
-  const deadline = active ? { duration: DEFAULT_PROGRESS_DEADLINE, scope: stage } : undefined;
+  const deadline = { duration: DEFAULT_PROGRESS_DEADLINE, scope: stage };
   const explanation = pending && explain(pending, stored, deadline, time.wall);
   const resting = stage === 'Applying' ? `In place for ${membersOf(object).join(', ')}` : 'No release needs it';
   const message = explanation?.message ?? gate.stoppedAt ?? resting;
