@@ -1,18 +1,23 @@
-import { PODS, type ReplicaSet } from '../../core/objects/kinds.js';
+import { PODS, type Pod, type ReplicaSet } from '../../core/objects/kinds.js';
+import { controllerOf } from '../../core/objects/metadata.js';
+import type { KubeObject } from '../../core/objects/object.js';
 import { isLive, isReady } from '../../core/objects/pods.js';
 import type { Store } from '../store.js';
-import { createPod, ownedBy } from './owned.js';
+import { createPod } from './owned.js';
 
-/** When it shrinks, pods that are not ready go first, and then the newest. */
+/** Files the pods that are not terminating by their controller and readiness, so that a sync need not read each. */
+function readinessKeys(pod: KubeObject): string[] {
+  return isLive(pod) ? [`${controllerOf(pod)?.uid ?? ''} ${isReady(pod as Pod) ? 'ready' : 'unready'}`] : [];
+}
+
+/** When it shrinks, pods that are not ready go first, and then those that have been ready for the shortest time. */
 export function syncReplicaSet(store: Store, set: ReplicaSet): void {
+  const { uid = '', generation } = set.metadata;
   const wanted = set.spec.replicas ?? 1;
-  const pods = ownedBy(store, PODS, set).filter(isLive);
-  const ready = pods.filter(isReady);
+  const ready = store.find(PODS, readinessKeys, `${uid} ready`);
+  const pods = ready.concat(store.find(PODS, readinessKeys, `${uid} unready`));
   for (let count = pods.length; count < wanted; count++) createPod(store, set, set.spec.template);
-  if (pods.length > wanted) {
-    for (const { metadata } of [...ready, ...pods.filter((pod) => !isReady(pod))].slice(wanted))
-      store.delete(PODS, metadata);
-  }
+  for (const { metadata } of pods.slice(wanted)) store.delete(PODS, metadata);
   const counts = { replicas: pods.length, readyReplicas: ready.length, availableReplicas: ready.length };
-  store.setStatus(set, { observedGeneration: set.metadata.generation, ...counts });
+  store.setStatus(set, { observedGeneration: generation, ...counts });
 }
