@@ -59,12 +59,10 @@ function moved(snapshot, namespace, hookUrl) {
 
 function canBeServed(snapshot) {
   const { objects } = snapshot;
-  const workload = workloadIn(objects);
-  const isPinned = objects.some(
-    ({ metadata, spec }) => metadata.name === 'web' && spec.selector?.['pod-template-hash'],
-  );
-  // Before any controller starts, Kubernetes replaces all the pods of a Deployment that was resumed by hand.
-  const losesPinnedPods = isPinned && ['Unheld', 'Leftovers'].includes(exitOf(snapshot)) && !workload.spec.paused;
+  const { selector } = objects.find(({ kind, metadata }) => kind === 'Service' && metadata.name === 'web').spec;
+  const isPinned = 'pod-template-hash' in selector || 'controller-revision-hash' in selector;
+  // A workload whose hold was wiped has all its pods replaced before any controller starts to unpin its Service.
+  const losesPinnedPods = isPinned && ['Unheld', 'Leftovers'].includes(exitOf(snapshot));
   // The sandbox's proxy serves these two kinds of route.
   const isRouted = objects.some(({ kind }) => ['HTTPRoute', 'Ingress'].includes(kind));
   return isRouted && !isOutOfService(snapshot) && !losesPinnedPods;
