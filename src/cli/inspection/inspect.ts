@@ -103,7 +103,7 @@ class OnDemand implements Cluster {
 export async function inspect(client: KubeClient, rollout: Rollout): Promise<Inspection> {
   const cluster = new OnDemand(client, rollout);
   for (;;) {
-    const { snapshot } = await readSnapshot(cluster, rollout, NO_PROCESS_STATE, { presets: assumedPresets(rollout) });
+    const snapshot = await readSnapshot(cluster, rollout, { ...NO_PROCESS_STATE, presets: assumedPresets(rollout) });
     if (snapshot.unreadable) throw new Error(`gave up waiting for ${snapshot.unreadable.message}`);
     const facts = observe(snapshot, SYSTEM_CLOCK.now());
     // Observing reads too: the routing asks for its objects only then.

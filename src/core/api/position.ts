@@ -3,10 +3,10 @@ import { resourceId } from '../objects/names.js';
 import {
   exitOf,
   hasBeenAborted,
+  identityOf,
   IDLE,
   stepPositionOf,
   type Release,
-  type ReleaseIdentity,
   type ReleaseState,
 } from './release.js';
 import { routingsOf, strategyOf, type Rollout } from './rollout.js';
@@ -27,12 +27,9 @@ export function setupOf(rollout: Rollout): Setup {
 export function decodeRelease({ position, graceExpectations = [] }: Stored, rollout: Rollout): ReleaseState {
   if (!position) return IDLE;
   const { id, revision, startedAt, sharedRoute, stepsHash, podHash, setup = setupOf(rollout) } = position;
-  const identity: ReleaseIdentity = {
-    ...{ id, revision, startedAt, setup, sharedRoute, stepsHash, podHash },
-    stablePodHash: position.stableRevision,
-    stableRevision: position.replaces,
-    alreadyUpdated: position.spared,
-  };
+  const { stableRevision: stablePodHash, replaces: stableRevision, spared: alreadyUpdated } = position;
+  const pods = { podHash, stablePodHash, stableRevision, alreadyUpdated };
+  const identity = { id, revision, startedAt, setup, sharedRoute, stepsHash, ...pods };
   const { step, state, stateSince: since, isolated, replicas, peak, traffic } = position;
   const reached = { step, state, since, desired: { isolated, replicas, peak, traffic } };
   const { exit, superseded, abortCause, revertedTo, stableMayBeShort = false, ended = false } = position;
@@ -52,16 +49,18 @@ export function exitName(state: ReleaseState): Position['exit'] {
 }
 
 export function encodeRelease(release: Release): Position {
-  const { id, revision, startedAt, setup, sharedRoute, stepsHash, podHash } = release;
+  const { stablePodHash, stableRevision, alreadyUpdated, ...identity } = identityOf(release);
   const { step, state, since, desired } = stepPositionOf(release);
   const exiting = release.stage === 'Exiting' ? release : undefined;
   return {
-    ...{ id, revision, startedAt, setup, sharedRoute, stepsHash, podHash, step, state },
+    ...identity,
     ...desired,
+    step,
+    state,
     stateSince: since,
-    stableRevision: release.stablePodHash,
-    replaces: release.stableRevision,
-    spared: release.alreadyUpdated,
+    stableRevision: stablePodHash,
+    replaces: stableRevision,
+    spared: alreadyUpdated,
     exit: exitName(release),
     ended: hasBeenAborted(release) || undefined,
     stableMayBeShort: (release.stage !== 'Stepping' && release.stableMayBeShort) || undefined,

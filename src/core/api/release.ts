@@ -1,6 +1,8 @@
 import type { Replicas } from './spec.js';
 import type { DesiredTraffic, ExitReason, PodHash, Setup, StepState, Superseded, TemplateHash } from './status.js';
 
+export type { PodHash, TemplateHash };
+
 // The state of a Rollout's release. `position.ts` stores it, and only `release/transitions.ts` changes it.
 
 export interface ReleaseIdentity {
@@ -11,15 +13,15 @@ export interface ReleaseIdentity {
   /** The style, workload and routings with which it began, so that it is undone as it was done. */
   readonly setup: Setup;
   /** The TrafficRouting that it takes part in. */
-  readonly sharedRoute: string | undefined;
+  readonly sharedRoute?: string;
   /** Of the steps as they were last read. A different hash means that they have been edited. */
   readonly stepsHash: string;
   /** Each of these three is unknown until the workload has shown it. */
-  readonly podHash: PodHash | undefined;
-  readonly stablePodHash: PodHash | undefined;
-  readonly stableRevision: TemplateHash | undefined;
+  readonly podHash?: PodHash;
+  readonly stablePodHash?: PodHash;
+  readonly stableRevision?: TemplateHash;
   /** Set only for a rollback in batches: how many pods never left the revision that it returns to. */
-  readonly alreadyUpdated: number | undefined;
+  readonly alreadyUpdated?: number;
 }
 
 /** What the steps have asked for so far. Every decision checks it again, which is what repairs drift. */
@@ -48,13 +50,13 @@ interface TearingDown extends ReleaseIdentity {
 export interface Clearing extends TearingDown {
   readonly stage: 'Clearing';
   /** The release before, for as long as its Cleanup hooks are still to be called. */
-  readonly superseded: Superseded | undefined;
+  readonly superseded?: Superseded;
 }
 
 export interface Stepping extends ReleaseIdentity, StepPosition {
   readonly stage: 'Stepping';
   /** Set once Sluice itself has decided to abort. */
-  readonly abortCause: string | undefined;
+  readonly abortCause?: string;
 }
 
 export interface Exiting extends TearingDown {
@@ -64,9 +66,9 @@ export interface Exiting extends TearingDown {
   /** Stored before the write that resumes the workload, so that the loss of the hold is known to be our doing. */
   readonly workloadResumed: boolean;
   /** The stable template, once the workload has been put back on it. */
-  readonly revertedTo: TemplateHash | undefined;
-  readonly superseded: Superseded | undefined;
-  readonly abortCause: string | undefined;
+  readonly revertedTo?: TemplateHash;
+  readonly superseded?: Superseded;
+  readonly abortCause?: string;
   /** The release had been aborted before this exit, so history has its outcome already. */
   readonly afterAbort: boolean;
 }
@@ -75,7 +77,7 @@ export interface Exiting extends TearingDown {
 export interface Aborted extends TearingDown {
   readonly stage: 'Aborted';
   readonly reached: StepPosition;
-  readonly abortCause: string | undefined;
+  readonly abortCause?: string;
 }
 
 export type Release = Clearing | Stepping | Exiting | Aborted;
@@ -83,6 +85,13 @@ export type Release = Clearing | Stepping | Exiting | Aborted;
 export const IDLE = { stage: 'Idle' } as const;
 export type ReleaseState = Release | typeof IDLE;
 export type Stage = ReleaseState['stage'];
+
+export function identityOf(release: Release): ReleaseIdentity {
+  const { id, revision, startedAt, setup, sharedRoute, stepsHash } = release;
+  const { podHash, stablePodHash, stableRevision, alreadyUpdated } = release;
+  const pods = { podHash, stablePodHash, stableRevision, alreadyUpdated };
+  return { id, revision, startedAt, setup, sharedRoute, stepsHash, ...pods };
+}
 
 export function running(state: ReleaseState): Release | undefined {
   return state.stage === 'Idle' ? undefined : state;
@@ -109,4 +118,8 @@ export function hasBeenAborted(state: ReleaseState): boolean {
 /** The template that the workload has, unless someone has changed it since the release last looked. */
 export function expectedTemplate(release: Release): TemplateHash {
   return (release.stage === 'Exiting' ? release.revertedTo : undefined) ?? release.revision;
+}
+
+export function stableMayBeShort(state: ReleaseState): boolean {
+  return state.stage !== 'Idle' && state.stage !== 'Stepping' && state.stableMayBeShort;
 }

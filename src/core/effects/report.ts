@@ -9,12 +9,8 @@ export type Report =
   | { kind: 'release'; outcome: string; message: string }
   | { kind: 'notice' | 'warning'; reason: string; message: string; hook?: string };
 
-export function stepReport(
-  stage: StepEvent,
-  { name, resource, action }: StepName,
-  detail: string,
-  remaining?: Duration,
-): Report {
+export function stepReport(stage: StepEvent, step: StepName, detail: string, remaining?: Duration): Report {
+  const { name, resource, action } = step;
   return { kind: 'step', stage, step: { name, resource, action }, message: `${name}: ${detail}`, remaining };
 }
 

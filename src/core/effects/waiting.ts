@@ -80,12 +80,8 @@ export function explain(wait: Wait, stored: Stored, deadline: Deadline, wall: Da
   const planned = wait.nature === 'planned';
   // A grace period that keeps starting again does not end a stall, or the condition would flap with the pod.
   const overdue = left.toMillis() <= 0 && (!planned || wait.reason === GRACE_PERIOD);
-  const common = {
-    waitingFor: waitingFor(wait, stored.waitingFor, timestamp(wall)),
-    progress,
-    overdue,
-    wakeIn: planned || overdue ? undefined : left,
-  };
+  const wakeIn = planned || overdue ? undefined : left;
+  const common = { waitingFor: waitingFor(wait, stored.waitingFor, timestamp(wall)), progress, overdue, wakeIn };
   if (wait.nature === 'fault') return { ...common, stalled: wait.reason, message: wait.message };
   if (!overdue) return { ...common, stalled: undefined, message: `Waiting for ${wait.message}` };
   const advice = wait.advice ? `. ${wait.advice}` : '';

@@ -92,8 +92,6 @@ export async function admitRollout(
   const unread = prometheusUrl
     ? []
     : checkLists(after).map(([at]) => `${at}: the controller has no --prometheus-url, so releases will wait`);
-  return {
-    errors,
-    warnings: [...specWarnings(after), ...unread, ...(disabling ? handBackWarnings(before, { featureGates }) : [])],
-  };
+  const handBack = disabling ? handBackWarnings(before, { featureGates }) : [];
+  return { errors, warnings: [...specWarnings(after), ...unread, ...handBack] };
 }

@@ -1,7 +1,8 @@
 import { Duration } from 'luxon';
 import { soonest } from '../effects/time.js';
+import type { ObjectName, ResourceType } from '../objects/object.js';
 import type { Answer, ExternalCall } from '../release/external-calls.js';
-import type { Clock } from './ports.js';
+import type { Ports } from './ports.js';
 
 type Calls = ReadonlyMap<string, ExternalCall>;
 
@@ -28,15 +29,14 @@ export class PendingCalls {
   private readonly started = new Map<string, Started>();
 
   constructor(
-    private readonly clock: Clock,
-    private readonly send: (call: ExternalCall, onAnswer: (answer: Answer) => void) => void,
-    /** Has the object reconciled again. */
-    private readonly wake: () => void,
+    private readonly ports: Ports,
+    private readonly type: ResourceType,
+    private readonly owner: ObjectName,
   ) {}
 
   /** The time until the first answer expires. */
   get wakeIn(): Duration | undefined {
-    return soonest([...this.started.values()].map(({ expiresAt }) => expiresAt?.minus(this.clock.now().uptime)));
+    return soonest([...this.started.values()].map(({ expiresAt }) => expiresAt?.minus(this.ports.clock.now().uptime)));
   }
 
   /** Starts those that are new. A hook waits until no other is in flight, so that receivers see the calls in order. */
@@ -47,12 +47,12 @@ export class PendingCalls {
       if (hook !== undefined) this.forget((_id, earlier) => earlier.hook === hook);
       const started: Started = { hook };
       this.started.set(id, started);
-      this.send(call, (given) => {
+      this.ports.external?.call(this.owner, call, (given) => {
         if (this.started.get(id) !== started) return;
         const answer = this.withinLimit(started, given);
         this.answers.set(id, answer);
-        if (answer.kind === 'script') started.expiresAt = answer.expiresIn?.plus(this.clock.now().uptime);
-        this.wake();
+        if (answer.kind === 'script') started.expiresAt = answer.expiresIn?.plus(this.ports.clock.now().uptime);
+        this.ports.wake(this.type, this.owner);
       });
     }
   }
@@ -63,7 +63,7 @@ export class PendingCalls {
   }
 
   forgetExpired(): void {
-    this.forget((_id, { expiresAt }) => expiresAt !== undefined && expiresAt <= this.clock.now().uptime);
+    this.forget((_id, { expiresAt }) => expiresAt !== undefined && expiresAt <= this.ports.clock.now().uptime);
   }
 
   private withinLimit(started: Started, answer: Answer): Answer {

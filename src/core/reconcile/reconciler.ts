@@ -1,4 +1,5 @@
 import { Duration } from 'luxon';
+import type { Rollout } from '../api/rollout.js';
 import type { LiveRead, Writes } from '../effects/outcome.js';
 import { stepReport } from '../effects/report.js';
 import { soonest } from '../effects/time.js';
@@ -6,20 +7,48 @@ import type { Timers } from '../grace/expectations.js';
 import { resourceId } from '../objects/names.js';
 import type { KubeObject, ObjectName, ResourceType } from '../objects/object.js';
 import { edit, type Write } from '../objects/write.js';
-import type { Effects } from '../release/decision.js';
+import type { Decision, Effects, ProcessState } from '../release/decision.js';
+import type { Milestone } from '../release/milestones.js';
 import { PendingCalls } from './pending-calls.js';
-import type { Ports } from './ports.js';
-import type { ReconciledKind, WithStatus } from './reconciled-kind.js';
+import type { Cache, Ports } from './ports.js';
 import { keyTo } from './relations.js';
 import { StatusDelay } from './status-delay.js';
 import { WriteBackoff } from './write-backoff.js';
 import { Writer } from './writer.js';
+
+export type WithStatus<Status> = KubeObject & { status?: Status };
+
+export interface Decided<Status> {
+  decision: Decision<Status>;
+  /** False while a kind that the object needs cannot be watched, so that no event would tell of a change. */
+  watched: boolean;
+}
+
+/** What the reconcile loop needs to know about one kind of object. */
+export interface ReconciledKind<Status, T extends WithStatus<Status>> {
+  type: ResourceType<T>;
+  /** The objects of this kind that a change to `changed` may concern. */
+  concerned(cache: Cache, changed: KubeObject): ObjectName[];
+  /** Reads a snapshot, and decides on it. */
+  decide(ports: Ports, object: T, state: ProcessState): Promise<Decided<Status>>;
+  /** The Rollout that logs, metrics and Events speak of. */
+  subject(object: T): Rollout;
+  /** Whether two statuses agree in all that only the controller writes. */
+  sameStatus(a: Status | undefined, b: Status | undefined): boolean;
+  /** Whether `next` only describes a wait, so that nothing depends on its being stored. Unset, none does. */
+  onlyDescribes?(stored: Status | undefined, next: Status): boolean;
+  /** Throws if the API server has dropped a part of `written` that the controller needs. */
+  checkStored?(written: Status, stored: T): void;
+  milestones?(object: T, status: Status): Milestone[];
+}
 
 /** After so many decisions in a row, an object goes to the back of the queue, so that the others get their turn. */
 const MAX_PASSES = 100;
 const AT_ONCE = Duration.fromMillis(0);
 /** No event tells of a CRD that is installed later, or of a permission that is granted. */
 const LOOK_FOR_KIND = Duration.fromObject({ seconds: 3 });
+
+type Delays = (Duration | undefined)[];
 
 export interface Reconciler {
   readonly type: ResourceType;
@@ -92,32 +121,19 @@ export class ReconcileLoop<Status, T extends WithStatus<Status>> implements Reco
   private memoryOf(key: string, { metadata: { uid, name, namespace } }: T): Memory<Status, T> {
     const known = this.memories.get(key);
     if (known && known.uid === uid) return known;
-    const { cluster, clock, external, wake } = this.ports;
-    const owner = { namespace, name };
-    const calls = new PendingCalls(
-      clock,
-      (call, onAnswer) => external?.call(owner, call, onAnswer),
-      wake.bind(undefined, this.type, owner),
-    );
-    const memory = {
-      uid,
-      calls,
-      timers: new Map(),
-      writer: new Writer(cluster),
-      backoff: new WriteBackoff(clock),
-      statusDelay: new StatusDelay(clock),
-    };
+    const { cluster, clock } = this.ports;
+    const calls = new PendingCalls(this.ports, this.type, { namespace, name });
+    const delays = { backoff: new WriteBackoff(clock), statusDelay: new StatusDelay(clock) };
+    const memory = { uid, calls, timers: new Map(), writer: new Writer(cluster), ...delays };
     this.memories.set(key, memory);
     return memory;
   }
 
   /** Resolves to the delays of what was put off, or to undefined if something has changed and must be decided on. */
-  private async apply(
-    object: T,
-    decided: Effects<Status>,
-    memory: Memory<Status, T>,
-  ): Promise<(Duration | undefined)[] | undefined> {
-    const statusIn = this.delayOf(object, decided, memory);
+  private async apply(object: T, decided: Effects<Status>, memory: Memory<Status, T>): Promise<Delays | undefined> {
+    const { status } = decided;
+    const describes = status && !memory.backoff.failure && this.kind.onlyDescribes?.(object.status, status);
+    const statusIn = memory.statusDelay.left(object.status, status, describes === true, this.lastWriteMs);
     const effects = statusIn ? { ...decided, status: undefined } : decided;
     // A timer that this decision ended stays ended, even if its status is never stored.
     memory.timers = new Map([...memory.timers].filter(([resource, timer]) => effects.timers.get(resource) === timer));
@@ -135,13 +151,6 @@ export class ReconcileLoop<Status, T extends WithStatus<Status>> implements Reco
     if (retryIn) return [statusIn, retryIn];
     await this.write(object, effects.writes, memory);
     return undefined;
-  }
-
-  /** For how much longer the status can go unwritten, if it can. */
-  private delayOf({ status: stored }: T, { status }: Effects<Status>, memory: Memory<Status, T>): Duration | undefined {
-    const describes =
-      status !== undefined && !memory.backoff.failure && this.kind.onlyDescribes?.(stored, status) === true;
-    return memory.statusDelay.left(stored, status, describes, this.lastWriteMs);
   }
 
   /** Resolves to false if the write lost a race. */

@@ -1,9 +1,10 @@
 import { ROLLOUTS, type Rollout } from '../api/rollout.js';
 import type { RolloutStatus } from '../api/status.js';
+import { stalledReason } from '../effects/conditions.js';
 import { omit, sameJson } from '../objects/json.js';
 import { decide } from '../release/decide.js';
 import { milestonesOf } from '../release/milestones.js';
-import type { ReconciledKind } from './reconciled-kind.js';
+import type { ReconciledKind } from './reconciler.js';
 import { concernedRollouts } from './relations.js';
 import { readSnapshot } from './snapshot.js';
 
@@ -15,11 +16,7 @@ function ownPart(status: RolloutStatus | undefined): object {
 /** What a new process or a client's logic depends on, as opposed to what is there for people to read. */
 function essentials(status: Partial<RolloutStatus> = {}): unknown[] {
   const { position, graceExpectations, history, phase, observedGeneration, analysis, hooks, conditions = [] } = status;
-  const verdicts = conditions.map(({ type, status: holds, reason }) => [
-    type,
-    holds,
-    type === 'Stalled' && holds === 'True' && reason,
-  ]);
+  const verdicts = [conditions.map((each) => [each.type, each.status]), stalledReason(conditions)];
   return [position, graceExpectations, history, phase, observedGeneration, analysis, hooks, verdicts];
 }
 
@@ -27,9 +24,9 @@ export const ROLLOUT_KIND: ReconciledKind<RolloutStatus, Rollout> = {
   type: ROLLOUTS,
   concerned: concernedRollouts,
   async decide({ cluster, clock, external, keepHeld }, rollout, state) {
-    const settings = { presets: external?.presets ?? new Map(), keepHeld };
-    const { snapshot, watched } = await readSnapshot(cluster, rollout, state, settings);
-    return { decision: decide(snapshot, clock.now()), watched };
+    const presets = external?.presets ?? new Map();
+    const snapshot = await readSnapshot(cluster, rollout, { ...state, presets, keepHeld });
+    return { decision: decide(snapshot, clock.now()), watched: snapshot.watched };
   },
   subject: (rollout) => rollout,
   sameStatus: (a, b) => sameJson(ownPart(a), ownPart(b)),

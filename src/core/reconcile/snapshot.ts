@@ -11,34 +11,27 @@ import { controllerOf } from '../objects/metadata.js';
 import { byName, resourceId } from '../objects/names.js';
 import { sameKind, type KubeObject, type ResourceType } from '../objects/object.js';
 import type { ProcessState } from '../release/decision.js';
-import type { Settings, Snapshot } from '../release/snapshot.js';
+import type { Settings, Snapshot } from '../release/facts.js';
 import { holdOwner } from '../workloads/originals.js';
 import type { WorkloadObjects } from '../workloads/workload-style.js';
 import type { Cache, Cluster } from './ports.js';
 import { keyTo, labelKey } from './relations.js';
 import { createdBy, readRouting } from './routing-objects.js';
 
-const NO_CHILDREN = {
-  replicaSets: [],
-  revisions: [],
-  pods: [],
-  canary: { deployments: [], replicaSets: [], pods: [] },
-};
+type Known = ProcessState & Settings;
+type WorkloadRead = Pick<Snapshot, 'workload' | 'unreadable' | 'watched'>;
+
+const NO_CANARY = { deployments: [], replicaSets: [], pods: [] };
+const NOTHING: WorkloadObjects = { object: undefined, replicaSets: [], revisions: [], pods: [], canary: NO_CANARY };
 
 async function readCanary(cluster: Cluster, rollout: Rollout, live: boolean): Promise<WorkloadObjects['canary']> {
   const { namespace, name } = rollout.metadata;
+  const selector = { matchLabels: ownerLabel(name) };
   const labelled = async <T extends KubeObject>(type: ResourceType<T>): Promise<T[]> =>
-    byName(
-      live
-        ? await cluster.list(type, namespace, { matchLabels: ownerLabel(name) })
-        : cluster.find(type, labelKey(rollout.metadata)),
-    );
+    byName(live ? await cluster.list(type, namespace, selector) : cluster.find(type, labelKey(rollout.metadata)));
+  const deployments = createdBy(cluster, DEPLOYMENTS, rollout);
   // ReplicaSets are read before their pods, so that none can make a pod unseen and then go.
-  return {
-    deployments: createdBy(cluster, DEPLOYMENTS, rollout),
-    replicaSets: await labelled(REPLICA_SETS),
-    pods: await labelled(PODS),
-  };
+  return { deployments, replicaSets: await labelled(REPLICA_SETS), pods: await labelled(PODS) };
 }
 
 async function readWorkload(cluster: Cluster, rollout: Rollout, live: ReadonlySet<LiveRead>): Promise<WorkloadObjects> {
@@ -51,7 +44,7 @@ async function readWorkload(cluster: Cluster, rollout: Rollout, live: ReadonlySe
   const object = type && cluster.get(type, name);
   const inPlace = styleOf(rollout) !== 'canary';
   const canary = await readCanary(cluster, rollout, live.has('canary') && !inPlace);
-  if (!object) return { ...NO_CHILDREN, object, canary };
+  if (!object) return { ...NOTHING, canary };
 
   const children = async <T extends KubeObject>(
     childType: ResourceType<T>,
@@ -69,13 +62,8 @@ async function readWorkload(cluster: Cluster, rollout: Rollout, live: ReadonlySe
     return { object, replicaSets: [], revisions, pods: await children(PODS, [object], live.size > 0), canary };
   }
   const replicaSets = await children(REPLICA_SETS, [object], live.has('workload') || (live.has('canary') && inPlace));
-  return {
-    object,
-    replicaSets,
-    revisions: [],
-    pods: await children(PODS, replicaSets, live.has('canary') && inPlace),
-    canary,
-  };
+  const pods = await children(PODS, replicaSets, live.has('canary') && inPlace);
+  return { object, replicaSets, revisions: [], pods, canary };
 }
 
 /** The Rollouts that name this workload. One whose running release names it comes with that release's style. */
@@ -97,11 +85,7 @@ function otherHeld(cluster: Cluster, rollout: Rollout): WorkloadObject[] {
 }
 
 /** An error must not leave the Rollout with no status and no way to abort, so it becomes a part of the snapshot. */
-async function tryReadWorkload(
-  cluster: Cluster,
-  rollout: Rollout,
-  live: ReadonlySet<LiveRead>,
-): Promise<Pick<Snapshot, 'workload' | 'unreadable'> & { watched: boolean }> {
+async function tryReadWorkload(cluster: Cluster, rollout: Rollout, live: ReadonlySet<LiveRead>): Promise<WorkloadRead> {
   const { workloadRef } = rollout.spec;
   try {
     await cluster.follow?.(rollout);
@@ -114,24 +98,17 @@ async function tryReadWorkload(
     const unreadable = hasCode(error, 403)
       ? fault('WorkloadUnreadable', resource, `the controller may not read ${resource} or what belongs to it: ${cause}`)
       : wait('WorkloadUnreadable', resource, `the API server to list ${resource} and what belongs to it: ${cause}`);
-    return { workload: { ...NO_CHILDREN, object: undefined }, unreadable, watched: false };
+    return { workload: NOTHING, unreadable, watched: false };
   }
 }
 
-export async function readSnapshot(
-  cluster: Cluster,
-  stored: Rollout,
-  state: ProcessState,
-  settings: Settings,
-): Promise<{ snapshot: Snapshot; watched: boolean }> {
+export async function readSnapshot(cluster: Cluster, stored: Rollout, known: Known): Promise<Snapshot> {
   const rollout = asReleased(stored);
-  const { routing, watched: routesWatched } = await readRouting(cluster, rollout, state.answers);
-  const { watched, ...workload } = await tryReadWorkload(cluster, rollout, state.readLive);
+  const { routing, ...routes } = await readRouting(cluster, rollout, known.answers);
+  const read = await tryReadWorkload(cluster, rollout, known.readLive);
   const { name, ...type } = rollout.spec.workloadRef;
   const first = eldest(rolloutsOf(cluster, { ...type, metadata: { namespace: rollout.metadata.namespace, name } }));
   const elder = first?.metadata.name === rollout.metadata.name ? undefined : first;
-  return {
-    snapshot: { ...state, ...settings, ...workload, rollout, elder, routing, otherHeld: otherHeld(cluster, rollout) },
-    watched: watched && routesWatched,
-  };
+  const watched = read.watched && routes.watched;
+  return { ...known, ...read, rollout, elder, routing, watched, otherHeld: otherHeld(cluster, rollout) };
 }

@@ -78,10 +78,6 @@ export function attach({ rollout, workload, resource, snapshot, stored, time }: 
   const grace = new GraceExpectations(entries, snapshot.timers, time).reopen(entries.map((entry) => entry.resource));
   const message =
     release.stage === 'Idle' ? 'No release was running' : `Resuming at step ${stepPositionOf(release).step}`;
-  return {
-    outcome: DONE,
-    release,
-    records: { ...stored.records, grace, history },
-    reports: [notice('Attached', message)],
-  };
+  const records = { ...stored.records, grace, history };
+  return { outcome: DONE, release, records, reports: [notice('Attached', message)] };
 }

@@ -13,11 +13,10 @@ import type { Write } from '../objects/write.js';
 import { attach, detach } from './checkpoint.js';
 import { dropSpentCommand } from './commands.js';
 import { onlyWrites, withScripts, type Decision } from './decision.js';
-import { observe, type Facts } from './facts.js';
+import { observe, type Facts, type Snapshot } from './facts.js';
 import { matchHoldsToSpec } from './holds.js';
 import { cleanUpRollout } from './hooks.js';
 import { runMachine, type Run } from './machine/machine.js';
-import type { Snapshot } from './snapshot.js';
 import { abortIfDue, explainWait } from './stalls.js';
 import { statusFor } from './status/status.js';
 import { merge } from './task.js';
@@ -31,7 +30,8 @@ function beforeDeletion(facts: Facts, run: Run): Run {
   // The webhook may have held a change that the cache does not show yet, and nobody would be left to resume it.
   if (!facts.snapshot.readLive.has('workload')) return { ...run, outcome: { kind: 'reread', of: 'workload' } };
   const { outcome, records, ...result } = merge(run, cleanUpRollout({ facts, ...run }));
-  return { ...run, ...result, records: { ...run.records, ...records }, outcome: outcome?.kind === 'wait' ? outcome : DONE };
+  const updated = { ...run, ...result, records: { ...run.records, ...records } };
+  return { ...updated, outcome: outcome?.kind === 'wait' ? outcome : DONE };
 }
 
 /** Takes the Rollout as far as it can go now. */
@@ -57,7 +57,8 @@ function followStatus(facts: Facts, run: Run): { outcome: Outcome; reports?: Rep
   const { rollout, workload } = facts;
   const done = run.outcome.kind === 'done';
   if (isDetached(rollout)) return { outcome: DONE };
-  if (isAttaching(facts)) return { outcome: done ? writeOrDone(removeAnnotation(ROLLOUTS, rollout, CHECKPOINT)) : DONE };
+  if (isAttaching(facts))
+    return { outcome: done ? writeOrDone(removeAnnotation(ROLLOUTS, rollout, CHECKPOINT)) : DONE };
   const note = workload.noteAborted(facts.aborted);
   if (note) return { outcome: writeOrDone(note) };
   if (facts.deleting && done) return { outcome: writeOrDone(removeFinalizer(ROLLOUTS, rollout, FINALIZER)) };
@@ -71,15 +72,15 @@ function effectsOf(facts: Facts, run: Run): Decision<RolloutStatus> {
   const writes = outcome.kind === 'write' ? outcome : undefined;
   const wait = run.outcome.kind === 'wait' ? run.outcome : failureWait(snapshot.failure, writes);
   const explanation = wait && explainWait({ facts, ...run }, wait);
-  const abort = abortIfDue({ facts, ...run }, explanation);
-  const status = statusFor(facts, { ...run, release: abort?.release ?? run.release }, explanation);
+  const [release = run.release, abort] = abortIfDue({ facts, ...run }, explanation) ?? [];
+  const status = statusFor(facts, { ...run, release }, explanation);
   return {
     kind: 'effects',
     status: sameJson(status, rollout.status) ? undefined : status,
     timers: run.records.grace.timers,
     reports: [...(run.reports ?? []), ...reports, ...stallWarnings(rollout.status?.conditions, explanation)],
     calls: new Map(run.calls),
-    writes: abort ? { kind: 'write', writes: [abort.write] } : writes,
+    writes: abort ? { kind: 'write', writes: [abort] } : writes,
     wakeIn: soonest([...(run.wakeUps ?? []), explanation?.wakeIn]),
   };
 }

@@ -1,6 +1,5 @@
-import { stepPositionOf, type Release } from '../api/release.js';
+import { stableMayBeShort, stepPositionOf, type PodHash, type Release } from '../api/release.js';
 import { progressDeadline } from '../api/rollout.js';
-import type { PodHash } from '../api/status.js';
 import { NO_PERIOD, sideBySide, type GatedStep } from '../grace/gated-step.js';
 import { isReady } from '../objects/pods.js';
 import type { Facts } from './facts.js';
@@ -37,12 +36,10 @@ export const removeRouting: ExitStep = (now) =>
 
 /** An update by Kubernetes can leave the new pods the only ones that serve. A stable side that stays broken is given up on. */
 export const awaitStablePods: ExitStep = ({ facts, release }) => {
-  if (release.stage === 'Stepping' || !release.stableMayBeShort) return [];
+  if (!stableMayBeShort(release)) return [];
   const period = facts.routing?.period ?? NO_PERIOD;
-  return bounded(
-    facts,
-    (facts.workload.awaitOwnPods?.() ?? []).map((step) => ({ ...step, period })),
-  );
+  const step = facts.workload.awaitOwnPods?.();
+  return step ? bounded(facts, [{ ...step, period }]) : [];
 };
 
 /** Whether stable pods were failing before this release began. Waiting for more of them would block the fix. */

@@ -60,8 +60,22 @@ const SECOND_WORKLOAD: Exits = {
 const IN_PLACE: Exits = {
   Success: [restoreStableService, promoteWorkload, restoreRoutes, removeCanaryService],
   // The pods go back under the hold, because Kubernetes alone may wait for ever on one that is broken.
-  Rollback: [scaleUpStable, restoreRoutes, restoreStablePods, resumeWorkload, restoreStableService, removeCanaryService],
-  Abort: [pinIfNewPodsStay, scaleUpStable, restoreRoutes, restoreStablePods, unpinUnlessNewPodsStay, removeCanaryService],
+  Rollback: [
+    scaleUpStable,
+    restoreRoutes,
+    restoreStablePods,
+    resumeWorkload,
+    restoreStableService,
+    removeCanaryService,
+  ],
+  Abort: [
+    pinIfNewPodsStay,
+    scaleUpStable,
+    restoreRoutes,
+    restoreStablePods,
+    unpinUnlessNewPodsStay,
+    removeCanaryService,
+  ],
   Clearing: [scaleUpStable, restoreRoutes, restoreStablePods],
   ...handBack([removeRouting, resumeWorkload]),
   WorkloadDeleted: [removeRouting],

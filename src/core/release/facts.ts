@@ -1,5 +1,5 @@
 import { analysisErrors } from '../analysis/validate.js';
-import type { AnalysisStatus } from '../api/analysis.js';
+import type { AnalysisStatus, Presets } from '../api/analysis.js';
 import { describeErrors } from '../api/field-error.js';
 import type { HookStatus } from '../api/hooks.js';
 import { ABORT, APPROVE, PROMOTE } from '../api/keys.js';
@@ -9,16 +9,42 @@ import { routingOf, type Rollout } from '../api/rollout.js';
 import type { HistoryEntry } from '../api/status.js';
 import { TRAFFIC_ROUTINGS } from '../api/traffic-routing.js';
 import { specErrors } from '../api/validate.js';
+import type { WorkloadObject } from '../api/workload-kinds.js';
 import { fault, type Wait } from '../effects/outcome.js';
 import type { Time } from '../effects/time.js';
 import { GraceExpectations } from '../grace/expectations.js';
+import type { RoutingObjects } from '../traffic/provider.js';
 import { providerErrors } from '../traffic/registry.js';
 import { Routing } from '../traffic/routing.js';
 import { SharedRoute, sharedRouteName } from '../traffic/shared-route.js';
 import { isBypassed } from '../workloads/hold.js';
 import { openWorkload } from '../workloads/registry.js';
+import type { WorkloadObjects } from '../workloads/workload-style.js';
 import type { Workload } from '../workloads/workload.js';
-import type { Snapshot } from './snapshot.js';
+import type { ProcessState } from './decision.js';
+
+/** What the administrator has set. */
+export interface Settings {
+  presets: Presets;
+  /** Whether deleting or disabling a Rollout leaves its release as an abort does. */
+  keepHeld?: boolean;
+}
+
+/** All that a decision may know. */
+export interface Snapshot extends ProcessState, Settings {
+  /** With the style, workload and routings of its running release. */
+  rollout: Rollout;
+  /** An older Rollout that names the same workload. */
+  elder: Rollout | undefined;
+  workload: WorkloadObjects;
+  /** Why the workload, its pods or its history cannot be read. `workload` is then empty. */
+  unreadable: Wait | undefined;
+  /** Workloads that this Rollout holds and does not name. */
+  otherHeld: WorkloadObject[];
+  routing: RoutingObjects;
+  /** False while a kind that it needs cannot be watched, so that no event would tell of a change. */
+  watched: boolean;
+}
 
 /** What status remembers beside the release's state. */
 export interface Records {
@@ -102,13 +128,24 @@ export function observe(snapshot: Snapshot, time: Time): Facts {
   const pods = { pods: workload.pods, hashLabel: workload.style.hashLabel, labels };
   const routing = routingOf(rollout) && new Routing(rollout, objects, pods);
   const sharedName = sharedRouteName(rollout);
-  const shared = sharedName ? new SharedRoute(rollout, sharedName, objects.get(TRAFFIC_ROUTINGS, sharedName)) : undefined;
+  const shared = sharedName
+    ? new SharedRoute(rollout, sharedName, objects.get(TRAFFIC_ROUTINGS, sharedName))
+    : undefined;
   const commands = commandsIn(rollout, workload);
   const held = workload.heldBy === rollout.metadata.name;
   const leaving = leavingReason(rollout, workload);
   const keptHeld = snapshot.keepHeld === true && (leaving === 'Deleted' || leaving === 'Disabled');
   return {
-    ...{ snapshot, time, rollout, resource, workload, routing, shared, commands, held, leaving },
+    workload,
+    routing,
+    shared,
+    snapshot,
+    time,
+    rollout,
+    resource,
+    commands,
+    held,
+    leaving,
     stored: { release: releaseOf(rollout), records: storedRecords(snapshot, time) },
     aborted: held && (keptHeld || commands[ABORT] === workload.revision),
     paused: rollout.spec.strategy.paused === true,

@@ -31,7 +31,10 @@ function stateSince({ release }: Status): string | undefined {
 /** For each milestone, its message if this change of status reaches it. */
 const REACHED: Record<MilestoneName, (before: Status, after: Status) => string | false | undefined> = {
   Started: (before, { release }) =>
-    release.stage !== 'Idle' && release.id !== running(before.release)?.id && !exitOf(release) && 'The release has started',
+    release.stage !== 'Idle' &&
+    release.id !== running(before.release)?.id &&
+    !exitOf(release) &&
+    'The release has started',
   AwaitingApproval: (before, after) =>
     after.waitingFor?.reason === 'Approval' && stateSince(after) !== stateSince(before) && after.message,
   Promoted: (before, { history = [] }) =>
@@ -39,7 +42,8 @@ const REACHED: Record<MilestoneName, (before: Status, after: Status) => string |
     !sameJson(history[0], before.history?.[0]) &&
     'The revision was promoted',
   Aborted: (before, { release }) =>
-    'abortCause' in release &&
+    release.stage !== 'Idle' &&
+    release.stage !== 'Clearing' &&
     exitOf(release) === 'Abort' &&
     exitOf(before.release) !== 'Abort' &&
     `The release is aborted: ${release.abortCause ?? ENDINGS.Abort.cause}`,

@@ -10,6 +10,8 @@ import { ANALYSIS, failedCheck } from './checks.js';
 import { transition } from './machine/transitions.js';
 import type { Situation } from './task.js';
 
+type Abort = [release: ReleaseState, write: Write];
+
 /** Each state of each step, and each exit, has a deadline of its own. */
 function scopeOf(release: ReleaseState): string {
   if (release.stage === 'Idle') return release.stage;
@@ -35,17 +37,12 @@ function overdueCause({ facts }: Situation, explanation: Explanation | undefined
 }
 
 /** Aborts as a user would, so that the abort survives the loss of status and is retried in the same way. */
-export function abortIfDue(
-  situation: Situation,
-  explanation: Explanation | undefined,
-): { release: ReleaseState; write: Write } | undefined {
+export function abortIfDue(situation: Situation, explanation: Explanation | undefined): Abort | undefined {
   const { facts, release } = situation;
   const cause = failedCheck(situation) ?? overdueCause(situation, explanation);
   const abortable = release.stage === 'Stepping' || (release.stage === 'Exiting' && exitOf(release) === 'Success');
   if (!cause || !facts.held || !abortable) return undefined;
   const annotations = { [ABORT]: facts.workload.publicRevision(release) };
-  return {
-    release: transition(situation, { kind: 'event', name: 'AbortDue', cause })?.release ?? release,
-    write: addMetadata(ROLLOUTS, facts.rollout, { annotations }),
-  };
+  const noted = transition(situation, { kind: 'event', name: 'AbortDue', cause });
+  return [noted?.release ?? release, addMetadata(ROLLOUTS, facts.rollout, { annotations })];
 }

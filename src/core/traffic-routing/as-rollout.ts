@@ -1,5 +1,12 @@
+import type { FieldError } from '../api/field-error.js';
 import type { Rollout } from '../api/rollout.js';
+import type { Step } from '../api/spec.js';
 import type { TrafficRouting } from '../api/traffic-routing.js';
+import { routingErrors } from '../api/validate-routings.js';
+import { stepErrors } from '../api/validate-steps.js';
+import { providerFor, trafficOf } from '../traffic/registry.js';
+import { routeRefs } from '../traffic/route-refs.js';
+import type { Scripts } from '../traffic/scripts.js';
 
 /** The name under which a TrafficRouting's changes are recorded, apart from those of a Rollout with its name. */
 export function patchOwnerName(name: string): string {
@@ -20,4 +27,29 @@ export function asRollout(object: TrafficRouting): Rollout {
     },
     status: { currentStepIndex: 0, currentStepState: '', graceExpectations: status?.graceExpectations },
   };
+}
+
+export function stepOf({ spec: { strategy } }: TrafficRouting): Step {
+  const { weight, ...rest } = strategy;
+  return { ...rest, replicas: 1, traffic: weight === undefined ? undefined : `${weight}%` };
+}
+
+export function* specErrors(object: TrafficRouting, scripts: Scripts): Generator<FieldError> {
+  const step = stepOf(object);
+  const traffic = trafficOf(step);
+  if (!traffic) yield { field: 'spec.strategy', cause: 'needs weight or matches' };
+  if (object.spec.objectRef.length === 0) yield { field: 'spec.objectRef', cause: 'needs an entry' };
+  yield* routingErrors(object.spec.objectRef, 'spec.objectRef');
+  for (const { field, cause } of stepErrors([step], 'blueGreen', ''))
+    yield { field: field.replace('[0]', 'spec.strategy').replace('.traffic', '.weight'), cause };
+  for (const ref of routeRefs(asRollout(object))) {
+    const provider = providerFor(ref, scripts);
+    const [field, cause] = provider?.limit(traffic ?? {}) ?? [];
+    if (field && cause) yield { field: `spec.strategy.${field}`, cause: `${provider?.title ?? ''} ${cause}` };
+    if (provider && !provider.sharesService && !provider.addsRoute)
+      yield {
+        field: 'spec.objectRef',
+        cause: `${provider.title} needs a canary Service, and a TrafficRouting has none`,
+      };
+  }
 }

@@ -23,8 +23,7 @@ import { onlyWrites, withScripts, type Decision, type ProcessState } from '../re
 import type { RoutingObjects } from '../traffic/provider.js';
 import { trafficOf } from '../traffic/registry.js';
 import { Routing } from '../traffic/routing.js';
-import { asRollout } from './as-rollout.js';
-import { specErrors, stepOf } from './validate.js';
+import { asRollout, specErrors, stepOf } from './as-rollout.js';
 
 /** The pods of the Istio subset that a TrafficRouting adds. Its Rollouts give their new pods this label. */
 const GRAY = { 'istio.service.tag': 'gray' };
@@ -63,10 +62,8 @@ function applySteps(routing: Routing, object: TrafficRouting): GatedStep[] {
 }
 
 function removeLastFinalizers({ object, missingMembers: [member] }: Snapshot): Outcome {
-  return writeOrDone(
-    removeFinalizer(TRAFFIC_ROUTINGS, object, SHARED_FINALIZER) ??
-      (member ? removeFinalizer(TRAFFIC_ROUTINGS, object, MEMBER_PREFIX + member) : undefined),
-  );
+  const ofMember = member ? removeFinalizer(TRAFFIC_ROUTINGS, object, MEMBER_PREFIX + member) : undefined;
+  return writeOrDone(removeFinalizer(TRAFFIC_ROUTINGS, object, SHARED_FINALIZER) ?? ofMember);
 }
 
 /** The steps that the stage has to take, or its outcome if it has none. */
@@ -83,11 +80,8 @@ function memberWait({ object, missingMembers: [missing] }: Snapshot): Wait | und
   const [member] = membersOf(object);
   if (missing) {
     const advice = `restore it, or remove the finalizer ${MEMBER_PREFIX}${missing} from this TrafficRouting`;
-    return fault(
-      'MemberMissing',
-      `Rollout/${missing}`,
-      `Rollout/${missing} is a member and no longer exists; ${advice}`,
-    );
+    const resource = `Rollout/${missing}`;
+    return fault('MemberMissing', resource, `${resource} is a member and no longer exists; ${advice}`);
   }
   if (!object.metadata.deletionTimestamp || !member) return undefined;
   return wait('Member', `Rollout/${member}`, `Rollout/${member} to end its release`);

@@ -1,5 +1,4 @@
-import type { ReleaseIdentity } from '../api/release.js';
-import type { PodHash } from '../api/status.js';
+import type { PodHash, ReleaseIdentity } from '../api/release.js';
 import { ADVANCED_DAEMON_SETS } from '../api/workload-kinds.js';
 import type { Write } from '../objects/write.js';
 import { DAEMON_SET, DaemonSet } from './daemon-set.js';

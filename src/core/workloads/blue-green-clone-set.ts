@@ -1,5 +1,5 @@
-import type { ReleaseIdentity } from '../api/release.js';
 import { CLONE_SET, CloneSet } from './clone-set.js';
+import type { StepSize } from './stateful-set.js';
 import type { WorkloadStyle } from './workload-style.js';
 
 const LARGEST = 2 ** 31 - 1;
@@ -7,9 +7,9 @@ const MAX_SURGE = 'updateStrategy.maxSurge';
 
 /** New pods turn ready but never available, so no ready old pod goes: the new ones are all surge. */
 class BlueGreenCloneSet extends CloneSet {
-  protected override stepFields(release: ReleaseIdentity, size: number, asPercent: boolean): Record<string, unknown> {
+  protected override stepFields(step: StepSize): Record<string, unknown> {
     // Without the partition, every unready old pod would be replaced by a new one, whatever the step.
-    return { ...super.stepFields(release, size, asPercent), [MAX_SURGE]: size };
+    return { ...super.stepFields(step), [MAX_SURGE]: step.size };
   }
 }
 

@@ -1,10 +1,9 @@
 import { derivedMetadata, ownerLabel, ownersFor } from '../api/derived.js';
 import { CANARY, CANARY_OF, POD_TEMPLATE_HASH } from '../api/keys.js';
-import type { ReleaseIdentity } from '../api/release.js';
+import type { PodHash, ReleaseIdentity } from '../api/release.js';
 import { strategyOf, type Rollout } from '../api/rollout.js';
-import type { PodHash } from '../api/status.js';
 import { wait, type Wait } from '../effects/outcome.js';
-import { HOLDS, NO_PERIOD, type Evidence, type GatedStep } from '../grace/gated-step.js';
+import { HOLDS, type Evidence, type GatedStep } from '../grace/gated-step.js';
 import { digest } from '../objects/json.js';
 import { DEPLOYMENTS, type Deployment, type Pod } from '../objects/kinds.js';
 import { memoized } from '../objects/memo.js';
@@ -50,21 +49,11 @@ export class CanaryDeployment extends DeploymentWorkload {
   scale(release: ReleaseIdentity, { replicas }: PodCount): GatedStep {
     const [canary] = this.objects.canary.deployments;
     const count = this.count(release, replicas);
-    const evidence = (): Evidence => {
-      const pods = this.newPods(release);
-      return this.scaleEvidence(
-        pods,
-        count,
-        Math.min(canary?.status?.availableReplicas ?? 0, pods.filter(isReady).length),
-        this.canaryResource,
-      );
-    };
-    const { deployment } = this;
-    return this.scaleStep(
-      release,
-      deployment && (canary ? this.grow(canary, deployment, count) : this.create(deployment, release, count)),
-      evidence,
-    );
+    const available = canary?.status?.availableReplicas ?? 0;
+    const evidence = (): Evidence => this.scaleEvidence(this.newPods(release), count, available, this.canaryResource);
+    const { object } = this;
+    const needs = object && (canary ? this.grow(canary, object, count) : this.create(object, release, count));
+    return this.scaleStep(release, needs, evidence);
   }
 
   canRestoreStable(): boolean {
@@ -72,42 +61,22 @@ export class CanaryDeployment extends DeploymentWorkload {
   }
 
   removeNewPods(): GatedStep {
-    return {
-      name: 'ReleaseWorkloadControl',
-      resource: this.canaryResource,
-      action: 'delete',
-      needs: this.objects.canary.deployments.map((deployment) => remove(DEPLOYMENTS, deployment)).find(Boolean),
-      evidence: () => this.remains() ?? (this.readLive.has('canary') ? HOLDS : { kind: 'reread', of: 'canary' }),
-      period: NO_PERIOD,
-      undoes: true,
-    };
+    const needs = this.objects.canary.deployments.map((deployment) => remove(DEPLOYMENTS, deployment)).find(Boolean);
+    const gone: Evidence = this.readLive.has('canary') ? HOLDS : { kind: 'reread', of: 'canary' };
+    return { ...this.podStep('ReleaseWorkloadControl', 'delete', needs, () => this.remains() ?? gone), undoes: true };
   }
 
   promote(): GatedStep[] {
     return [this.resumeAndAwait()];
   }
 
-  override awaitOwnPods(): GatedStep[] {
-    if (!this.object) return [];
+  override awaitOwnPods(): GatedStep | undefined {
     const { pods, canary } = this.objects;
-    const evidence = (): Evidence =>
-      pods.some(isReady) || !canary.pods.some(isReady)
-        ? HOLDS
-        : wait(
-            'StablePods',
-            this.resource,
-            `a ready pod of ${this.resource}, before the canary's go${podTrouble(pods)}`,
-          );
-    return [
-      {
-        name: 'AwaitStablePods',
-        resource: this.ownPodsResource,
-        action: 'await',
-        needs: undefined,
-        evidence,
-        period: NO_PERIOD,
-      },
-    ];
+    const message = `a ready pod of ${this.resource}, before the canary's go${podTrouble(pods)}`;
+    const served = pods.some(isReady) || !canary.pods.some(isReady);
+    const evidence = (): Evidence => (served ? HOLDS : wait('StablePods', this.resource, message));
+    const step = this.podStep('AwaitStablePods', 'await', undefined, evidence);
+    return this.object && { ...step, resource: this.ownPodsResource };
   }
 
   private get patch(): { labels?: Labels; annotations?: Labels } {
@@ -121,18 +90,13 @@ export class CanaryDeployment extends DeploymentWorkload {
 
   private create(original: Deployment, { id }: ReleaseIdentity, replicas: number): Write | Wait {
     // If someone has deleted its predecessor, the pods of both together would be more than the step allows.
-    const leftover = [...this.objects.canary.replicaSets, ...this.objects.canary.pods].some(isLive)
-      ? this.remains()
-      : undefined;
+    const { replicaSets, pods } = this.objects.canary;
+    const leftover = [...replicaSets, ...pods].some(isLive) && this.remains();
     if (leftover) return leftover;
     const { selector, template } = original.spec;
     const metadata = derivedMetadata(this.rollout, original, canaryName(this.rollout));
-    const labels = {
-      ...template.metadata?.labels,
-      ...this.patch.labels,
-      ...ownerLabel(this.rollout.metadata.name),
-      [CANARY]: id,
-    };
+    const ours = { ...ownerLabel(this.rollout.metadata.name), [CANARY]: id };
+    const labels = { ...template.metadata?.labels, ...this.patch.labels, ...ours };
     const annotations = this.patch.annotations
       ? { ...template.metadata?.annotations, ...this.patch.annotations }
       : template.metadata?.annotations;

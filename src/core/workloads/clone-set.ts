@@ -1,9 +1,8 @@
 import { POD_TEMPLATE_HASH } from '../api/keys.js';
-import type { ReleaseIdentity } from '../api/release.js';
-import type { PodHash } from '../api/status.js';
+import type { PodHash } from '../api/release.js';
 import { CLONE_SETS } from '../api/workload-kinds.js';
 import { podsIn } from './limits.js';
-import { StatefulSet } from './stateful-set.js';
+import { StatefulSet, type StepSize } from './stateful-set.js';
 import type { WorkloadStyle } from './workload-style.js';
 
 const CLONE_PARTITION = 'updateStrategy.partition';
@@ -22,11 +21,7 @@ export class CloneSet extends StatefulSet {
     return super.hashFrom(revisionName?.slice(revisionName.lastIndexOf('-') + 1));
   }
 
-  protected override stepFields(
-    { alreadyUpdated = 0 }: ReleaseIdentity,
-    size: number,
-    asPercent: boolean,
-  ): Record<string, unknown> {
+  protected override stepFields({ size, alreadyUpdated, asPercent }: StepSize): Record<string, unknown> {
     const old = this.replicas - size - alreadyUpdated;
     // A percentage keeps the proportion when an autoscaler adds pods. The controller rounds it up.
     const share = `${Math.floor((100 * old) / this.replicas)}%`;

@@ -1,6 +1,5 @@
 import { CONTROLLER_REVISION_HASH } from '../api/keys.js';
-import type { ReleaseIdentity } from '../api/release.js';
-import type { PodHash } from '../api/status.js';
+import type { PodHash, ReleaseIdentity } from '../api/release.js';
 import { DAEMON_SETS } from '../api/workload-kinds.js';
 import type { Reread, Wait } from '../effects/outcome.js';
 import type { GatedStep } from '../grace/gated-step.js';
@@ -59,14 +58,8 @@ export class DaemonSet extends PodSet {
       Number(pod.metadata.annotations?.[DELETION_COST]) || 0,
       -Date.parse(pod.metadata.creationTimestamp ?? ''),
     ];
-    return this.replaceOne(
-      old.sort(
-        (a, b) =>
-          rank(a)
-            .map((value, index) => value - (rank(b)[index] ?? 0))
-            .find(Boolean) ?? 0,
-      ),
-    );
+    const differences = (a: Pod, b: Pod): number[] => rank(a).map((value, index) => value - (rank(b)[index] ?? 0));
+    return this.replaceOne(old.sort((a, b) => differences(a, b).find(Boolean) ?? 0));
   }
 }
 

@@ -1,6 +1,5 @@
 import { CONTROLLER_REVISION_HASH } from '../api/keys.js';
-import type { ReleaseIdentity } from '../api/release.js';
-import type { PodHash } from '../api/status.js';
+import type { PodHash, ReleaseIdentity } from '../api/release.js';
 import { isObserved } from '../api/workload-kinds.js';
 import { fault, wait, type Reread, type Wait } from '../effects/outcome.js';
 import { HOLDS, type Evidence, type GatedStep } from '../grace/gated-step.js';
@@ -16,6 +15,8 @@ import { Workload } from './workload.js';
 
 /** What the three styles for a Deployment share. It stays paused for as long as it is held. */
 export abstract class DeploymentWorkload extends Workload {
+  readonly named = true;
+
   protected get deployment(): Deployment | undefined {
     return this.object;
   }
@@ -41,11 +42,8 @@ export abstract class DeploymentWorkload extends Workload {
     if (!this.readLive.has('workload')) return { kind: 'reread', of: 'workload' };
     const chosen = chooseStable(objects.replicaSets, this.revision);
     if (chosen) return this.asStable(chosen);
-    return fault(
-      'NoStablePods',
-      resource,
-      `${resource} has no ReplicaSet with pods; restore it, or promote the release`,
-    );
+    const message = `${resource} has no ReplicaSet with pods; restore it, or promote the release`;
+    return fault('NoStablePods', resource, message);
   }
 
   override revisionLabels({ revision }: ReleaseIdentity): Labels {
@@ -75,10 +73,8 @@ export abstract class DeploymentWorkload extends Workload {
     const evidence = (): Evidence => {
       if (!deployment) return HOLDS;
       const { replicas = 0, updatedReplicas = 0, availableReplicas = 0 } = deployment.status ?? {};
-      const needed = Math.max(
-        wanted - rollingLimits(deployment.spec.strategy, wanted).maxUnavailable,
-        Math.min(wanted, 1),
-      );
+      const { maxUnavailable } = rollingLimits(deployment.spec.strategy, wanted);
+      const needed = Math.max(wanted - maxUnavailable, Math.min(wanted, 1));
       const replaced = isObserved(deployment) && updatedReplicas >= wanted && replicas === updatedReplicas;
       if (replaced && availableReplicas >= needed) return HOLDS;
       // The Deployment's own status does not say which revision its available pods run.
@@ -91,10 +87,7 @@ export abstract class DeploymentWorkload extends Workload {
   }
 
   private asStable(replicaSet: ReplicaSet): Stable {
-    return {
-      kind: 'stable',
-      podHash: this.hashOf(replicaSet) ?? ('' as PodHash),
-      revision: templateRevision(replicaSet.spec.template),
-    };
+    const revision = templateRevision(replicaSet.spec.template);
+    return { kind: 'stable', podHash: this.hashOf(replicaSet) ?? ('' as PodHash), revision };
   }
 }

@@ -39,10 +39,8 @@ function startsRelease(before: WorkloadObject, after: WorkloadObject): boolean {
   const { replicas = replicasOf(before), updatedReplicas = 0 } = before.status ?? {};
   // A Deployment that its user has paused ships nothing, so its release starts when they resume it.
   if (after.spec.paused || after.spec.replicas === 0 || !before.status || replicas === 0) return false;
-  return (
-    changesTemplate(before, after) ||
-    (before.spec.paused === true && (updatedReplicas < replicas || !isObserved(before)))
-  );
+  const pending = before.spec.paused === true && (updatedReplicas < replicas || !isObserved(before));
+  return changesTemplate(before, after) || pending;
 }
 
 function mustHold(before: WorkloadObject, after: WorkloadObject, rollout: Rollout): boolean {
@@ -61,12 +59,7 @@ function pick(record: Labels | undefined, key: string): Labels {
   return record?.[key] === undefined ? {} : { [key]: record[key] };
 }
 
-function withHold(
-  before: WorkloadObject,
-  after: WorkloadObject,
-  style: WorkloadStyle,
-  rolloutName: string,
-): WorkloadObject {
+function withHold(before: WorkloadObject, after: WorkloadObject, style: WorkloadStyle, owner: string): WorkloadObject {
   const saved = heldBy(before) === undefined ? {} : originalsOf(before);
   // Fields that were held for another style stay in the record until `holdAgain` restores them.
   const originals = omit(saved, ...Object.keys(saved).filter((path) => !isUntouched(before, after, path)));
@@ -90,9 +83,9 @@ function withHold(
     ...pick(before.metadata.annotations, ABORTED),
     ...metadata.annotations,
     ...style.annotations?.(originals),
-    [IN_PROGRESS]: JSON.stringify({ rolloutName }),
+    [IN_PROGRESS]: JSON.stringify({ rolloutName: owner }),
   };
-  holdPatch(style.type, before, rolloutName).writeTo(draft, specFields(values), { originals: specFields(originals) });
+  holdPatch(style.type, before, owner).writeTo(draft, specFields(values), { originals: specFields(originals) });
   return draft;
 }
 
@@ -109,18 +102,13 @@ function withoutHold(before: WorkloadObject, after: WorkloadObject): WorkloadObj
 }
 
 /** The update as it must be admitted, or nothing if it may pass as it is. */
-export function hold(
-  before: WorkloadObject,
-  after: WorkloadObject,
-  rollout: Rollout | undefined,
-): WorkloadObject | undefined {
+export function hold(before: WorkloadObject, after: WorkloadObject, rollout?: Rollout): WorkloadObject | undefined {
   const style = rollout && workloadStyleOf(rollout);
   const holdable = style?.holdable?.(after) ?? true;
   if (rollout && style && holdable && mustHold(before, after, rollout))
     return withHold(before, after, style, rollout.metadata.name);
-  return heldBy(before) !== undefined && (heldBy(after) === undefined || !holdable)
-    ? withoutHold(before, after)
-    : undefined;
+  const lifted = heldBy(before) !== undefined && (heldBy(after) === undefined || !holdable);
+  return lifted ? withoutHold(before, after) : undefined;
 }
 
 /**

@@ -1,22 +1,18 @@
 import { DEPLOYMENT_STRATEGY, POD_TEMPLATE_HASH } from '../api/keys.js';
-import type { ReleaseIdentity } from '../api/release.js';
+import type { PodHash, ReleaseIdentity } from '../api/release.js';
 import { percent } from '../api/rollout.js';
 import type { Replicas } from '../api/spec.js';
-import type { PodHash } from '../api/status.js';
 import { wait } from '../effects/outcome.js';
 import type { Evidence, GatedStep } from '../grace/gated-step.js';
-import { DEPLOYMENTS, type Deployment, type ReplicaSet } from '../objects/kinds.js';
-import { isReady } from '../objects/pods.js';
+import { DEPLOYMENTS, type ReplicaSet } from '../objects/kinds.js';
 import type { Write } from '../objects/write.js';
 import { DeploymentWorkload } from './deployment.js';
-import { rollingLimits } from './limits.js';
-import { removeDesiredReplicas, grownSize, rebalance, type Bounds } from './rebalance.js';
+import { rollingLimits, type Strategy } from './limits.js';
+import { grownSize, rebalance, removeDesiredReplicas, type Bounds } from './rebalance.js';
 import { availableOf, createReplicaSet, isActive, sizeOf } from './replica-sets.js';
 import { templateRevision } from './template.js';
 import type { WorkloadStyle } from './workload-style.js';
 import type { PodCount } from './workload.js';
-
-type Strategy = Deployment['spec']['strategy'];
 
 /** Paused and under Recreate, a Deployment leaves its ReplicaSets' sizes alone, so Sluice sets them. */
 export class PartitionDeployment extends DeploymentWorkload {
@@ -48,12 +44,8 @@ export class PartitionDeployment extends DeploymentWorkload {
     const targetOf = (each: ReplicaSet): number =>
       this.hashOf(each) === release.stablePodHash ? this.stableSize(kept) : Number(this.hashOf(each) === keepOne);
     const settled = replicaSets.every((each) => this.hashOf(each) === release.stablePodHash || !isActive(each));
-    return this.removalStep(
-      release,
-      keepOne,
-      settled ? undefined : rebalance(replicaSets, targetOf, this.bounds),
-      settled,
-    );
+    const needs = settled ? undefined : rebalance(replicaSets, targetOf, this.bounds);
+    return this.removalStep(release, keepOne, needs, settled);
   }
 
   promote(release: ReleaseIdentity): GatedStep[] {
@@ -79,26 +71,16 @@ export class PartitionDeployment extends DeploymentWorkload {
   private resize(release: ReleaseIdentity, count: number, size: number, stableSize: number): GatedStep {
     const current = this.replicaSet(release.podHash);
     const evidence = (): Evidence => {
-      const pods = this.newPods(release);
-      const ready = this.scaleEvidence(
-        pods,
-        count,
-        Math.min(current ? availableOf(current) : 0, pods.filter(isReady).length),
-      );
+      const ready = this.scaleEvidence(this.newPods(release), count, current ? availableOf(current) : 0);
       const old = stableSize === 0 && this.objects.replicaSets.some((each) => each !== current && sizeOf(each) > 0);
-      return ready.kind === 'holds' && old
-        ? wait('OldPods', this.resource, `the old pods of ${this.resource} to be replaced`)
-        : ready;
+      if (ready.kind !== 'holds' || !old) return ready;
+      return wait('OldPods', this.resource, `the old pods of ${this.resource} to be replaced`);
     };
-    return this.scaleStep(release, this.nextWrite(release, current, size, stableSize), evidence);
+    return this.scaleStep(release, this.nextWrite(release, size, stableSize), evidence);
   }
 
-  private nextWrite(
-    { stablePodHash }: ReleaseIdentity,
-    current: ReplicaSet | undefined,
-    size: number,
-    stableSize: number,
-  ): Write | undefined {
+  private nextWrite({ podHash, stablePodHash }: ReleaseIdentity, size: number, stableSize: number): Write | undefined {
+    const current = this.replicaSet(podHash);
     const { deployment, bounds } = this;
     const { replicaSets } = this.objects;
     const targetOf = (each: ReplicaSet): number =>

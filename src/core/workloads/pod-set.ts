@@ -1,6 +1,5 @@
-import type { ReleaseIdentity } from '../api/release.js';
+import type { PodHash, ReleaseIdentity, TemplateHash } from '../api/release.js';
 import type { Replicas } from '../api/spec.js';
-import type { PodHash, TemplateHash } from '../api/status.js';
 import { isObserved, type WorkloadObject } from '../api/workload-kinds.js';
 import { wait, type Wait } from '../effects/outcome.js';
 import { HOLDS, type Evidence, type GatedStep } from '../grace/gated-step.js';
@@ -36,7 +35,7 @@ export abstract class PodSet extends Workload {
   /** The hash that the pods of a ControllerRevision carry. */
   protected abstract hashIn(revision: ControllerRevision): PodHash | undefined;
 
-  override get named(): boolean {
+  get named(): boolean {
     return this.podHash !== undefined;
   }
 
@@ -62,11 +61,8 @@ export abstract class PodSet extends Workload {
     const { alreadyUpdated = 0, podHash } = release;
     const evidence = (): Evidence =>
       this.scaleEvidence(this.newPods(release), alreadyUpdated + this.count(release, pods.replicas));
-    return this.scaleStep(
-      release,
-      podHash === undefined ? this.unobserved() : this.advance(release, this.size(release, pods), pods.replicas),
-      evidence,
-    );
+    const needs = podHash ? this.advance(release, this.size(release, pods), pods.replicas) : this.unobserved();
+    return this.scaleStep(release, needs, evidence);
   }
 
   removeNewPods(release: ReleaseIdentity, keepOne?: PodHash): GatedStep {
@@ -85,12 +81,8 @@ export abstract class PodSet extends Workload {
       const ready = this.podsOf(release.podHash ?? this.podHash).filter(isReady).length;
       if (this.observed && ready >= this.mustBeReady(wanted) && pods.filter(isLive).length <= this.replicas)
         return HOLDS;
-      return wait(
-        'WorkloadUpdate',
-        resource,
-        `${resource} to update its pods: ${ready} of ${wanted} ready${podTrouble(pods)}`,
-        { progress: ready },
-      );
+      const message = `${resource} to update its pods: ${ready} of ${wanted} ready${podTrouble(pods)}`;
+      return wait('WorkloadUpdate', resource, message, { progress: ready });
     };
     return [{ ...this.resume(), evidence }];
   }

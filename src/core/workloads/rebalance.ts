@@ -3,6 +3,8 @@ import { REPLICA_SETS, type ReplicaSet } from '../objects/kinds.js';
 import { edit, type Write } from '../objects/write.js';
 import { availableOf, DESIRED_REPLICAS, isActive, sizeOf, total } from './replica-sets.js';
 
+type TargetOf = (replicaSet: ReplicaSet) => number;
+
 export interface Bounds {
   /** The most pods in all. */
   ceiling: number;
@@ -33,11 +35,7 @@ export function grownSize(replicaSets: ReplicaSet[], size: number, target: numbe
 }
 
 /** The next write that moves the ReplicaSets towards their targets within the bounds, if one is possible now. */
-export function rebalance(
-  replicaSets: ReplicaSet[],
-  targetOf: (each: ReplicaSet) => number,
-  bounds: Bounds,
-): Write | undefined {
+export function rebalance(replicaSets: ReplicaSet[], targetOf: TargetOf, bounds: Bounds): Write | undefined {
   for (const each of replicaSets) {
     const grown = grownSize(replicaSets, sizeOf(each), targetOf(each), bounds);
     if (grown > sizeOf(each)) return resize(each, grown);

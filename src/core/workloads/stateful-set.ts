@@ -1,7 +1,6 @@
 import { CONTROLLER_REVISION_HASH } from '../api/keys.js';
-import type { ReleaseIdentity } from '../api/release.js';
+import type { PodHash, ReleaseIdentity } from '../api/release.js';
 import type { Replicas } from '../api/spec.js';
-import type { PodHash } from '../api/status.js';
 import { ADVANCED_STATEFUL_SETS, STATEFUL_SETS } from '../api/workload-kinds.js';
 import type { Wait } from '../effects/outcome.js';
 import type { ControllerRevision } from '../objects/kinds.js';
@@ -10,18 +9,23 @@ import type { Write } from '../objects/write.js';
 import { FULL_PARTITION, PARTITION, PodSet, rollsItself } from './pod-set.js';
 import type { Stable, WorkloadStyle } from './workload-style.js';
 
+/** The new pods that a step has, those that it need not update, and whether it counts them as a percentage. */
+export interface StepSize {
+  size: number;
+  alreadyUpdated: number;
+  asPercent: boolean;
+}
+
 /** Its controller updates the pods beyond a partition, and makes the others anew on `status.currentRevision`. */
 export class StatefulSet extends PodSet {
+  override readonly rollsBackInBatches = this.replacesStablePods;
+
   get podHash(): PodHash | undefined {
     return this.observed ? this.hashFrom(this.object?.status?.updateRevision) : undefined;
   }
 
   get apparentStable(): PodHash | undefined {
     return this.hashFrom(this.object?.status?.currentRevision);
-  }
-
-  override get rollsBackInBatches(): boolean {
-    return this.replacesStablePods;
   }
 
   stable(): Stable | Wait {
@@ -41,18 +45,15 @@ export class StatefulSet extends PodSet {
     return this.hashFrom(metadata.name);
   }
 
-  protected stepFields(
-    { alreadyUpdated = 0 }: ReleaseIdentity,
-    size: number,
-    _asPercent: boolean,
-  ): Record<string, unknown> {
+  protected stepFields({ size, alreadyUpdated }: StepSize): Record<string, unknown> {
     // An ordered partition is an ordinal, and the pods that are already updated are the lowest ones. An unordered one counts old pods.
     const unordered = this.object?.spec.updateStrategy?.rollingUpdate?.unorderedUpdate !== undefined;
     return { [PARTITION]: this.replicas - size - (unordered ? alreadyUpdated : 0) };
   }
 
   protected advance(release: ReleaseIdentity, size: number, replicas: Replicas | undefined): Write | undefined {
-    const fields = this.setFields(this.stepFields(release, size, typeof replicas === 'string'));
+    const step = { size, alreadyUpdated: release.alreadyUpdated ?? 0, asPercent: typeof replicas === 'string' };
+    const fields = this.setFields(this.stepFields(step));
     if (fields || release.alreadyUpdated !== undefined || !this.canRestoreStable(release)) return fields;
     // Scaling up adds new-revision pods until the partition has followed. The surplus goes back, lowest ordinal first.
     const pods = this.newPods(release);

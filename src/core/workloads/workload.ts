@@ -1,8 +1,7 @@
 import { ABORTED, STABLE_REVISION, WORKLOAD_TYPE } from '../api/keys.js';
-import type { Desired, ReleaseIdentity } from '../api/release.js';
+import type { Desired, PodHash, ReleaseIdentity, TemplateHash } from '../api/release.js';
 import { podCount, strategyOf, type Rollout } from '../api/rollout.js';
 import type { Replicas } from '../api/spec.js';
-import type { PodHash, TemplateHash } from '../api/status.js';
 import { replicasOf, type WorkloadObject } from '../api/workload-kinds.js';
 import { wait, type LiveRead, type Reread, type Wait } from '../effects/outcome.js';
 import { HOLDS, NO_PERIOD, type Evidence, type GatedStep } from '../grace/gated-step.js';
@@ -33,6 +32,13 @@ export abstract class Workload {
   /** Our name for the pod template that the workload has now. */
   readonly revision: TemplateHash;
   readonly heldBy: string | undefined;
+  /** The grace store's name for the workload's own pods. */
+  readonly ownPodsResource: string;
+  readonly replacesStablePods: boolean;
+  /** Whether a last step of all pods still has its pause. With two whole sides, that is the moment to choose. */
+  readonly pausesAtFullSize: boolean;
+  /** Whether a revert can be released in steps, like any other revision. */
+  readonly rollsBackInBatches: boolean = false;
   protected readonly rollout: Rollout;
   protected readonly objects: WorkloadObjects;
   protected readonly readLive: ReadonlySet<LiveRead>;
@@ -48,6 +54,9 @@ export abstract class Workload {
     this.replicas = object ? replicasOf(object) : 0;
     this.revision = object ? templateRevision(object.spec.template) : ('' as TemplateHash);
     this.heldBy = object && heldBy(object);
+    this.ownPodsResource = `${this.resource}/pods`;
+    this.replacesStablePods = style.placement === 'inPlace';
+    this.pausesAtFullSize = style.placement === 'surge';
   }
 
   /** The hash label of pods with the present template, once it is known. */
@@ -55,6 +64,9 @@ export abstract class Workload {
 
   /** The stable pods' hash as the cache has it, for display. */
   abstract get apparentStable(): PodHash | undefined;
+
+  /** Whether the present template's public name is known yet. */
+  abstract get named(): boolean;
 
   /** The revision that the stable pods run, with `recorded` as the first guess. */
   abstract stable(recorded: PodHash | undefined): Stable | Wait | Reread;
@@ -70,11 +82,6 @@ export abstract class Workload {
 
   /** Resumes the workload, and waits until its own pods run the new revision. */
   abstract promote(release: ReleaseIdentity): GatedStep[];
-
-  /** The grace store's name for the workload's own pods. */
-  get ownPodsResource(): string {
-    return `${this.resource}/pods`;
-  }
 
   /** The grace store's name for where the new pods run. */
   get canaryResource(): string {
@@ -101,34 +108,13 @@ export abstract class Workload {
   }
 
   get hasLeftovers(): boolean {
-    return (
-      this.created.length > 0 ||
-      (!this.heldBy && this.object !== undefined && holdOwner(this.object) === this.rollout.metadata.name)
-    );
+    const owner = this.object && !this.heldBy ? holdOwner(this.object) : undefined;
+    return this.created.length > 0 || owner === this.rollout.metadata.name;
   }
 
   /** The stable hash as noted on the workload, where it survives the loss of status. */
   get notedStable(): PodHash | undefined {
     return this.object?.metadata.labels?.[STABLE_REVISION] as PodHash | undefined;
-  }
-
-  /** Whether the present template's public name is known yet. */
-  get named(): boolean {
-    return true;
-  }
-
-  get replacesStablePods(): boolean {
-    return this.style.placement === 'inPlace';
-  }
-
-  /** Whether a last step of all pods still has its pause. With two whole sides, that is the moment to choose. */
-  get pausesAtFullSize(): boolean {
-    return this.style.placement === 'surge';
-  }
-
-  /** Whether a revert can be released in steps, like any other revision. */
-  get rollsBackInBatches(): boolean {
-    return false;
   }
 
   /** The hash label of this release's pods, if the workload shows it. */
@@ -140,7 +126,7 @@ export abstract class Workload {
   runsOtherRelease?(release: ReleaseIdentity): boolean;
 
   /** Waits for one of the workload's own pods, where the new pods run elsewhere and are all that serve. */
-  awaitOwnPods?(): GatedStep[];
+  awaitOwnPods?(): GatedStep | undefined;
 
   /** Labels that clients expect on a new pod, and that Kubernetes does not set for this kind. */
   revisionLabels?(release: ReleaseIdentity): Labels;
@@ -150,8 +136,8 @@ export abstract class Workload {
   recreateStable?(stable: StableRecord): Write | Reread | undefined;
 
   /** The name that status gives a release's revision. */
-  publicRevision({ revision }: { revision: string; podHash?: string }): string {
-    return revision;
+  publicRevision(named: { revision: string; podHash?: string }): string {
+    return named.revision;
   }
 
   /** The pods that a step of `replicas` has. */
@@ -186,30 +172,19 @@ export abstract class Workload {
     return this.withLabel(WORKLOAD_TYPE, this.style.type.kind.toLowerCase());
   }
 
-  private noteStable({ stablePodHash }: ReleaseIdentity): Write | undefined {
-    return this.heldBy && stablePodHash ? this.withLabel(STABLE_REVISION, stablePodHash) : undefined;
-  }
-
   /** Notes an abort on the workload itself, where it outlives the Rollout. */
   noteAborted(aborted: boolean): Write | undefined {
     const note = aborted ? this.revision : undefined;
-    if (!this.marked || this.object?.metadata.annotations?.[ABORTED] === note) return undefined;
+    if (!this.object || markedBy(this.object) !== this.rollout.metadata.name) return undefined;
+    if (this.object.metadata.annotations?.[ABORTED] === note) return undefined;
     return this.edit(({ metadata }) => {
       metadata.annotations = { ...omit(metadata.annotations, ABORTED), ...(note && { [ABORTED]: note }) };
     });
   }
 
   resume(): GatedStep {
-    const { resource } = this;
-    return {
-      name: 'ResumeWorkload',
-      resource,
-      action: RESUME,
-      needs: this.object && undoHold(this.style, this.object, this.rollout.metadata.name),
-      evidence: () => HOLDS,
-      period: NO_PERIOD,
-      undoes: true,
-    };
+    const needs = this.object && undoHold(this.style, this.object, this.rollout.metadata.name);
+    return { ...this.podStep('ResumeWorkload', RESUME, needs, () => HOLDS), resource: this.resource, undoes: true };
   }
 
   /** A field of the spec as the user wrote it, whether or not the hold has taken it over. */
@@ -234,30 +209,25 @@ export abstract class Workload {
     return wait('WorkloadStatus', this.resource, `the controller of ${this.resource} to observe it`);
   }
 
-  protected scaleStep(release: ReleaseIdentity, needs: GatedStep['needs'], evidence: () => Evidence): GatedStep {
-    // Under strategy.paused the template can be newer than the release, and must get no pod.
-    const allowed = release.revision === this.revision ? (this.noteStable(release) ?? needs) : undefined;
-    return {
-      name: 'ScaleCanary',
-      resource: this.canaryResource,
-      action: 'scale',
-      needs: allowed,
-      evidence,
-      period: NO_PERIOD,
-      recheck: true,
-    };
+  /** A step on the pods. It needs no grace period, because no proxy has to learn of it. */
+  protected podStep(name: string, action: string, needs: GatedStep['needs'], evidence: () => Evidence): GatedStep {
+    return { name, resource: this.canaryResource, action, needs, evidence, period: NO_PERIOD };
   }
 
-  protected scaleEvidence(
-    pods: Pod[],
-    count: number,
-    ready = pods.filter(isReady).length,
-    resource = this.resource,
-  ): Evidence {
+  protected scaleStep(release: ReleaseIdentity, needs: GatedStep['needs'], evidence: () => Evidence): GatedStep {
+    const { stablePodHash, revision } = release;
+    const note = this.heldBy && stablePodHash ? this.withLabel(STABLE_REVISION, stablePodHash) : undefined;
+    // Under strategy.paused the template can be newer than the release, and must get no pod.
+    const allowed = revision === this.revision ? (note ?? needs) : undefined;
+    return { ...this.podStep('ScaleCanary', 'scale', allowed, evidence), recheck: true };
+  }
+
+  /** `available` is what the pods' controller counts, which may be fewer than are ready. */
+  protected scaleEvidence(pods: Pod[], count: number, available = Infinity, resource = this.resource): Evidence {
+    const ready = Math.min(available, pods.filter(isReady).length);
     if (pods.length >= count && ready >= this.mustBeReady(count)) return HOLDS;
-    return wait('CanaryPods', resource, `ready new pods of ${resource}: ${ready} of ${count}${podTrouble(pods)}`, {
-      progress: ready,
-    });
+    const message = `ready new pods of ${resource}: ${ready} of ${count}${podTrouble(pods)}`;
+    return wait('CanaryPods', resource, message, { progress: ready });
   }
 
   /** `settled` says that the workload's controller will start no further new pod. */
@@ -274,29 +244,14 @@ export abstract class Workload {
       const left = this.objects.pods.filter((pod) => this.hashOf(pod) !== stablePodHash);
       const [last] = left;
       if (keepOne !== undefined || !settled || left.some(isLive)) {
-        return wait(
-          'StablePods',
-          resource,
-          `ready stable pods of ${resource}: ${progress} of ${this.replicas}${podTrouble(stable)}`,
-          { progress },
-        );
+        const message = `ready stable pods of ${resource}: ${progress} of ${this.replicas}${podTrouble(stable)}`;
+        return wait('StablePods', resource, message, { progress });
       }
       if (last) return awaitTermination(last);
       return this.readLive.has('canary') ? HOLDS : { kind: 'reread', of: 'canary' };
     };
     const [name, action] = keepOne === undefined ? ['ReleaseWorkloadControl', 'retreat'] : ['RegrowStable', 'regrow'];
-    return {
-      name,
-      resource: this.canaryResource,
-      action,
-      needs: this.heldBy ? needs : undefined,
-      evidence,
-      period: NO_PERIOD,
-    };
-  }
-
-  private get marked(): boolean {
-    return this.object !== undefined && markedBy(this.object) === this.rollout.metadata.name;
+    return this.podStep(name, action, this.heldBy ? needs : undefined, evidence);
   }
 
   private withLabel(key: string, value: string): Write | undefined {

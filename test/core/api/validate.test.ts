@@ -4,7 +4,7 @@ import { specSchema } from '../../../src/core/api/spec.js';
 import { ALPHA, convert } from '../../../src/core/api/v1alpha1/convert.js';
 import { changeErrors, specErrors } from '../../../src/core/api/validate.js';
 import { fitName } from '../../../src/core/objects/names.js';
-import { specErrors as trafficRoutingErrors } from '../../../src/core/traffic-routing/validate.js';
+import { specErrors as trafficRoutingErrors } from '../../../src/core/traffic-routing/as-rollout.js';
 import { providerErrors } from '../../../src/core/traffic/registry.js';
 import { HEADER, sample, strategyIn } from '../../support/sample.js';
 

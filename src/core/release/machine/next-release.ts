@@ -2,7 +2,9 @@ import { setupOf } from '../../api/position.js';
 import {
   exitOf,
   hasBeenAborted,
+  identityOf,
   running,
+  stableMayBeShort,
   stepPositionOf,
   type Aborted,
   type Clearing,
@@ -21,23 +23,6 @@ import type { Situation } from '../task.js';
 import { stableOf } from './stable.js';
 
 // Where the transition table's rows lead, from one stage to another.
-
-function identityOf(release: Release): ReleaseIdentity {
-  const { id, revision, startedAt, setup, sharedRoute, stepsHash, podHash } = release;
-  const { stablePodHash, stableRevision, alreadyUpdated } = release;
-  return {
-    id,
-    revision,
-    startedAt,
-    setup,
-    sharedRoute,
-    stepsHash,
-    podHash,
-    stablePodHash,
-    stableRevision,
-    alreadyUpdated,
-  };
-}
 
 /** How a release is said to have ended when another takes over. A promotion counts once the workload is resumed. */
 export function outcomeWhenReplaced(release: Release, inBatches: boolean): string {
@@ -73,24 +58,19 @@ export function begin(situation: Situation): Clearing {
   const previous = running(situation.release);
   const unheld = ranUnheld(situation);
   const startedAt = timestamp(time.wall);
-  const identity = withStable<ReleaseIdentity>(situation, {
+  return withStable<Clearing>(situation, {
+    stage: 'Clearing',
     id: digest([rollout.metadata.name, workload.revision, startedAt, previous?.id], 10),
     revision: workload.revision,
     startedAt,
     setup: setupOf(rollout),
     sharedRoute: shared?.name,
     stepsHash: stepsHash(rollout),
-    podHash: undefined,
     stablePodHash: unheld ? undefined : previous?.stablePodHash,
-    stableRevision: undefined,
-    alreadyUpdated: undefined,
-  });
-  return {
-    ...identity,
-    stage: 'Clearing',
-    stableMayBeShort: unheld || (previous !== undefined && previous.stage !== 'Stepping' && previous.stableMayBeShort),
+
+    stableMayBeShort: unheld || stableMayBeShort(situation.release),
     superseded: previous && owedCleanup(situation, previous, false),
-  };
+  });
 }
 
 /** A release of the old revision, over the pods that have left it. The two revisions swap their roles. */
@@ -102,13 +82,13 @@ export function beginRollbackInBatches(situation: Situation<Release>): Clearing 
     stablePodHash: release.podHash,
     stableRevision: release.revision,
     alreadyUpdated: Math.max(0, facts.workload.replicas - facts.workload.newPods(release).length),
-    stableMayBeShort: release.stage !== 'Stepping' && release.stableMayBeShort,
+    stableMayBeShort: stableMayBeShort(release),
     superseded: owedCleanup(situation, release, true),
   };
 }
 
 export function startSteps({ release }: { release: Clearing }): Stepping {
-  return { ...identityOf(release), ...stepPositionOf(release), stage: 'Stepping', abortCause: undefined };
+  return { ...identityOf(release), ...stepPositionOf(release), stage: 'Stepping' };
 }
 
 export function aborted({ release }: { release: Exiting }): Aborted {
@@ -127,8 +107,7 @@ function exit(release: Release, reason: ExitReason): Exiting {
     reason,
     reached: stepPositionOf(release),
     workloadResumed,
-    stableMayBeShort:
-      workloadResumed || reason === 'Unheld' || (release.stage !== 'Stepping' && release.stableMayBeShort),
+    stableMayBeShort: workloadResumed || reason === 'Unheld' || stableMayBeShort(release),
     revertedTo: earlier?.revertedTo,
     superseded: release.stage === 'Clearing' ? release.superseded : earlier?.superseded,
     abortCause: release.stage === 'Clearing' ? undefined : release.abortCause,

@@ -30,10 +30,8 @@ export function atStepAfterEdit(situation: Now): Stepping {
 
 /** Traffic can be split only while the two sides have Services of their own. */
 export function withIsolation({ release }: Now, isolated: boolean): Stepping {
-  return {
-    ...release,
-    desired: { ...release.desired, isolated, traffic: isolated ? release.desired.traffic : undefined },
-  };
+  const traffic = isolated ? release.desired.traffic : undefined;
+  return { ...release, desired: { ...release.desired, isolated, traffic } };
 }
 
 export function withStepIsolation(situation: Now): Stepping {

@@ -29,17 +29,17 @@ const recordOutcome: Effect = ({ facts, release, records }, { before }) => {
   if (!outcome) return {};
   const { revision, stableRevision: replaces, startedAt } = before;
   const entry = { revision, replaces, outcome, startedAt, endedAt: timestamp(facts.time.wall) };
-  return {
-    records: { history: [entry, ...records.history].slice(0, HISTORY_LENGTH) },
-    reports: [{ kind: 'release', outcome, message: `Revision ${revision}: ${outcome}` }],
-  };
+  const history = [entry, ...records.history].slice(0, HISTORY_LENGTH);
+  const message = `Revision ${revision}: ${outcome}`;
+  return { records: { history }, reports: [{ kind: 'release', outcome, message }] };
 };
 
 const releaseStarted: Effect = ({ facts, release, records }, { before }) => {
   if (release.stage === 'Idle' || release.id === running(before)?.id) return {};
   const { workload, routing, held, hasLeftovers } = facts;
   // With no status, nothing says when these last changed, so none of their grace periods may be skipped.
-  const inherited = before.stage === 'Idle' && hasLeftovers ? [workload.canaryResource, ...(routing?.resources ?? [])] : [];
+  const inherited =
+    before.stage === 'Idle' && hasLeftovers ? [workload.canaryResource, ...(routing?.resources ?? [])] : [];
   const grace = records.grace.expect(inherited, 'inherit').forget([workload.resource, workload.ownPodsResource]);
   const message = `Releasing revision ${release.revision} of ${workload.resource}`;
   return { records: { grace }, reports: held ? [notice('ReleaseStarted', message)] : [] };
@@ -98,7 +98,9 @@ const stepStateEntered: Effect = (situation, { before, event }) => {
   if (release.state === 'StepTrafficRouting') return expectTraffic(now, before);
   if (release.state === 'StepMetricsAnalysis') return startMeasuring(now);
   const pause = release.state === 'StepPaused' && pauseWait(now);
-  return pause ? { reports: [notice('StepPaused', `Step ${release.step} is in place; waiting for ${pause.message}`)] } : {};
+  return pause
+    ? { reports: [notice('StepPaused', `Step ${release.step} is in place; waiting for ${pause.message}`)] }
+    : {};
 };
 
 const EFFECTS = [recordOutcome, releaseStarted, releaseClosed, steered, exitTaken, stepStateEntered];

@@ -26,6 +26,7 @@ function row<From extends Stage, On extends EventName, To extends Stage = From>(
 
 const STEPPING = ['Stepping'] as const;
 const EXITING = ['Exiting'] as const;
+const ABORTABLE = ['Stepping', 'Exiting'] as const;
 const NOT_ABORTED = ['Clearing', 'Stepping', 'Exiting'] as const;
 const RUNNING = [...NOT_ABORTED, 'Aborted'] as const;
 const ANY = ['Idle', ...RUNNING] as const;
@@ -45,14 +46,16 @@ export const TRANSITIONS: readonly Row[] = [
   row({ from: STEPPING, on: 'StepPassed', by: (now) => step.atStep(now, now.release.step + 1) }),
   row({ from: STEPPING, on: 'StepsPassed', to: 'Exiting', by: next.promote }),
   row({ from: STEPPING, on: 'StepsSkipped', to: 'Exiting', by: next.promote }),
-  row({
-    from: ['Stepping', 'Exiting'],
-    on: 'AbortDue',
-    by: ({ release }, { cause }) => ({ ...release, abortCause: cause }),
-  }),
+  row({ from: ABORTABLE, on: 'AbortDue', by: (now, { cause }) => ({ ...now.release, abortCause: cause }) }),
   row({ from: EXITING, on: 'ResumingWorkload', by: ({ release }) => ({ ...release, workloadResumed: true }) }),
   row({ from: EXITING, on: 'SupersededCleanedUp', by: ({ release }) => ({ ...release, superseded: undefined }) }),
-  row({ from: EXITING, on: 'ExitDone', when: is.aborting, to: 'Aborted', by: next.aborted }),
+  row({
+    from: EXITING,
+    on: 'ExitDone',
+    when: ({ release }) => release.reason === 'Abort',
+    to: 'Aborted',
+    by: next.aborted,
+  }),
   row({ from: ['Exiting', 'Aborted'], on: 'ExitDone', to: 'Idle', by: () => IDLE }),
 
   // The workload cannot be read, so it must not be taken for missing.
@@ -64,7 +67,7 @@ export const TRANSITIONS: readonly Row[] = [
   row({ from: RUNNING, when: is.workloadGone, to: 'Exiting', by: next.exiting('WorkloadDeleted') }),
   row({ from: RUNNING, when: is.holdLost, to: 'Exiting', by: next.exiting('Unheld') }),
   row({ from: EXITING, when: is.leftAfterResume, by: next.handBack }),
-  row({ from: ANY, when: is.notHeld }),
+  row({ from: ANY, when: ({ facts }) => !facts.held }),
 
   // It is held, and the Rollout is letting go of it.
   row({ from: RUNNING, when: is.podHashSeen, by: next.withPodHash }),
@@ -103,10 +106,8 @@ export interface Transition {
 /** The release's next state, or undefined if it is to stay as it is. */
 export function transition(situation: Situation, event: ReleaseEvent | undefined): Transition | undefined {
   const before = situation.release;
-  const taken = TRANSITIONS.find(
-    (each) =>
-      each.from.includes(before.stage) && (!each.on || each.on === event?.name) && (each.when?.(situation) ?? true),
-  );
+  const concerns = ({ from, on }: Row): boolean => from.includes(before.stage) && (!on || on === event?.name);
+  const taken = TRANSITIONS.find((each) => concerns(each) && (each.when?.(situation) ?? true));
   // Only a row that names an event reads it.
   const release = taken?.by?.(situation, event as never) ?? before;
   return release === before ? undefined : { before, release, event: taken?.on && event };

@@ -1,118 +1,89 @@
 import { ABORT, PROMOTE, ROLLBACK_IN_BATCH } from '../../api/keys.js';
-import { exitOf, hasBeenAborted, type Exiting, type Release, type Stepping } from '../../api/release.js';
+import { exitOf, hasBeenAborted, type Release, type ReleaseState, type Stepping } from '../../api/release.js';
 import { stepsHash, strategyOf } from '../../api/rollout.js';
 import { ENDINGS } from '../endings.js';
 import type { Situation } from '../task.js';
 import { handingBack, stableOf, templateChanged, undecided } from './stable.js';
 
-// The conditions of the transition table's rows. Each may assume that no earlier row applies.
-
-export function workloadUnreadable({ facts }: Situation): boolean {
-  return facts.snapshot.unreadable !== undefined;
-}
-
-/** With no workload to compare it with, the annotation is judged by the release alone. */
-export function abortedUnseen(situation: Situation<Release>): boolean {
-  const { facts, release } = situation;
-  const tooLate = release.stage === 'Exiting' && (release.reason !== 'Success' || release.workloadResumed);
-  return workloadUnreadable(situation) && !tooLate && facts.commands[ABORT] === release.revision;
-}
-
-export function notHeld({ facts }: Situation): boolean {
-  return !facts.held;
-}
-
-export function leftoversFound({ facts }: Situation): boolean {
-  return !facts.held && facts.hasLeftovers;
-}
-
-export function workloadGone({ facts, release }: Situation<Release>): boolean {
-  return !facts.workload.object && exitOf(release) !== 'Leftovers';
-}
-
-/** The hold is gone, and not because this release lifted it. */
-export function holdLost({ facts, release }: Situation<Release>): boolean {
-  if (facts.held || exitOf(release) === 'Leftovers') return false;
-  return release.stage !== 'Exiting' || !release.workloadResumed || templateChanged(facts, release);
-}
-
-export function leftAfterResume({ facts, release }: Situation<Exiting>): boolean {
-  return !facts.held && facts.leaving !== undefined && release.reason !== 'Leftovers' && release.reason !== 'Unheld';
-}
-
-/** An aborted revision stays held even when its Rollout lets go, and then nothing is left to do. */
-export function leftHeld({ facts }: Situation): boolean {
-  return facts.leaving !== undefined && facts.aborted && !facts.hasLeftovers;
-}
-
-export function podHashSeen({ facts, release }: Situation<Release>): boolean {
-  return (facts.workload.podHashOf(release) ?? release.podHash) !== release.podHash;
-}
+/** The condition of a row of the transition table. It may assume that no earlier row applies. */
+type Trigger<R extends ReleaseState = Release> = (now: Situation<R>) => boolean;
 
 export { handingBack };
 
+export const workloadUnreadable: Trigger<ReleaseState> = ({ facts }) => facts.snapshot.unreadable !== undefined;
+
+/** With no workload to compare it with, the annotation is judged by the release alone. */
+export const abortedUnseen: Trigger = (now) => {
+  const { facts, release } = now;
+  const tooLate = release.stage === 'Exiting' && (release.reason !== 'Success' || release.workloadResumed);
+  return workloadUnreadable(now) && !tooLate && facts.commands[ABORT] === release.revision;
+};
+
+export const leftoversFound: Trigger<ReleaseState> = ({ facts }) => !facts.held && facts.hasLeftovers;
+
+export const workloadGone: Trigger = ({ facts, release }) => !facts.workload.object && exitOf(release) !== 'Leftovers';
+
+/** The hold is gone, and not because this release lifted it. */
+export const holdLost: Trigger = ({ facts, release }) => {
+  if (facts.held || exitOf(release) === 'Leftovers') return false;
+  return release.stage !== 'Exiting' || !release.workloadResumed || templateChanged(facts, release);
+};
+
+export const leftAfterResume: Trigger = ({ facts, release }) =>
+  !facts.held && facts.leaving !== undefined && exitOf(release) !== 'Leftovers' && exitOf(release) !== 'Unheld';
+
+/** An aborted revision stays held even when its Rollout lets go, and then nothing is left to do. */
+export const leftHeld: Trigger<ReleaseState> = ({ facts }) =>
+  facts.leaving !== undefined && facts.aborted && !facts.hasLeftovers;
+
+export const podHashSeen: Trigger = ({ facts, release }) =>
+  (facts.workload.podHashOf(release) ?? release.podHash) !== release.podHash;
+
 /** What Kubernetes is about to roll out needs a release of its own, so that history tells of it. */
-export function handingBackOtherRevision(situation: Situation): boolean {
-  const { facts, release } = situation;
-  const other = release.stage === 'Idle' || hasBeenAborted(release) || templateChanged(facts, release);
-  return other && handingBack(situation);
-}
+export const handingBackOtherRevision: Trigger<ReleaseState> = (now) => {
+  const { facts, release } = now;
+  return (release.stage === 'Idle' || hasBeenAborted(release) || templateChanged(facts, release)) && handingBack(now);
+};
 
-export function stableUndecided(situation: Situation): boolean {
-  return undecided(situation) !== undefined;
-}
+export const stableUndecided: Trigger<ReleaseState> = (now) => undecided(now) !== undefined;
 
-export function templateReverted(situation: Situation): boolean {
-  const stable = stableOf(situation);
-  return stable?.kind === 'stable' && stable.revision === situation.facts.workload.revision;
-}
+export const templateReverted: Trigger = (now) => {
+  const stable = stableOf(now);
+  return stable?.kind === 'stable' && stable.revision === now.facts.workload.revision;
+};
 
-export function revertedInBatches(situation: Situation<Release>): boolean {
-  const { facts, release } = situation;
-  const { rollout, workload, routing } = facts;
-  const wanted =
-    rollout.metadata.annotations?.[ROLLBACK_IN_BATCH] === 'true' && workload.rollsBackInBatches && !routing;
-  return (
-    wanted && exitOf(release) !== 'Rollback' && workload.newPods(release).length > 0 && templateReverted(situation)
-  );
-}
+export const revertedInBatches: Trigger = (now) => {
+  const { rollout, workload, routing } = now.facts;
+  if (rollout.metadata.annotations?.[ROLLBACK_IN_BATCH] !== 'true' || !workload.rollsBackInBatches) return false;
+  const hasNewPods = workload.newPods(now.release).length > 0;
+  return !routing && hasNewPods && exitOf(now.release) !== 'Rollback' && templateReverted(now);
+};
 
 /** `spec.strategy.paused` keeps a release on its step even then, unless it is aborted. */
-export function newerTemplate(situation: Situation<Release>): boolean {
-  const { facts, release } = situation;
+export const newerTemplate: Trigger = (now) => {
+  const { facts, release } = now;
   const kept = facts.paused && release.stage === 'Stepping' && facts.commands[ABORT] !== release.revision;
-  return templateChanged(facts, release) && !kept && !templateReverted(situation);
-}
+  return templateChanged(facts, release) && !kept && !templateReverted(now);
+};
 
 /** An abort was withdrawn, say, or the Rollout was enabled again. */
-export function exitNoLongerWanted(situation: Situation<Release>): boolean {
-  return exitOf(situation.release) !== 'Success' && !situation.facts.aborted && !templateReverted(situation);
-}
+export const exitNoLongerWanted: Trigger = (now) =>
+  exitOf(now.release) !== 'Success' && !now.facts.aborted && !templateReverted(now);
 
 /** This happens when status is restored from a backup that is older than the canary. */
-export function podsOfOtherRelease(situation: Situation<Stepping>): boolean {
-  const { facts, release } = situation;
-  const current = !facts.aborted && !templateChanged(facts, release) && !templateReverted(situation);
-  return current && facts.workload.runsOtherRelease?.(release) === true;
-}
+export const podsOfOtherRelease: Trigger = (now) => {
+  const { facts, release } = now;
+  if (!facts.workload.runsOtherRelease?.(release)) return false;
+  return !facts.aborted && !templateChanged(facts, release) && !templateReverted(now);
+};
 
-export function stableSeen(situation: Situation<Release>): boolean {
-  const [stable, { stablePodHash, stableRevision }] = [stableOf(situation), situation.release];
+export const stableSeen: Trigger = (now) => {
+  const [stable, { stablePodHash, stableRevision }] = [stableOf(now), now.release];
   return stable?.kind === 'stable' && (stable.podHash !== stablePodHash || stable.revision !== stableRevision);
-}
-
-export function aborting({ release }: Situation<Exiting>): boolean {
-  return release.reason === 'Abort';
-}
+};
 
 /** The abort has run once, so there is nothing to do again. */
-export function abortedAgain({ facts, release }: Situation<Exiting>): boolean {
-  return facts.aborted && release.afterAbort;
-}
-
-export function atPause({ release }: Situation<Stepping>): boolean {
-  return release.state === 'StepPaused';
-}
+export const abortedAgain: Trigger = ({ facts, release }) => facts.aborted && hasBeenAborted(release);
 
 /** Why the remaining steps are to be skipped, if they are. */
 export function reasonToSkip({ facts, release, records }: Situation<Stepping>): string | undefined {
@@ -126,17 +97,16 @@ export function reasonToSkip({ facts, release, records }: Situation<Stepping>): 
 }
 
 /** Edits, jumps and approvals mean nothing before the first step, or while the steps are being skipped. */
-export function outsideSteps(situation: Situation<Stepping>): boolean {
-  return situation.release.state === 'Initializing' || reasonToSkip(situation) !== undefined;
-}
+export const outsideSteps: Trigger<Stepping> = (now) =>
+  now.release.state === 'Initializing' || reasonToSkip(now) !== undefined;
 
-export function stepsEdited({ facts, release }: Situation<Stepping>): boolean {
-  return release.stepsHash !== stepsHash(facts.rollout);
-}
+export const stepsEdited: Trigger = ({ facts, release }) => release.stepsHash !== stepsHash(facts.rollout);
+
+export const atPause: Trigger<Stepping> = ({ release }) => release.state === 'StepPaused';
 
 /** Scaling down can leave no stable pod at any step, and then the stable Service has nothing to be pinned to. */
-export function noStablePodsLeft(situation: Situation<Stepping>): boolean {
-  const { facts, release } = situation;
+export const noStablePodsLeft: Trigger<Stepping> = (now) => {
+  const { facts, release } = now;
   if (!release.desired.isolated || facts.workload.keepsStable(release, release.desired)) return false;
-  return stableOf(situation)?.kind === 'stable';
-}
+  return stableOf(now)?.kind === 'stable';
+};

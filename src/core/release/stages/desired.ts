@@ -26,12 +26,10 @@ export const ensureIsolation = gated<Stepping>((situation) => {
   return desired.isolated ? routing.pin(stablePodHash) : clearRouting(situation);
 });
 
-export const ensurePods = inOrder<Stepping>(
-  gated(({ facts, release }) =>
-    release.desired.replicas === undefined ? [] : [facts.workload.scale(release, release.desired)],
-  ),
-  labelNewPods,
+const scale = gated<Stepping>(({ facts, release }) =>
+  release.desired.replicas === undefined ? [] : [facts.workload.scale(release, release.desired)],
 );
+export const ensurePods = inOrder(scale, labelNewPods);
 
 export const ensureTraffic = gated<Stepping>(({ facts: { routing, workload }, release }) => {
   const { traffic, isolated } = release.desired;

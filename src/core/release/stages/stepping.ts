@@ -18,7 +18,8 @@ const requireSetup: Task<Stepping> = (situation) => {
   const stable = stableOf(situation);
   const count = stepsOf(facts.rollout).length;
   const message = `status.position.step is ${release.step}, and the Rollout has ${count} steps; abort the release, or revert the template`;
-  const outOfRange = release.step < 1 || release.step > count ? fault('InvalidStatus', facts.resource, message) : undefined;
+  const outOfRange =
+    release.step < 1 || release.step > count ? fault('InvalidStatus', facts.resource, message) : undefined;
   const problem = setupProblem(facts, release.state === 'Initializing') ?? outOfRange;
   return { outcome: problem ?? (stable?.kind === 'stable' ? undefined : stable) };
 };
@@ -66,15 +67,11 @@ const STATES: Record<StepState, Task<Stepping>> = {
   Completed: leaveStep,
 };
 
+const beforeRelease = onlyIf<Stepping>(({ release }) => release.state === 'Initializing', passHooks('BeforeRelease'));
+
 /** The steps' checks and hooks are skipped with them. The release's own hooks are not. */
-const skipSteps = inOrder<Stepping>(
-  whileWaiting(
-    inOrder(
-      onlyIf(({ release }) => release.state === 'Initializing', passHooks('BeforeRelease')),
-      passHooks('BeforePromotion'),
-    ),
-    withdrawUnservedTraffic,
-  ),
+const skipSteps = inOrder(
+  whileWaiting(inOrder(beforeRelease, passHooks('BeforePromotion')), withdrawUnservedTraffic),
   raise('StepsSkipped'),
 );
 

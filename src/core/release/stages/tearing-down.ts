@@ -12,11 +12,8 @@ import { gated, inOrder, onlyIf, type Task } from '../task.js';
 const runExitSteps: Task<Exiting> = (situation) => {
   const steps = exitSteps(situation);
   const resume = situation.release.workloadResumed ? -1 : steps.findIndex(({ action }) => action === RESUME);
-  if (resume < 0) return gated(() => steps)(situation);
-  return inOrder(
-    gated(() => steps.slice(0, resume)),
-    raise('ResumingWorkload'),
-  )(situation);
+  const allowed = gated(() => (resume < 0 ? steps : steps.slice(0, resume)));
+  return (resume < 0 ? allowed : inOrder(allowed, raise('ResumingWorkload')))(situation);
 };
 
 export const clearing = inOrder<Clearing>(gated(exitSteps), cleanUpSuperseded, raise('Cleared'));

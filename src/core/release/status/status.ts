@@ -1,6 +1,6 @@
 import { ABORT, BYPASS } from '../../api/keys.js';
 import { encodeRelease, exitName } from '../../api/position.js';
-import { hasBeenAborted, running, stepPositionOf, type Release } from '../../api/release.js';
+import { hasBeenAborted, running, stepPositionOf, type Aborted } from '../../api/release.js';
 import { isDetached, stepsOf, strategyOf } from '../../api/rollout.js';
 import type { RolloutStatus } from '../../api/status.js';
 import { asSubStatus, subStatusOf } from '../../api/sub-status.js';
@@ -25,7 +25,7 @@ function phaseOf(facts: Facts, run: Run): string {
   return isAdopted(facts, run) ? 'Healthy' : 'Initial';
 }
 
-function abortedMessage({ workload }: Facts, release: Release & { abortCause: string | undefined }): string {
+function abortedMessage({ workload }: Facts, release: Aborted): string {
   const aborted = `Revision ${release.revision} was aborted${release.abortCause ? ` (${release.abortCause})` : ''}`;
   return workload.canRestoreStable(release)
     ? `${aborted}. Change the template, or remove the ${ABORT} annotation to retry`

@@ -257,7 +257,6 @@ export const CAUSES = {
   // These depend on the controller's own rules or permissions, so only the object that they name is checked.
   InvalidSpec: { holds: ({ namesOwner }) => namesOwner },
   WorkloadUnreadable: { holds: ({ namesWorkload }) => namesWorkload },
-  WorkloadUnreadable: { holds: ({ id, workloadId }) => id === workloadId },
   RouteUnreadable: { holds: ({ namesRouting }) => namesRouting },
   ...Object.fromEntries(
     ['RouteUnfit', 'RouteTooLarge', 'MatchesUnreachable', 'ScriptMissing', 'ScriptFailed', 'ServiceTaken'].map(
