@@ -53,8 +53,7 @@ export class App {
     await until(
       'the proxy',
       () => probe.samples.length >= 5 && probe.samples.slice(-5).every(({ status }) => status === 200),
-    );
-    await probe.stop();
+    ).finally(probe.stop);
   }
 
   /** Server-side and without force, as a GitOps tool would. */
