@@ -52,12 +52,6 @@ export interface RequestPolicy extends Pick<ApiRequest, 'guard' | 'timeoutMs'> {
   onExchange?: (exchange: Exchange) => void;
 }
 
-export interface WatchOptions extends Scope {
-  resourceVersion: string;
-  timeoutSeconds: number;
-  signal?: AbortSignal;
-}
-
 /** A bookmark's object holds nothing but its resourceVersion. */
 export interface WatchEvent<T> {
   type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK';
@@ -74,7 +68,9 @@ interface Page<T> {
   metadata: { resourceVersion: string; continue?: string };
 }
 
-type Query = Record<string, string | number | boolean | undefined>;
+interface ApiResourceList {
+  resources: { name: string; kind: string; namespaced: boolean }[];
+}
 
 export class KubeClient {
   constructor(
@@ -94,32 +90,22 @@ export class KubeClient {
   }
 
   async get<T extends KubeObject>(type: ResourceType<T>, name: ObjectName): Promise<T | undefined> {
-    try {
-      return (await this.#request('get', type.plural, { method: 'GET', path: objectPath(type, name) })) as T;
-    } catch (error) {
-      if (hasCode(error, 404)) return undefined;
-      throw error;
-    }
+    return unlessNotFound(this.#request<T>('get', type.plural, { method: 'GET', path: objectPath(type, name) }));
   }
 
   /** `select` may trim an object or leave it out. It runs on each page, so the whole list is never in memory. */
   async list<T extends KubeObject>(
     type: ResourceType<T>,
-    options: Scope = {},
+    { namespace, labelSelector, fieldSelector }: Scope = {},
     select: (object: T) => T | undefined = (object) => object,
   ): Promise<ObjectList<T>> {
     const { apiVersion, kind } = type;
     const items: T[] = [];
     let token: string | undefined;
     for (;;) {
-      const query = {
-        limit: PAGE_SIZE,
-        labelSelector: options.labelSelector,
-        fieldSelector: options.fieldSelector,
-        continue: token,
-      };
-      const path = withQuery(collectionPath(type, options.namespace), query);
-      const page = (await this.#request('list', type.plural, { method: 'GET', path })) as Page<T>;
+      const query = { limit: PAGE_SIZE, labelSelector, fieldSelector, continue: token };
+      const path = withQuery(collectionPath(type, namespace), query);
+      const page = await this.#request<Page<T>>('list', type.plural, { method: 'GET', path });
       items.push(...(page.items ?? []).flatMap((item) => select({ ...item, apiVersion, kind }) ?? []));
       token = page.metadata.continue;
       if (!token) return { items, resourceVersion: page.metadata.resourceVersion };
@@ -129,7 +115,7 @@ export class KubeClient {
   async create<T extends KubeObject>(type: ResourceType<T>, object: T, options: { dryRun?: boolean } = {}): Promise<T> {
     const query = { fieldManager: this.fieldManager, dryRun: options.dryRun ? 'All' : undefined };
     const path = withQuery(collectionPath(type, object.metadata.namespace), query);
-    return (await this.#request('create', type.plural, { method: 'POST', path, body: object })) as T;
+    return this.#request('create', type.plural, { method: 'POST', path, body: object });
   }
 
   async patch<T extends KubeObject>(type: ResourceType<T>, name: ObjectName, patch: Patch): Promise<T> {
@@ -138,7 +124,7 @@ export class KubeClient {
       force: patch.type === 'apply' ? patch.force : undefined,
     });
     const contentType = PATCH_CONTENT_TYPES[patch.type];
-    return (await this.#request('patch', type.plural, { method: 'PATCH', path, body: patch.body, contentType })) as T;
+    return this.#request('patch', type.plural, { method: 'PATCH', path, body: patch.body, contentType });
   }
 
   /** Resolves to the object if a finalizer or a grace period keeps it, and to undefined if it is gone. */
@@ -152,30 +138,23 @@ export class KubeClient {
       gracePeriodSeconds: options.gracePeriodSeconds,
       preconditions: options.uid === undefined ? undefined : { uid: options.uid },
     };
-    const answer = (await this.#request('delete', type.plural, {
+    const answer = await this.#request<T>('delete', type.plural, {
       method: 'DELETE',
       path: objectPath(type, name),
       body,
-    })) as T;
+    });
     return !sameKind(answer, STATUS) && stillExists(answer) ? answer : undefined;
   }
 
   /** Resolves when the server ends the watch, and rejects if it fails to do so in time. */
   async watch<T extends KubeObject>(
     type: ResourceType<T>,
-    options: WatchOptions,
+    options: Scope & { resourceVersion: string; timeoutSeconds: number; signal?: AbortSignal },
     onEvent: (event: WatchEvent<T>) => void,
   ): Promise<void> {
-    const { fieldSelector, labelSelector, resourceVersion, timeoutSeconds, signal } = options;
-    const query = {
-      watch: true,
-      allowWatchBookmarks: true,
-      fieldSelector,
-      labelSelector,
-      resourceVersion,
-      timeoutSeconds,
-    };
-    const path = withQuery(collectionPath(type, options.namespace), query);
+    const { namespace, fieldSelector, labelSelector, resourceVersion, timeoutSeconds, signal } = options;
+    const query = { fieldSelector, labelSelector, resourceVersion, timeoutSeconds };
+    const path = withQuery(collectionPath(type, namespace), { watch: true, allowWatchBookmarks: true, ...query });
     await this.transport.stream({ method: 'GET', path, timeoutMs: timeoutSeconds * 1250, signal }, (value) => {
       const event = value as WatchEvent<T> | WatchFailure;
       if (event.type === 'ERROR') {
@@ -188,31 +167,22 @@ export class KubeClient {
 
   /** Asks the server for a kind's plural and scope. Undefined if it serves no such kind. */
   async discover(apiVersion: string, kind: string): Promise<(ResourceType & { namespaced: boolean }) | undefined> {
-    try {
-      const { resources } = (await this.#request('get', 'discovery', {
-        method: 'GET',
-        path: groupPath(apiVersion),
-      })) as {
-        resources: { name: string; kind: string; namespaced: boolean }[];
-      };
-      const found = resources.find((resource) => resource.kind === kind && !resource.name.includes('/'));
-      return found && { apiVersion, kind, plural: found.name, namespaced: found.namespaced };
-    } catch (error) {
-      if (hasCode(error, 404)) return undefined;
-      throw error;
-    }
+    const request = { method: 'GET', path: groupPath(apiVersion) };
+    const group = await unlessNotFound(this.#request<ApiResourceList>('get', 'discovery', request));
+    const found = group?.resources.find((resource) => resource.kind === kind && !resource.name.includes('/'));
+    return found && { apiVersion, kind, plural: found.name, namespaced: found.namespaced };
   }
 
   close(): void {
     this.transport.close();
   }
 
-  async #request(verb: string, resource: string, request: ApiRequest): Promise<unknown> {
+  async #request<R>(verb: string, resource: string, request: ApiRequest): Promise<R> {
     const { onExchange, ...limits } = this.policy;
     const began = performance.now();
     let code = '2xx';
     try {
-      return await this.transport.request({ ...request, ...limits });
+      return (await this.transport.request({ ...request, ...limits })) as R;
     } catch (error) {
       code = error instanceof ApiError ? String(error.code) : 'none';
       throw error;
@@ -220,6 +190,13 @@ export class KubeClient {
       onExchange?.({ verb, resource, code, seconds: (performance.now() - began) / 1000 });
     }
   }
+}
+
+export function unlessNotFound<R>(answer: Promise<R>): Promise<R | undefined> {
+  return answer.catch((error: unknown) => {
+    if (hasCode(error, 404)) return undefined;
+    throw error;
+  });
 }
 
 /** A pod deleted with no grace comes back with a deletionTimestamp although it is gone. */
@@ -247,7 +224,7 @@ function segment(value: string): string {
   return encodeURIComponent(value);
 }
 
-function withQuery(path: string, query: Query): string {
+function withQuery(path: string, query: Record<string, string | number | boolean | undefined>): string {
   const parameters = new URLSearchParams();
   for (const [key, value] of Object.entries(query)) if (value !== undefined) parameters.set(key, String(value));
   return `${path}?${parameters.toString()}`;

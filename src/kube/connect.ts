@@ -13,13 +13,10 @@ export interface Selection {
   context?: string;
 }
 
-export interface ConnectOptions extends Selection {
-  fieldManager: string;
-  onWarning?: (message: string) => void;
-}
-
 /** Makes no request. The client follows changes to the kubeconfig until it is closed. */
-export function connect(options: ConnectOptions): KubeClient {
+export function connect(
+  options: Selection & { fieldManager: string; onWarning?: (message: string) => void },
+): KubeClient {
   const { fieldManager, onWarning } = options;
   if (selectsOwnCluster(options)) return new KubeClient(new Transport(ownCluster()), fieldManager);
   const files = filesOf(options);
@@ -65,20 +62,15 @@ function ownCluster(): KubeConfig {
   return config;
 }
 
-function filesOf({ kubeconfig, context }: Selection): KubeconfigFiles {
-  return new KubeconfigFiles(kubeconfig === undefined ? defaultPaths() : [resolve(kubeconfig)], context);
-}
-
 function defaultCandidates(): string[] {
   const listed = (process.env.KUBECONFIG ?? '').split(delimiter).filter((path) => path !== '');
   return listed.length > 0 ? listed : [join(homedir(), '.kube', 'config')];
 }
 
-function defaultPaths(): string[] {
+function filesOf({ kubeconfig, context }: Selection): KubeconfigFiles {
+  if (kubeconfig !== undefined) return new KubeconfigFiles([resolve(kubeconfig)], context);
   const candidates = defaultCandidates();
   const paths = candidates.filter((path) => existsSync(path)).map((path) => resolve(path));
-  if (paths.length === 0) {
-    throw new Error(`not in a cluster, and no kubeconfig at ${candidates.join(', ')}: set KUBECONFIG to one`);
-  }
-  return paths;
+  if (paths.length > 0) return new KubeconfigFiles(paths, context);
+  throw new Error(`not in a cluster, and no kubeconfig at ${candidates.join(', ')}: set KUBECONFIG to one`);
 }

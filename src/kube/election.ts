@@ -1,6 +1,5 @@
-import type { ObjectName } from '../core/objects/object.js';
 import type { KubeClient } from './client.js';
-import { LeaseLock } from './lease-lock.js';
+import { LeaseLock, type Candidate } from './lease-lock.js';
 import { pause } from './pause.js';
 
 /** How often a standby tries for the Lease, and so how long a released Lease stays free at most. */
@@ -8,13 +7,6 @@ const STANDBY_POLL_MS = 500;
 const RENEWALS_PER_DEADLINE = 5;
 
 export class NotLeading extends Error {}
-
-export interface ElectionOptions {
-  lease: ObjectName;
-  identity: string;
-  leaseSeconds: number;
-  onError: (error: unknown) => void;
-}
 
 /** Elects one leader by a Lease. A leader that cannot renew for two thirds of the Lease's duration stands by again. */
 export class Election {
@@ -24,13 +16,12 @@ export class Election {
 
   constructor(
     client: KubeClient,
-    private readonly options: ElectionOptions,
+    private readonly options: Candidate & { onError: (error: unknown) => void },
   ) {
-    const { lease, identity, leaseSeconds } = options;
-    this.#renewDeadlineMs = (leaseSeconds * 1000 * 2) / 3;
+    this.#renewDeadlineMs = (options.leaseSeconds * 1000 * 2) / 3;
     // A request that hangs must leave time for another.
     const timeoutMs = Math.ceil(this.#renewDeadlineMs / 2);
-    this.#lock = new LeaseLock(client.with({ timeoutMs }), lease, identity, leaseSeconds);
+    this.#lock = new LeaseLock(client.with({ timeoutMs }), options);
   }
 
   /** Computed from the clock, not set by a timer, so it is right even in a process that has just woken from a stall. */

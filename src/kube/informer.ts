@@ -1,15 +1,13 @@
 import { hasCode } from '../core/objects/api-error.js';
 import type { KubeObject, ObjectName, ResourceType } from '../core/objects/object.js';
-import { backoffMs } from './backoff.js';
-import type { KubeClient, ObjectList, Scope, WatchEvent } from './client.js';
-import { ObjectCache, type Change } from './object-cache.js';
-import { pause } from './pause.js';
+import { unlessNotFound, type KubeClient, type ObjectList, type Scope, type WatchEvent } from './client.js';
+import { keyOf, ObjectCache, type Change } from './object-cache.js';
+import { abortWith, backoffMs, pause } from './pause.js';
 
 const ABSENT_TYPE_POLL_MS = 2000;
 const LONGEST_BACKOFF_MS = 10_000;
 const HEALTHY_WATCH_MS = 1000;
 const WATCH_SECONDS = 60;
-const CONFIRM_GONE_MS = 3000;
 
 export interface InformerOptions<T> {
   scope?: Scope;
@@ -78,15 +76,15 @@ export class Informer<T extends KubeObject> {
   }
 
   get(name: ObjectName): T | undefined {
-    return this.#cache.get(name);
+    return this.#cache.visible.get(keyOf(name));
   }
 
   byIndex(key: string): T[] {
-    return this.#cache.byIndex(key);
+    return this.#cache.visible.byIndex(key);
   }
 
   list(): T[] {
-    return this.#cache.list();
+    return this.#cache.visible.values();
   }
 
   /** Stores the answer to a write or a live read. The cache is never older than it from then on. */
@@ -99,7 +97,7 @@ export class Informer<T extends KubeObject> {
     const deleted = new Set<string | undefined>();
     this.#deletedDuringBackfills.add(deleted);
     try {
-      const { items } = await this.client.list(this.type, scope, (object) => this.#trimmedIfKept(object));
+      const { items } = await this.#listKept(scope);
       for (const object of items) if (!deleted.has(object.metadata.uid)) this.#cache.addIfAbsent(object);
     } finally {
       this.#deletedDuringBackfills.delete(deleted);
@@ -111,39 +109,28 @@ export class Informer<T extends KubeObject> {
     for (const object of this.byIndex(key)) if (!this.#keeps(object)) this.#cache.drop(object.metadata);
   }
 
-  /** Hides an object that is known to be gone, ahead of the watch. Without a uid, it is the one now in the cache. */
-  recordGone(name: ObjectName, uid?: string): void {
-    const goneUid = uid ?? this.get(name)?.metadata.uid;
-    if (goneUid === undefined) return;
-    this.#cache.recordGone(name, goneUid);
-    if (uid !== undefined) return;
-    // The cached object may have been created just after the caller's 404. If the watch does not confirm, list again.
-    setTimeout(() => {
-      if (this.#cache.hides(name)) this.#attempt.abort();
-    }, CONFIRM_GONE_MS).unref();
+  /** Hides an object that is known to be gone, ahead of the watch. */
+  recordGone(name: ObjectName, uid: string | undefined): void {
+    if (uid !== undefined) this.#cache.recordGone(name, uid);
   }
 
   async #run(): Promise<void> {
     // A changed kubeconfig brings a new connection; only a closed client is left with an ended one.
     while (!this.#stopped && !this.client.connectionEnded.aborted) {
       const attempt = (this.#attempt = new AbortController());
-      const { connectionEnded } = this.client;
-      const endAttempt = (): void => {
-        attempt.abort();
-      };
-      connectionEnded.addEventListener('abort', endAttempt);
+      const unlink = abortWith(attempt, [this.client.connectionEnded]);
       try {
         await this.#listAndWatch(attempt.signal);
       } catch (error) {
         if (!attempt.signal.aborted) await this.#recover(error, attempt.signal);
       }
-      connectionEnded.removeEventListener('abort', endAttempt);
+      unlink();
     }
   }
 
   async #listAndWatch(signal: AbortSignal): Promise<void> {
     this.#cache.beginList();
-    const list = await this.#listIfServed();
+    const list = await unlessNotFound(this.#listKept(this.options.scope));
     signal.throwIfAborted();
     this.#report(this.#cache.endList(list ?? { items: [], resourceVersion: '0' }));
     this.#onSynced();
@@ -151,29 +138,21 @@ export class Informer<T extends KubeObject> {
     else await pause(ABSENT_TYPE_POLL_MS, signal);
   }
 
-  async #listIfServed(): Promise<ObjectList<T> | undefined> {
-    try {
-      return await this.client.list(this.type, this.options.scope, (object) => this.#trimmedIfKept(object));
-    } catch (error) {
-      if (hasCode(error, 404)) return undefined;
-      throw error;
-    }
+  #listKept(scope: Scope | undefined): Promise<ObjectList<T>> {
+    return this.client.list(this.type, scope, (object) => this.#trimmedIfKept(object));
   }
 
   async #watch(resourceVersion: string, signal: AbortSignal): Promise<never> {
     for (;;) {
       const began = performance.now();
       const timeoutSeconds = Math.round(WATCH_SECONDS * (1 + Math.random()));
+      const options = { ...this.options.scope, resourceVersion, timeoutSeconds, signal };
       try {
-        await this.client.watch(
-          this.type,
-          { ...this.options.scope, resourceVersion, timeoutSeconds, signal },
-          (event) => {
-            signal.throwIfAborted();
-            resourceVersion = event.object.metadata.resourceVersion ?? resourceVersion;
-            this.#observe(event);
-          },
-        );
+        await this.client.watch(this.type, options, (event) => {
+          signal.throwIfAborted();
+          resourceVersion = event.object.metadata.resourceVersion ?? resourceVersion;
+          this.#observe(event);
+        });
       } finally {
         if (performance.now() - began >= HEALTHY_WATCH_MS) this.#failures = 0;
       }

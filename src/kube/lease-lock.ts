@@ -16,9 +16,10 @@ interface Lease extends KubeObject {
 
 export const LEASES: ResourceType<Lease> = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', plural: 'leases' };
 
-/** The API server parses exactly six decimals. */
-function microTime(): string {
-  return new Date().toISOString().replace('Z', '000Z');
+export interface Candidate {
+  lease: ObjectName;
+  identity: string;
+  leaseSeconds: number;
 }
 
 /** One candidate's view of a Lease. Every write is conditional on the version that it last saw. */
@@ -29,9 +30,7 @@ export class LeaseLock {
 
   constructor(
     private readonly client: KubeClient,
-    private readonly name: ObjectName,
-    private readonly identity: string,
-    private readonly durationSeconds: number,
+    private readonly candidate: Candidate,
   ) {}
 
   /** Takes or renews the Lease, and resolves to whether that worked. */
@@ -47,31 +46,32 @@ export class LeaseLock {
   }
 
   #isOurs(): boolean {
-    return this.#lease?.spec?.holderIdentity === this.identity;
+    return this.#lease?.spec?.holderIdentity === this.candidate.identity;
   }
 
   async #read(): Promise<void> {
     const before = this.#lease;
-    this.#lease = await this.client.get(LEASES, this.name);
+    this.#lease = await this.client.get(LEASES, this.candidate.lease);
     // Deleting a Lease does not stop its holder, so the last claim seen still stands.
     if (!this.#lease || this.#lease.metadata.resourceVersion === before?.metadata.resourceVersion) return;
-    const { holderIdentity, leaseDurationSeconds = this.durationSeconds } = this.#lease.spec ?? {};
+    const { holderIdentity, leaseDurationSeconds = this.candidate.leaseSeconds } = this.#lease.spec ?? {};
     this.#takenUntil = holderIdentity && !this.#isOurs() ? performance.now() + leaseDurationSeconds * 1000 : 0;
   }
 
   async #write(): Promise<boolean> {
-    const now = microTime();
+    // The API server parses exactly six decimals.
+    const now = new Date().toISOString().replace('Z', '000Z');
     const leaseTransitions = (this.#lease?.spec?.leaseTransitions ?? -1) + 1;
     const spec: LeaseSpec = {
-      holderIdentity: this.identity,
-      leaseDurationSeconds: this.durationSeconds,
+      holderIdentity: this.candidate.identity,
+      leaseDurationSeconds: this.candidate.leaseSeconds,
       renewTime: now,
       ...(!this.#isOurs() && { acquireTime: now, leaseTransitions }),
     };
     const { apiVersion, kind } = LEASES;
     try {
       if (this.#lease) await this.#patch(spec);
-      else this.#lease = await this.client.create(LEASES, { apiVersion, kind, metadata: this.name, spec });
+      else this.#lease = await this.client.create(LEASES, { apiVersion, kind, metadata: this.candidate.lease, spec });
       return true;
     } catch (error) {
       if (hasCode(error, 409) || (this.#lease && hasCode(error, 404))) return false;
@@ -81,6 +81,6 @@ export class LeaseLock {
 
   async #patch(spec: LeaseSpec): Promise<void> {
     const body = { metadata: { resourceVersion: this.#lease?.metadata.resourceVersion }, spec };
-    this.#lease = await this.client.patch(LEASES, this.name, { type: 'merge', body });
+    this.#lease = await this.client.patch(LEASES, this.candidate.lease, { type: 'merge', body });
   }
 }

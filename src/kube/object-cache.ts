@@ -20,33 +20,15 @@ export class ObjectCache<T extends KubeObject> {
   readonly #tombstones = new Map<string, number>();
   /** What was recorded while a list is in flight. It may be newer than the list, so it is recorded again afterwards. */
   #replays: (() => void)[] | undefined;
-  readonly #visible: IndexedMap<T>;
+  /** What readers see, by `keyOf`. */
+  readonly visible: IndexedMap<T>;
 
   constructor(indexKeys: (object: T) => string[]) {
-    this.#visible = new IndexedMap(indexKeys);
-  }
-
-  get(name: ObjectName): T | undefined {
-    return this.#visible.get(keyOf(name));
-  }
-
-  byIndex(indexKey: string): T[] {
-    return this.#visible.byIndex(indexKey);
-  }
-
-  list(): T[] {
-    return this.#visible.values();
-  }
-
-  /** Whether the object is recorded as gone and the watch has yet to agree. */
-  hides(name: ObjectName): boolean {
-    return this.#newest(keyOf(name)) !== undefined && this.get(name) === undefined;
+    this.visible = new IndexedMap(indexKeys);
   }
 
   record(object: T): void {
-    this.#replays?.push(() => {
-      this.record(object);
-    });
+    this.#replays?.push(this.record.bind(this, object));
     const key = keyOf(object.metadata);
     const version = versionOf(object);
     if (version > this.#observedVersion) {
@@ -58,9 +40,7 @@ export class ObjectCache<T extends KubeObject> {
   }
 
   recordGone(name: ObjectName, uid: string): void {
-    this.#replays?.push(() => {
-      this.recordGone(name, uid);
-    });
+    this.#replays?.push(this.recordGone.bind(this, name, uid));
     const now = performance.now();
     for (const [oldUid, since] of this.#tombstones) {
       if (now - since < TOMBSTONE_MS) break;
@@ -72,9 +52,7 @@ export class ObjectCache<T extends KubeObject> {
 
   /** For an object from a separate list. If the watch has shown it, that version stays, since the watch keeps it current. */
   addIfAbsent(object: T): void {
-    this.#replays?.push(() => {
-      this.addIfAbsent(object);
-    });
+    this.#replays?.push(this.addIfAbsent.bind(this, object));
     const key = keyOf(object.metadata);
     if (!this.#observed.has(key)) this.#observed.set(key, object);
     this.#refresh(key);
@@ -106,7 +84,7 @@ export class ObjectCache<T extends KubeObject> {
   /** A list replaces all that was known when it began, even with lower versions, because the server may be a new one. */
   endList({ items, resourceVersion }: ObjectList<T>): Change<T>[] {
     const wasObserved = this.#observed;
-    const wasVisible = byKey(this.list());
+    const wasVisible = byKey(this.visible.values());
     const replays = this.#replays ?? [];
     this.#replays = undefined;
     this.#observed = byKey(items);
@@ -119,7 +97,7 @@ export class ObjectCache<T extends KubeObject> {
     for (const key of new Set([...wasObserved.keys(), ...wasVisible.keys(), ...this.#observed.keys()])) {
       this.#refresh(key);
       const listed = this.#observed.get(key);
-      if (sameVersion(wasObserved.get(key), listed) && sameVersion(wasVisible.get(key), this.#visible.get(key)))
+      if (sameVersion(wasObserved.get(key), listed) && sameVersion(wasVisible.get(key), this.visible.get(key)))
         continue;
       const previous = wasObserved.get(key) ?? wasVisible.get(key);
       const object = listed ?? previous;
@@ -128,18 +106,14 @@ export class ObjectCache<T extends KubeObject> {
     return changes;
   }
 
-  #newest(key: string): T | undefined {
-    return this.#ahead.get(key) ?? this.#observed.get(key);
-  }
-
   #refresh(key: string): void {
-    const object = this.#newest(key);
-    if (object && !this.#tombstones.has(object.metadata.uid ?? '')) this.#visible.set(key, object);
-    else this.#visible.delete(key);
+    const object = this.#ahead.get(key) ?? this.#observed.get(key);
+    if (object && !this.#tombstones.has(object.metadata.uid ?? '')) this.visible.set(key, object);
+    else this.visible.delete(key);
   }
 }
 
-function keyOf({ namespace, name }: ObjectName): string {
+export function keyOf({ namespace, name }: ObjectName): string {
   return `${namespace ?? ''}/${name}`;
 }
 

@@ -5,7 +5,9 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { KubeConfig } from '@kubernetes/client-node';
 import { ApiError } from '../core/objects/api-error.js';
+import { parseJson } from '../core/objects/json.js';
 import { serverOf } from './kubeconfig.js';
+import { abortWith } from './pause.js';
 
 const REQUEST_TIMEOUT_MS = 30_000;
 const THROTTLED_RETRIES = 5;
@@ -80,7 +82,13 @@ export class Transport {
 
   async #exchange<R>(request: ApiRequest, read: (response: http.IncomingMessage) => Promise<R>): Promise<R> {
     const connection = this.#connection;
-    const { signal, release } = requestSignal(request, connection.ended.signal);
+    const { method, path, timeoutMs = REQUEST_TIMEOUT_MS } = request;
+    const cancel = new AbortController();
+    const { signal } = cancel;
+    const timer = setTimeout(() => {
+      cancel.abort(new Error(`${method} ${path} timed out after ${timeoutMs} ms`));
+    }, timeoutMs);
+    const unlink = abortWith(cancel, [connection.ended.signal, ...(request.signal ? [request.signal] : [])]);
     try {
       for (let retries = 0; ; retries++) {
         const response = await send(connection, request, signal);
@@ -93,7 +101,8 @@ export class Transport {
     } catch (error) {
       throw signal.aborted ? signal.reason : error;
     } finally {
-      release();
+      clearTimeout(timer);
+      unlink();
     }
   }
 }
@@ -109,32 +118,6 @@ function connectionTo(config: KubeConfig): Connection {
 function disconnect(connection: Connection, reason: string): void {
   connection.ended.abort(new Error(reason));
   connection.agent.destroy();
-}
-
-/**
- * Aborts at the request's timeout, with its own signal, or with the connection. `AbortSignal.any` would do, but on
- * Node 20 it leaks an entry in each long-lived source.
- */
-function requestSignal(
-  request: ApiRequest,
-  connectionEnded: AbortSignal,
-): { signal: AbortSignal; release: () => void } {
-  const { method, path, timeoutMs = REQUEST_TIMEOUT_MS } = request;
-  const controller = new AbortController();
-  const sources = request.signal ? [connectionEnded, request.signal] : [connectionEnded];
-  const follow = (): void => {
-    for (const source of sources) if (source.aborted) controller.abort(source.reason);
-  };
-  const timer = setTimeout(() => {
-    controller.abort(new Error(`${method} ${path} timed out after ${timeoutMs} ms`));
-  }, timeoutMs);
-  for (const source of sources) source.addEventListener('abort', follow);
-  follow();
-  const release = (): void => {
-    clearTimeout(timer);
-    for (const source of sources) source.removeEventListener('abort', follow);
-  };
-  return { signal: controller.signal, release };
 }
 
 function send(connection: Connection, request: ApiRequest, signal: AbortSignal): Promise<http.IncomingMessage> {
@@ -191,11 +174,6 @@ function retryAfterMs(response: http.IncomingMessage): number {
 }
 
 function refusalFrom(code: number, body: string): ApiError {
-  const fallback = body.trim().slice(0, 500) || `HTTP ${code}`;
-  try {
-    const status = JSON.parse(body) as { reason?: string; message?: string };
-    return new ApiError(code, status.reason ?? '', status.message ?? fallback);
-  } catch {
-    return new ApiError(code, '', fallback);
-  }
+  const status = parseJson(body) as { reason?: string; message?: string } | null | undefined;
+  return new ApiError(code, status?.reason ?? '', status?.message ?? (body.trim().slice(0, 500) || `HTTP ${code}`));
 }

@@ -1,4 +1,4 @@
-import { backoffMs } from './backoff.js';
+import { backoffMs } from './pause.js';
 
 const LONGEST_BACKOFF_MS = 30_000;
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
@@ -53,13 +53,9 @@ export class WorkQueue {
     this.#dispatchPending = true;
     setImmediate(() => {
       this.#dispatchPending = false;
-      this.#dispatch();
+      this.#start(this.#urgent, 2 * this.options.workers);
+      this.#start(this.#waiting.keys(), this.options.workers);
     });
-  }
-
-  #dispatch(): void {
-    this.#start(this.#urgent, 2 * this.options.workers);
-    this.#start(this.#waiting.keys(), this.options.workers);
   }
 
   #start(keys: Iterable<string>, limit: number): void {

@@ -38,7 +38,7 @@ describe('leader election', () => {
 
   describe('a candidate', () => {
     let lock;
-    beforeEach(() => (lock = new LeaseLock(client, NAME, 'me', 15)));
+    beforeEach(() => (lock = new LeaseLock(client, { lease: NAME, identity: 'me', leaseSeconds: 15 })));
     const claimSeeing = async (...answered) => (await Promise.all([lock.claim(), answer('GET', ...answered)]))[0];
 
     it("waits out the holder's duration on its own clock, however old renewTime is, and writes conditionally", async () => {

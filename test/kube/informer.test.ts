@@ -173,9 +173,9 @@ describe('Informer', () => {
   });
 
   it('brings back an object that was wrongly taken for gone', async () => {
-    informer.recordGone(a);
+    informer.recordGone(a, 'uid-a');
     expect(informer.get(a)).to.equal(undefined);
-    await serveList(page(9, pod('a', 9)));
+    await serveList(page(9, pod('a', 9)), await expire());
     expect(cached()).to.deep.equal(['a@9']);
     expect(changes).to.deep.equal(['>a@9', 'a@9>a@9']);
   });

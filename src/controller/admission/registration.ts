@@ -1,9 +1,8 @@
 import { ROLLOUTS } from '../../core/api/rollout.js';
 import { messageOf } from '../../core/objects/api-error.js';
 import type { ObjectMeta } from '../../core/objects/object.js';
-import { backoffMs } from '../../kube/backoff.js';
 import type { KubeClient } from '../../kube/client.js';
-import { pause } from '../../kube/pause.js';
+import { backoffMs, pause } from '../../kube/pause.js';
 import { PROBE_ANSWER, probeIn } from './review.js';
 import { CONFIGURATION_TYPES, configurationOf, OUR_LABELS, scopeOf, webhooksByKind, type Install } from './webhooks.js';
 

@@ -1,13 +1,13 @@
 import { ROLLOUTS, type Rollout } from '../../core/api/rollout.js';
 import { ENDPOINT_SLICES, PODS, REPLICA_SETS, type LabelSelector } from '../../core/objects/kinds.js';
-import { typeKey, type KubeObject, type ObjectName, type ResourceType } from '../../core/objects/object.js';
+import { typeKey, type Kind, type KubeObject, type ObjectName, type ResourceType } from '../../core/objects/object.js';
 import { selectorQuery } from '../../core/objects/selector.js';
 import type { Write } from '../../core/objects/write.js';
 import type { Cluster } from '../../core/reconcile/ports.js';
 import { indexKeys, isRollout, WATCHED_TYPES } from '../../core/reconcile/relations.js';
 import type { KubeClient } from '../../kube/client.js';
 import { Informer } from '../../kube/informer.js';
-import { FILTERED_TYPES, Relevance, type FilteredCache } from './relevance.js';
+import { FILTERED_TYPES, Relevance } from './relevance.js';
 import { trim } from './trim.js';
 
 /** By namespace, or under `undefined` for all. */
@@ -21,7 +21,7 @@ export interface Watchers {
 }
 
 /** The reconciler's view of a real cluster: informers, with every write and live read put through them. */
-export class KubeCluster implements FilteredCache {
+export class KubeCluster implements Cluster {
   private readonly relevance = new Relevance(this);
   private readonly informers = new Map<string, Informers>();
   private readonly opening = new Map<string, Promise<ResourceType | undefined>>();
@@ -39,7 +39,7 @@ export class KubeCluster implements FilteredCache {
     }
   }
 
-  watch(kind: { apiVersion: string; kind: string }): Promise<ResourceType | undefined> {
+  watch(kind: Kind): Promise<ResourceType | undefined> {
     const key = typeKey(kind);
     const opening =
       this.opening.get(key) ?? this.open(kind).finally(() => this.informers.has(key) || this.opening.delete(key));
@@ -64,10 +64,12 @@ export class KubeCluster implements FilteredCache {
     return this.relevance.follow(rollout);
   }
 
+  /** Lists objects that the cache has been passing over, and takes them in. */
   async backfill(type: ResourceType, namespace: string | undefined, selector: LabelSelector): Promise<void> {
     await this.informer(type, { namespace, name: '' })?.backfill({ namespace, labelSelector: selectorQuery(selector) });
   }
 
+  /** Drops the objects under an index key that no longer matter. */
   sweep(type: ResourceType, key: string): void {
     for (const informer of this.informersOf(type).values()) informer.sweep(key);
   }
@@ -128,18 +130,15 @@ export class KubeCluster implements FilteredCache {
     const of = (...types: ResourceType[]): Informer<KubeObject>[] =>
       types.flatMap((type) => [...this.informersOf(type).values()]);
     const ordered = of(ROLLOUTS, ...FILTERED_TYPES);
-    const others = Promise.all(
-      this.everyInformer()
-        .filter((informer) => !ordered.includes(informer))
-        .map(list),
-    );
+    const unordered = this.everyInformer().filter((informer) => !ordered.includes(informer));
+    const others = Promise.all(unordered.map(list));
     await Promise.all(of(ROLLOUTS).map(list));
     this.relevance.assume(this.all(ROLLOUTS));
     await Promise.all(of(REPLICA_SETS, ENDPOINT_SLICES).map(list));
     await Promise.all([...of(PODS).map(list), others]);
   }
 
-  private async open({ apiVersion, kind }: { apiVersion: string; kind: string }): Promise<ResourceType | undefined> {
+  private async open({ apiVersion, kind }: Kind): Promise<ResourceType | undefined> {
     const type = await this.client.discover(apiVersion, kind);
     if (!type?.namespaced) return undefined;
     const informers = this.informersFor(type);

@@ -2,36 +2,22 @@ import { asReleased } from '../../core/api/as-released.js';
 import { OWNER } from '../../core/api/keys.js';
 import { ROLLOUTS, routingsOf, type Rollout } from '../../core/api/rollout.js';
 import { workloadTypeOf } from '../../core/api/workload-kinds.js';
-import {
-  DEPLOYMENTS,
-  ENDPOINT_SLICES,
-  PODS,
-  REPLICA_SETS,
-  SERVICE_NAME,
-  SERVICES,
-  type LabelSelector,
-} from '../../core/objects/kinds.js';
+import { DEPLOYMENTS, ENDPOINT_SLICES, PODS, REPLICA_SETS, SERVICE_NAME, SERVICES } from '../../core/objects/kinds.js';
 import { controllerOf } from '../../core/objects/metadata.js';
 import { sameKind, type KubeObject, type ResourceType } from '../../core/objects/object.js';
-import type { Cluster } from '../../core/reconcile/ports.js';
 import { indexKeys, keyTo } from '../../core/reconcile/relations.js';
+import type { KubeCluster } from './kube-cluster.js';
 
 /** Most of a cluster's objects are of these types, and most of those concern no Rollout. */
 export const FILTERED_TYPES: ResourceType[] = [REPLICA_SETS, PODS, ENDPOINT_SLICES];
-
-export interface FilteredCache extends Cluster {
-  /** Lists objects that the cache has been passing over, and takes them in. */
-  backfill(type: ResourceType, namespace: string | undefined, selector: LabelSelector): Promise<void>;
-  /** Drops the objects under an index key that no longer matter. */
-  sweep(type: ResourceType, key: string): void;
-}
+const LABEL_VALUE = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
 
 /** Decides which ReplicaSets, pods and EndpointSlices are cached: those of a Rollout's workload and Services. */
 export class Relevance {
   /** By the index key of each workload and Service, when the cache has all that belongs to it. */
   private readonly followed = new Map<string, Promise<void>>();
 
-  constructor(private readonly cache: FilteredCache) {}
+  constructor(private readonly cache: KubeCluster) {}
 
   matters(object: KubeObject): boolean {
     const { namespace, labels } = object.metadata;
@@ -40,9 +26,8 @@ export class Relevance {
     if (!parent || !sameKind(parent, REPLICA_SETS)) return false;
     // The pod's event may come before its ReplicaSet's, whose name is the Deployment's and a hash.
     const deployment = keyTo(DEPLOYMENTS, { namespace, name: parent.name.replace(/-[^-]+$/, '') });
-    return (
-      this.followed.has(deployment) || this.cache.get(REPLICA_SETS, { namespace, name: parent.name }) !== undefined
-    );
+    if (this.followed.has(deployment)) return true;
+    return this.cache.get(REPLICA_SETS, { namespace, name: parent.name }) !== undefined;
   }
 
   /** For the Rollouts that are known before the filtered types are listed. */
@@ -79,12 +64,14 @@ export class Relevance {
       [keyTo(workloadRef, { namespace, name: workloadRef.name }), () => this.backfillWorkload(rollout)],
       ...routingsOf(rollout).map(({ service }): [string, () => Promise<void>] => [
         keyTo(SERVICES, { namespace, name: service }),
-        async () =>
-          isLabelValue(service)
-            ? this.cache.backfill(ENDPOINT_SLICES, namespace, { matchLabels: { [SERVICE_NAME]: service } })
-            : undefined,
+        () => this.backfillService(namespace, service),
       ]),
     ];
+  }
+
+  private async backfillService(namespace: string | undefined, name: string): Promise<void> {
+    if (!LABEL_VALUE.test(name)) return;
+    await this.cache.backfill(ENDPOINT_SLICES, namespace, { matchLabels: { [SERVICE_NAME]: name } });
   }
 
   private async backfillWorkload({ metadata: { namespace }, spec: { workloadRef } }: Rollout): Promise<void> {
@@ -98,8 +85,4 @@ export class Relevance {
     if (type === DEPLOYMENTS) await cache.backfill(REPLICA_SETS, namespace, selector);
     await cache.backfill(PODS, namespace, selector);
   }
-}
-
-function isLabelValue(text: string): boolean {
-  return /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/.test(text);
 }
