@@ -71,8 +71,8 @@ export class Workers {
     const reconcilers = createReconcilers({
       cluster,
       clock: SYSTEM_CLOCK,
-      report: createReporter(log, metrics.releases, events),
-      external: createExternal({ options, webhookClient, metrics: metrics.external, log }, term),
+      report: createReporter(log, metrics, events),
+      external: createExternal({ options, webhookClient, metrics, log }, term),
       wake: this.#enqueue.bind(this),
       keepHeld: options.featureGates.keepHeld,
     });

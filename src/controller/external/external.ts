@@ -5,8 +5,8 @@ import type { ObjectName } from '../../core/objects/object.js';
 import type { External } from '../../core/reconcile/ports.js';
 import type { Answer, ExternalCall } from '../../core/release/external-calls.js';
 import type { ControllerOptions } from '../options.js';
-import type { ExternalMetrics } from '../telemetry/external-metrics.js';
 import type { Logger } from '../telemetry/logger.js';
+import type { Metrics } from '../telemetry/metrics.js';
 import { FairQueue, type Limits } from './fair-queue.js';
 import { LuaRunner } from './lua/runner.js';
 import { Notifier, type OnSettled } from './notifier.js';
@@ -31,7 +31,7 @@ const RETRY_FAILED_SCRIPT = Duration.fromObject({ seconds: 30 });
 export interface ExternalParts {
   options: ControllerOptions;
   webhookClient: WebhookClient;
-  metrics: ExternalMetrics;
+  metrics: Metrics;
   log: Logger;
 }
 

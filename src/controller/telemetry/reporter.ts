@@ -1,13 +1,13 @@
 import type { Reporter } from '../../core/reconcile/ports.js';
 import type { EventRecorder } from './events.js';
 import type { Logger } from './logger.js';
-import type { ReleaseMetrics } from './release-metrics.js';
+import type { Metrics } from './metrics.js';
 
-export function createReporter(log: Logger, metrics: ReleaseMetrics, events: EventRecorder): Reporter {
+export function createReporter(log: Logger, metrics: Metrics, events: EventRecorder): Reporter {
   return (object, report) => {
     const rollout = `${object.metadata.namespace ?? ''}/${object.metadata.name}`;
     const { message } = report;
-    metrics.count(object, report);
+    metrics.reported(object, report);
     if (report.kind === 'step') {
       const { name: step, resource, action } = report.step;
       const { stage, remaining } = report;

@@ -59,8 +59,8 @@ describe('metrics', () => {
 
   it('time a release and a grace wait from status, so that a change of leader loses neither', async () => {
     const step = { name: 'RestoreStableService', resource: 'Service/web', action: 'restore' };
-    metrics.releases.count(rollouts[0], { kind: 'step', stage: 'ended', step });
-    metrics.releases.count(rollouts[0], { kind: 'release', outcome: 'Promoted' });
+    metrics.reported(rollouts[0], { kind: 'step', stage: 'ended', step });
+    metrics.reported(rollouts[0], { kind: 'release', outcome: 'Promoted' });
     expect(await value(/^sluice_grace_wait_seconds_sum.*action="restore"/)).to.be.within(20, 40);
     expect(await value(/^sluice_release_duration_seconds_sum.*Promoted/)).to.be.within(100, 120);
   });
