@@ -1,5 +1,5 @@
-import { assumedPresets } from '../core/analysis/assumed-presets.js';
 import type { Check } from '../core/analysis/checks.js';
+import { assumedPresets } from '../core/analysis/presets.js';
 import type { Reading } from '../core/analysis/reading.js';
 import type { Presets } from '../core/api/analysis.js';
 import type { Rollout } from '../core/api/rollout.js';

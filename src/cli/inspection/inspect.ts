@@ -1,5 +1,5 @@
 import { SYSTEM_CLOCK } from '../../controller/clock.js';
-import { assumedPresets } from '../../core/analysis/assumed-presets.js';
+import { assumedPresets } from '../../core/analysis/presets.js';
 import { ownerLabel } from '../../core/api/derived.js';
 import type { Rollout } from '../../core/api/rollout.js';
 import { workloadTypeOf } from '../../core/api/workload-kinds.js';

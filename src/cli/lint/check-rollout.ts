@@ -1,6 +1,5 @@
 import * as z from 'zod';
-import { assumedPresets } from '../../core/analysis/assumed-presets.js';
-import { BUILT_IN_PRESETS } from '../../core/analysis/presets.js';
+import { assumedPresets, BUILT_IN_PRESETS } from '../../core/analysis/presets.js';
 import { analysisErrors } from '../../core/analysis/validate.js';
 import { describeErrors } from '../../core/api/field-error.js';
 import { GROUP, ROLLOUTS, type Rollout } from '../../core/api/rollout.js';

@@ -62,14 +62,8 @@ export function analysisAt(rollout: Rollout, step: number): Analysis {
 /** Every list of checks in the spec, by its path. */
 export function checkLists(rollout: Rollout): [string, CheckSpec[]][] {
   const at = strategyPath(rollout);
-  const lists: [string, Analysis | undefined][] = [
-    [at, strategyOf(rollout).analysis],
-    ...stepsOf(rollout).map(({ analysis }, index): [string, Analysis | undefined] => [
-      `${at}.steps[${index}]`,
-      analysis,
-    ]),
-  ];
-  return lists.flatMap(([path, analysis]) =>
+  const steps = stepsOf(rollout).map(({ analysis }, index) => ({ path: `${at}.steps[${index}]`, analysis }));
+  return [{ path: at, analysis: strategyOf(rollout).analysis }, ...steps].flatMap(({ path, analysis }) =>
     analysis?.checks[0] ? [[`${path}.analysis.checks`, analysis.checks]] : [],
   );
 }

@@ -10,14 +10,13 @@ export type Reading =
   | { kind: 'counts'; canary: Counts; stable: Counts }
   | { kind: 'noData' | 'sourceError'; detail: string };
 
-function filledSelectors({ requests, errors }: Selectors, side: Side, range: number): Selectors {
-  return { requests: fill(requests, side, range), errors: fill(errors, side, range) };
-}
-
 /** The check with queries in place of its templates. */
 export function filledIn(check: Check, sides: Sides, rangeSeconds: number): Check {
   if (check.kind === 'threshold') return { ...check, query: fill(check.query, sides.canary, rangeSeconds) };
-  const side = (name: keyof Sides): Selectors => filledSelectors(check[name], sides[name], rangeSeconds);
+  const side = (name: keyof Sides): Selectors => ({
+    requests: fill(check[name].requests, sides[name], rangeSeconds),
+    errors: fill(check[name].errors, sides[name], rangeSeconds),
+  });
   return { ...check, canary: side('canary'), stable: side('stable') };
 }
 
