@@ -80,7 +80,7 @@ export class Workers {
       workers: options.rolloutWorkers,
       process: (key, waitedMs) => this.#reconcile(key, waitedMs),
       isUrgent: this.#isUrgent.bind(this),
-      onError: (key, error) => {
+      onError: (error, key) => {
         const { namespace, name } = parseKey(key).name;
         const rollout = `${namespace}/${name}`;
         if (error instanceof NotLeading) log.warn('A write was dropped', { rollout, error: error.message });
@@ -104,10 +104,9 @@ export class Workers {
     if (!release) return false;
     const { workloadRef } = release.setup;
     const type = workloadTypeOf(workloadRef);
-    return isReturningToStable(
-      rollout,
-      type && this.cluster.has(type) ? this.cluster.get(type, { ...name, name: workloadRef.name }) : undefined,
-    );
+    const isCached = type && this.cluster.has(type);
+    const workload = isCached ? this.cluster.get(type, { ...name, name: workloadRef.name }) : undefined;
+    return isReturningToStable(rollout, workload);
   }
 
   #enqueue(type: ResourceType, name: ObjectName): void {

@@ -9,7 +9,7 @@ export interface WorkQueueOptions {
   process: (key: string, waitedMs: number) => Promise<number | undefined>;
   /** Asked when a key's timer fires. */
   isUrgent?: (key: string) => boolean;
-  onError: (key: string, error: unknown) => void;
+  onError: (error: unknown, key: string) => void;
 }
 
 /** Processes keys in order of arrival. A key waits at most once, and only one worker has it at a time. */
@@ -84,7 +84,7 @@ export class WorkQueue {
       const failures = (this.#failures.get(key) ?? 0) + 1;
       this.#failures.set(key, failures);
       this.#wakeAfter(key, backoffMs(failures, LONGEST_BACKOFF_MS));
-      this.options.onError(key, error);
+      this.options.onError(error, key);
     }
   }
 

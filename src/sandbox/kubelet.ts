@@ -44,7 +44,7 @@ export class Kubelet {
     this.#queue = new WorkQueue({
       workers: 32,
       process: (uid) => this.#sync(uid),
-      onError: (uid, error) => {
+      onError: (error, uid) => {
         log(`pod ${uid}: ${messageOf(error)}`);
       },
     });

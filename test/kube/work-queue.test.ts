@@ -15,7 +15,7 @@ describe('WorkQueue', () => {
     queue = new WorkQueue({
       workers: 2,
       process: (key) => new Promise((resolve, reject) => runs.push({ key, resolve, reject })),
-      onError: (key) => errors.push(key),
+      onError: (_, key) => errors.push(key),
     });
   });
 

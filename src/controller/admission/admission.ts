@@ -1,31 +1,26 @@
 import { messageOf } from '../../core/objects/api-error.js';
 import type { Cluster } from '../../core/reconcile/ports.js';
 import type { KubeClient } from '../../kube/client.js';
-import { Informer } from '../../kube/informer.js';
-import { aborted } from '../../kube/pause.js';
-import { WorkQueue } from '../../kube/work-queue.js';
 import { listen, type Address } from '../http-server.js';
 import type { ControllerOptions } from '../options.js';
 import type { Logger } from '../telemetry/logger.js';
 import type { Metrics } from '../telemetry/metrics.js';
 import { mountedCertificate, SelfManagedCertificate, type CertificateSource } from './certificate-sources.js';
 import { expiryOf, type KeyPair } from './certificates.js';
-import { answerConversion, CONVERSION_PATH, serveConversion } from './conversion.js';
+import { serveConversion } from './conversion.js';
 import { registerWebhooks } from './registration.js';
 import { admissionHandlers } from './review.js';
 import { WebhookServer } from './server.js';
+import { SyncLoop } from './sync-loop.js';
 
 const SERVICE_PORT = 9443;
 
 /** The host name that the certificate must have, and the address to listen on unless a flag gives one. */
-function endpointOf({ webhookUrl, webhookService = '', namespace }: ControllerOptions): {
-  name: string;
-  address: Address;
-} {
-  if (!webhookUrl)
-    return { name: `${webhookService}.${namespace}.svc`, address: { host: undefined, port: SERVICE_PORT } };
-  const host = webhookUrl.hostname.replace(/^\[|\]$/g, '');
-  return { name: host, address: { host, port: Number(webhookUrl.port || 443) } };
+function endpointOf(options: ControllerOptions): { name: string; address: Address } {
+  const { webhookUrl: url, webhookService = '', namespace } = options;
+  if (!url) return { name: `${webhookService}.${namespace}.svc`, address: { host: undefined, port: SERVICE_PORT } };
+  const host = url.hostname.replace(/^\[|\]$/g, '');
+  return { name: host, address: { host, port: Number(url.port || 443) } };
 }
 
 /** The part that every replica runs: the webhook server, and keeping its certificate current. */
@@ -43,14 +38,10 @@ export class Admission {
     metrics: Metrics,
     private readonly log: Logger,
   ) {
-    this.server = new WebhookServer(
-      admissionHandlers(cluster, options, leading),
-      new Map([[CONVERSION_PATH, answerConversion]]),
-      {
-        onReview: metrics.reviewed.bind(metrics),
-        onError: (error) => log.error('An admission review failed', { error: messageOf(error) }),
-      },
-    );
+    this.server = new WebhookServer(admissionHandlers(cluster, options, leading), {
+      onReview: metrics.reviewed.bind(metrics),
+      onError: (error) => log.error('An admission review failed', { error: messageOf(error) }),
+    });
   }
 
   /** In seconds since the epoch. */
@@ -67,7 +58,7 @@ export class Admission {
     const source = options.webhookCertDir
       ? mountedCertificate(options.webhookCertDir)
       : new SelfManagedCertificate(client, options, name);
-    await new Promise<void>((resolve) => void this.#keepCertificateCurrent(source, signal, resolve));
+    await this.#keepCertificateCurrent(source, signal);
     const converting = serveConversion(client, signal, (error) =>
       this.log.warn('Could not set up the conversion of v1alpha1; trying again', { error: messageOf(error) }),
     );
@@ -75,43 +66,31 @@ export class Admission {
     if (!options.webhookCertDir) await converting;
   }
 
-  async #keepCertificateCurrent(source: CertificateSource, signal: AbortSignal, onServing: () => void): Promise<void> {
-    const onError = (error: unknown): void => {
-      this.log.warn('Could not check the certificate; trying again', { error: messageOf(error) });
-    };
-    const queue = new WorkQueue({
-      workers: 1,
-      process: async () => {
-        await this.#register();
-        const { certificate, checkInMs } = await source.current();
-        if (certificate && certificate.cert !== this.#certificate?.cert) {
-          this.#serve(certificate);
-          onServing();
+  /** Resolves when the first certificate is served. */
+  #keepCertificateCurrent(source: CertificateSource, signal: AbortSignal): Promise<void> {
+    return new Promise((onServing) => {
+      const check = async (): Promise<number> => {
+        try {
+          await this.#register();
+          const { certificate, checkInMs } = await source.current();
+          if (certificate && certificate.cert !== this.#certificate?.cert) {
+            this.#serve(certificate);
+            onServing();
+          }
+          return checkInMs;
+        } catch (error) {
+          // The webhook configurations may have been deleted, so the next attempt registers them again.
+          this.#registeredOn = undefined;
+          throw error;
         }
-        return checkInMs;
-      },
-      onError: (_, error) => {
-        // The webhook configurations may have been deleted, so the next attempt registers them again.
-        this.#registeredOn = undefined;
-        onError(error);
-      },
+      };
+      const loop = new SyncLoop(this.client, signal, check, (error) =>
+        this.log.warn('Could not check the certificate; trying again', { error: messageOf(error) }),
+      );
+      for (const [type, { namespace, name }] of source.dependsOn)
+        loop.watch(type, { namespace, fieldSelector: `metadata.name=${name}` });
+      loop.trigger();
     });
-    const check = (): void => {
-      queue.add('certificate');
-    };
-    const informers = source.dependsOn.map(
-      ([type, { namespace, name }]) =>
-        new Informer(this.client, type, {
-          scope: { namespace, fieldSelector: `metadata.name=${name}` },
-          onChange: check,
-          onError,
-        }),
-    );
-    for (const informer of informers) void informer.start();
-    check();
-    await aborted(signal);
-    for (const informer of informers) informer.stop();
-    await queue.stop();
   }
 
   /** With --webhook-url, registers the webhooks once for each cluster that the kubeconfig leads to. */

@@ -30,11 +30,8 @@ function decode({ data = {}, metadata }: Secret): Authority {
   const [cert, key, previous = ''] = ['tls.crt', 'tls.key', PREVIOUS].map((name) =>
     Buffer.from(data[name] ?? '', 'base64').toString(),
   );
-  if (!cert || !key) {
-    throw new Error(
-      `Secret ${metadata.namespace ?? ''}/${metadata.name} lacks tls.crt or tls.key; delete it to have a new one made`,
-    );
-  }
+  const secret = `Secret ${metadata.namespace ?? ''}/${metadata.name}`;
+  if (!cert || !key) throw new Error(`${secret} lacks tls.crt or tls.key; delete it to have a new one made`);
   const overlapping = DateTime.fromISO(metadata.annotations?.[PREVIOUS_UNTIL] ?? '') > DateTime.now();
   return { cert, key, previous: overlapping ? previous : '' };
 }

@@ -22,13 +22,11 @@ export interface CertificateSource {
 /** A certificate in files. Something else, such as cert-manager, renews it and has the API server trust it. */
 export function mountedCertificate(directory: string): CertificateSource {
   const read = (name: string): Promise<string> => readFile(join(directory, name), 'utf8');
-  return {
-    current: async () => ({
-      certificate: { cert: await read('tls.crt'), key: await read('tls.key') },
-      checkInMs: FILE_CHECK_MS,
-    }),
-    dependsOn: [],
+  const current: CertificateSource['current'] = async () => {
+    const certificate = { cert: await read('tls.crt'), key: await read('tls.key') };
+    return { certificate, checkInMs: FILE_CHECK_MS };
   };
+  return { current, dependsOn: [] };
 }
 
 interface StoredConfiguration {
@@ -38,30 +36,26 @@ interface StoredConfiguration {
 
 /** Keeps the shared CA in the webhook configurations, and signs this replica's own certificate with it. */
 export class SelfManagedCertificate implements CertificateSource {
-  private readonly namespace: string;
+  readonly dependsOn: [ResourceType, ObjectName][];
   private readonly configuration: ObjectName;
   #issued: { by: string; certificate: KeyPair } | undefined;
   #published: { authority: string; at: number } | undefined;
 
   constructor(
     private readonly client: KubeClient,
-    install: Install,
+    private readonly install: Install,
     private readonly host: string,
   ) {
-    this.namespace = install.namespace;
     this.configuration = configurationOf(install);
-  }
-
-  get dependsOn(): [ResourceType, ObjectName][] {
-    const configurations = CONFIGURATION_TYPES.map((type): [ResourceType, ObjectName] => [type, this.configuration]);
-    return [...configurations, [SECRETS, { namespace: this.namespace, name: AUTHORITY_SECRET }]];
+    this.dependsOn = CONFIGURATION_TYPES.map((type) => [type, this.configuration]);
+    this.dependsOn.push([SECRETS, { namespace: install.namespace, name: AUTHORITY_SECRET }]);
   }
 
   async current(): ReturnType<CertificateSource['current']> {
     // Read before the Secret, so that no replica can overwrite a bundle with one from an older Secret.
     const configurations = await Promise.all(CONFIGURATION_TYPES.map((type) => this.#read(type)));
     const trusted = Buffer.from(configurations[0]?.object.webhooks?.[0]?.clientConfig.caBundle ?? '', 'base64');
-    const authority = await loadAuthority(this.client, this.namespace, trusted.toString());
+    const authority = await loadAuthority(this.client, this.install.namespace, trusted.toString());
     const bundle = Buffer.from(`${authority.cert}\n${authority.previous}`).toString('base64');
     try {
       for (const configuration of configurations) await this.#publish(configuration, bundle);

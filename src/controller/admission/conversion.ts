@@ -1,25 +1,18 @@
 import * as z from 'zod';
 import { CRDS, ROLLOUT_CRD, type Conversion, type Crd } from '../../core/api/crd.js';
 import { convert } from '../../core/api/v1alpha1/convert.js';
-import { isRecord } from '../../core/objects/json.js';
 import { byName } from '../../core/objects/names.js';
-import type { KubeObject } from '../../core/objects/object.js';
 import { edit } from '../../core/objects/write.js';
 import { handedBack, otherOwners } from '../../core/undo/field-owners.js';
 import type { KubeClient } from '../../kube/client.js';
-import { Informer } from '../../kube/informer.js';
-import { aborted } from '../../kube/pause.js';
-import { WorkQueue } from '../../kube/work-queue.js';
+import { objectSchema } from './review.js';
+import { SyncLoop } from './sync-loop.js';
 import { isActive, OUR_CONFIGURATIONS, VALIDATING, type WebhookConfiguration } from './webhooks.js';
 
 export const CONVERSION_PATH = '/convert';
 
 const reviewSchema = z.object({
-  request: z.object({
-    uid: z.string(),
-    desiredAPIVersion: z.string(),
-    objects: z.array(z.custom<KubeObject>((value) => isRecord(value) && isRecord(value.metadata))),
-  }),
+  request: z.object({ uid: z.string(), desiredAPIVersion: z.string(), objects: z.array(objectSchema) }),
 });
 
 /** Undefined if the body is no ConversionReview. */
@@ -27,11 +20,8 @@ export function answerConversion(body: unknown): object | undefined {
   const { request } = reviewSchema.safeParse(body).data ?? {};
   if (!request) return undefined;
   const convertedObjects = request.objects.map((object) => convert(object, request.desiredAPIVersion));
-  return {
-    apiVersion: 'apiextensions.k8s.io/v1',
-    kind: 'ConversionReview',
-    response: { uid: request.uid, result: { status: 'Success' }, convertedObjects },
-  };
+  const response = { uid: request.uid, result: { status: 'Success' }, convertedObjects };
+  return { apiVersion: 'apiextensions.k8s.io/v1', kind: 'ConversionReview', response };
 }
 
 async function patchCrd(client: KubeClient, crd: Crd, mutate: (draft: Crd) => void): Promise<Crd> {
@@ -73,35 +63,16 @@ export function serveConversion(
   onError: (error: unknown) => void,
 ): Promise<void> {
   return new Promise((resolve) => {
-    const queue = new WorkQueue({
-      workers: 1,
-      process: async () => {
-        const [crd] = crds.list();
-        const conversion = conversionFrom(configurations.list());
-        if (!crd || !conversion) return undefined;
-        if (crd.spec.versions.length > 1) await configure(client, crd, conversion);
-        resolve();
-        return undefined;
-      },
-      onError: (_, error) => {
-        onError(error);
-      },
-    });
-    const onChange = (): void => {
-      queue.add('conversion');
+    const sync = async (): Promise<undefined> => {
+      const [crd] = crds.list();
+      const conversion = conversionFrom(configurations.list());
+      if (!crd || !conversion) return;
+      if (crd.spec.versions.length > 1) await configure(client, crd, conversion);
+      resolve();
     };
-    const crds = new Informer(client, CRDS, {
-      scope: { fieldSelector: `metadata.name=${ROLLOUT_CRD.name}` },
-      onChange,
-      onError,
-    });
-    const configurations = new Informer(client, VALIDATING, { scope: OUR_CONFIGURATIONS, onChange, onError });
-    void Promise.all([crds.start(), configurations.start()]);
-    void aborted(signal).then(() => {
-      crds.stop();
-      configurations.stop();
-      return queue.stop();
-    });
+    const loop = new SyncLoop(client, signal, sync, onError);
+    const crds = loop.watch(CRDS, { fieldSelector: `metadata.name=${ROLLOUT_CRD.name}` });
+    const configurations = loop.watch(VALIDATING, OUR_CONFIGURATIONS);
   });
 }
 

@@ -12,9 +12,8 @@ import {
 
 async function refuseBesideKruise(client: KubeClient): Promise<void> {
   if (!(await client.get(MUTATING, KRUISE_CONFIGURATION))) return;
-  throw new Error(
-    `Kruise Rollouts is installed (${MUTATING.kind} ${KRUISE_CONFIGURATION.name} exists) and would drive the same Rollouts; run "sluice migrate"`,
-  );
+  const evidence = `${MUTATING.kind} ${KRUISE_CONFIGURATION.name} exists`;
+  throw new Error(`Kruise Rollouts is installed (${evidence}) and would drive the same Rollouts; run "sluice migrate"`);
 }
 
 /** If two installs would watch the same namespace, the newer one refuses to start. */

@@ -23,12 +23,8 @@ export async function applyWebhooks(
   const metadata = { ...configurationOf(install), labels: { ...OUR_LABELS, ...labels }, annotations };
   for (const type of CONFIGURATION_TYPES) {
     const webhooks = webhooksByKind(clientConfig)[type.kind]?.map((webhook) => ({ ...webhook, namespaceSelector }));
-    await client.patch(type, metadata, {
-      type: 'apply',
-      force: true,
-      fieldManager,
-      body: { apiVersion: type.apiVersion, kind: type.kind, metadata, webhooks },
-    });
+    const body = { apiVersion: type.apiVersion, kind: type.kind, metadata, webhooks };
+    await client.patch(type, metadata, { type: 'apply', force: true, fieldManager, body });
   }
 }
 

@@ -23,10 +23,9 @@ export const PATHS = {
 };
 
 // The API server has checked these against their schemas before it asks us.
-const object = z.custom<KubeObject>((value) => isRecord(value) && isRecord(value.metadata)).nullish();
+export const objectSchema = z.custom<KubeObject>((value) => isRecord(value) && isRecord(value.metadata));
+const object = objectSchema.nullish();
 export const reviewSchema = z.object({ request: z.object({ uid: z.string(), object, oldObject: object }) });
-
-export type AdmissionRequest = z.output<typeof reviewSchema>['request'];
 
 export interface AdmissionResponse {
   allowed: boolean;
@@ -36,7 +35,9 @@ export interface AdmissionResponse {
   patch?: string;
 }
 
-export type Handler = (request: AdmissionRequest) => Promise<AdmissionResponse> | AdmissionResponse;
+export type Handler = (
+  request: z.output<typeof reviewSchema>['request'],
+) => Promise<AdmissionResponse> | AdmissionResponse;
 
 function patched(operations: object[]): AdmissionResponse {
   return { allowed: true, patchType: 'JSONPatch', patch: Buffer.from(JSON.stringify(operations)).toString('base64') };
@@ -44,38 +45,9 @@ function patched(operations: object[]): AdmissionResponse {
 
 function refused({ kind, metadata: { name } }: Rollout, errors: FieldError[]): AdmissionResponse {
   // kubectl prints the causes of a 422; other clients print its message.
-  const details = {
-    group: GROUP,
-    kind,
-    name,
-    causes: errors.map(({ field, cause }) => ({ reason: 'FieldValueInvalid', field, message: cause })),
-  };
+  const causes = errors.map(({ field, cause }) => ({ reason: 'FieldValueInvalid', field, message: cause }));
+  const details = { group: GROUP, kind, name, causes };
   return { allowed: false, status: { code: 422, reason: 'Invalid', message: describeErrors(errors), details } };
-}
-
-async function holdWorkload(
-  cluster: Cluster,
-  leading: boolean,
-  { object, oldObject }: AdmissionRequest,
-): Promise<AdmissionResponse> {
-  const held = await admitWorkload(cluster, oldObject as Deployment, object as Deployment, leading);
-  return held && object ? patched(jsonPatch.compare(object, held)) : { allowed: true };
-}
-
-async function validateRollout(
-  cluster: Cluster,
-  provisions: Provisions,
-  { object, oldObject }: AdmissionRequest,
-): Promise<AdmissionResponse> {
-  const rollout = object as Rollout;
-  if (rollout.metadata.labels?.[PROBE] === 'marked') return refused(rollout, [{ field: PROBE, cause: PROBE_ANSWER }]);
-  const { errors, warnings } = await admitRollout(
-    cluster,
-    (oldObject ?? undefined) as Rollout | undefined,
-    rollout,
-    provisions,
-  );
-  return errors.length > 0 ? refused(rollout, errors) : { allowed: true, warnings };
 }
 
 export function admissionHandlers(
@@ -83,23 +55,28 @@ export function admissionHandlers(
   provisions: Provisions,
   leading: () => boolean,
 ): Map<string, Handler> {
+  const holdWorkload: Handler = async ({ object, oldObject }) => {
+    const held = await admitWorkload(cluster, oldObject as Deployment, object as Deployment, leading());
+    return held && object ? patched(jsonPatch.compare(object, held)) : { allowed: true };
+  };
+  const validateRollout: Handler = async ({ object, oldObject }) => {
+    const rollout = object as Rollout;
+    if (rollout.metadata.labels?.[PROBE] === 'marked') return refused(rollout, [{ field: PROBE, cause: PROBE_ANSWER }]);
+    const previous = (oldObject ?? undefined) as Rollout | undefined;
+    const { errors, warnings } = await admitRollout(cluster, previous, rollout, provisions);
+    return errors.length > 0 ? refused(rollout, errors) : { allowed: true, warnings };
+  };
   return new Map<string, Handler>([
-    [PATHS.hold, (request) => holdWorkload(cluster, leading(), request)],
-    [PATHS.validate, (request) => validateRollout(cluster, provisions, request)],
+    [PATHS.hold, holdWorkload],
+    [PATHS.validate, validateRollout],
     [PATHS.warn, ({ oldObject }) => ({ allowed: true, warnings: handBackWarnings(oldObject as Rollout, provisions) })],
     [PATHS.probe, () => patched([{ op: 'add', path: '/metadata/labels', value: { [PROBE]: 'marked' } }])],
   ]);
 }
 
 export function probeIn(namespace: string): Rollout {
-  return {
-    apiVersion: ROLLOUTS.apiVersion,
-    kind: ROLLOUTS.kind,
-    metadata: { namespace, name: 'sluice-probe', labels: { [PROBE]: 'sent' } },
-    spec: {
-      disabled: true,
-      workloadRef: { apiVersion: 'apps/v1', kind: 'Deployment', name: 'sluice-probe' },
-      strategy: {},
-    },
-  };
+  const { apiVersion, kind } = ROLLOUTS;
+  const metadata = { namespace, name: 'sluice-probe', labels: { [PROBE]: 'sent' } };
+  const workloadRef = { apiVersion: 'apps/v1', kind: 'Deployment', name: 'sluice-probe' };
+  return { apiVersion, kind, metadata, spec: { disabled: true, workloadRef, strategy: {} } };
 }

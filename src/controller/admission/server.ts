@@ -3,6 +3,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { createServer, type Server } from 'node:https';
 import { parseJson } from '../../core/objects/json.js';
 import type { KeyPair } from './certificates.js';
+import { answerConversion, CONVERSION_PATH } from './conversion.js';
 import { reviewSchema, type AdmissionResponse, type Handler } from './review.js';
 
 /** A review holds an object twice, and the API server accepts objects of up to 3 MiB. */
@@ -24,11 +25,6 @@ export interface Review {
   seconds: number;
 }
 
-export interface ServerObservers {
-  onReview: (review: Review) => void;
-  onError: (error: unknown) => void;
-}
-
 function resultOf({ allowed, patch }: AdmissionResponse): Review['result'] {
   if (!allowed) return 'denied';
   return patch ? 'patched' : 'allowed';
@@ -41,9 +37,7 @@ export class WebhookServer {
 
   constructor(
     private readonly handlers: Map<string, Handler>,
-    /** For requests that are no AdmissionReview, such as conversions. Each returns undefined for a malformed body. */
-    private readonly otherHandlers: Map<string, (body: unknown) => object | undefined>,
-    private readonly observers: ServerObservers,
+    private readonly observers: { onReview: (review: Review) => void; onError: (error: unknown) => void },
   ) {
     // Longer than the API server keeps an idle connection, so that it never sends on one that we are closing.
     this.https = createServer({ keepAliveTimeout: 120_000 }, (request, response) => {
@@ -87,12 +81,12 @@ export class WebhookServer {
     const path = request.url?.split('?')[0] ?? '';
     const webhook = path.slice(path.lastIndexOf('/') + 1);
     const handler = this.handlers.get(`/${webhook}`);
-    const other = this.otherHandlers.get(`/${webhook}`);
-    if (!(handler ?? other) || request.method !== 'POST') return [404, { message: 'no such webhook' }];
+    const isServed = handler !== undefined || `/${webhook}` === CONVERSION_PATH;
+    if (!isServed || request.method !== 'POST') return [404, { message: 'no such webhook' }];
     const body = await readBody(request);
     if (body === undefined) return [413, { message: `the body is larger than ${MAX_BODY_BYTES} bytes` }];
     if (!handler) {
-      const answer = other?.(parseJson(body));
+      const answer = answerConversion(parseJson(body));
       return answer ? [200, answer] : [400, { message: 'the body is not a review' }];
     }
     const review = reviewSchema.safeParse(parseJson(body)).data;

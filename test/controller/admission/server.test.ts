@@ -12,7 +12,7 @@ describe('closing the webhook server', () => {
   beforeEach(async () => {
     const authority = await createAuthority({ days: 1 });
     const observers = { onReview() {}, onError: expect.fail };
-    server = new WebhookServer(new Map([['/hold', () => handler()]]), new Map(), observers);
+    server = new WebhookServer(new Map([['/hold', () => handler()]]), observers);
     server.useCertificate(await issueServingCertificate(authority, '127.0.0.1'));
     await once(server.https.listen(0, '127.0.0.1'), 'listening');
     target = { host: '127.0.0.1', port: server.https.address().port, ca: authority.cert };
