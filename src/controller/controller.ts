@@ -12,7 +12,7 @@ import { aborted } from '../kube/pause.js';
 import { Admission } from './admission/admission.js';
 import { refuseOtherInstalls } from './admission/other-installs.js';
 import { awaitWebhooks } from './admission/registration.js';
-import { KubeCluster } from './cache/kube-cluster.js';
+import { KubeCluster, type Watchers } from './cache/kube-cluster.js';
 import { LuaScripts } from './external/lua/scripts.js';
 import { createHttpServer, listen } from './http-server.js';
 import { LEASE_NAME, type ControllerOptions } from './options.js';
@@ -43,11 +43,9 @@ export class Controller {
       queueDepth: () => this.workers.queueDepth,
       certificateExpiry: () => this.admission.certificateExpiry,
     }));
-    const client = (this.client = connect({
-      kubeconfig: options.kubeconfig,
-      fieldManager: FIELD_MANAGER,
-      onWarning: (message) => log.warn(message),
-    }).with({ onExchange: metrics.requested.bind(metrics) }));
+    const { kubeconfig } = options;
+    const plainClient = connect({ kubeconfig, fieldManager: FIELD_MANAGER, onWarning: (message) => log.warn(message) });
+    const client = (this.client = plainClient.with({ onExchange: metrics.requested.bind(metrics) }));
     const writer = client.with({
       guard: () => {
         if (!this.mayWrite) throw new NotLeading('this replica no longer leads');
@@ -59,21 +57,23 @@ export class Controller {
       },
       onError: (error) => log.warn('Watching the scripts failed; trying again', { error: messageOf(error) }),
     });
-    this.cluster = new KubeCluster(
-      client,
-      {
-        namespaces: options.watchNamespaces,
-        onChange: (object) => {
-          this.workers.notice(object);
-        },
-        onError: (type, error) => log.warn(`Watching ${type.plural} failed; trying again`, { error: messageOf(error) }),
+    const watchers: Watchers = {
+      namespaces: options.watchNamespaces,
+      onChange: (object) => {
+        this.workers.notice(object);
       },
-      writer,
-      this.scripts,
-    );
+      onError: (type, error) => log.warn(`Watching ${type.plural} failed; trying again`, { error: messageOf(error) }),
+    };
+    this.cluster = new KubeCluster(client, watchers, writer, this.scripts);
     this.admission = new Admission(options, client, this.cluster, leading, metrics, log);
     this.workers = new Workers(options, writer, this.cluster, metrics, log);
-    this.election = options.leaderElect ? this.createElection() : undefined;
+    if (!options.leaderElect) return;
+    this.election = new Election(client, {
+      lease: { namespace: options.namespace, name: LEASE_NAME },
+      identity: `${hostname()}_${randomUUID()}`,
+      leaseSeconds: options.leaseSeconds,
+      onError: (error) => log.warn('Could not reach the Lease', { error: messageOf(error) }),
+    });
   }
 
   /** Runs until `signal` aborts. */
@@ -93,16 +93,6 @@ export class Controller {
 
   private get mayWrite(): boolean {
     return this.election?.leading ?? true;
-  }
-
-  private createElection(): Election {
-    const { namespace, leaseSeconds } = this.options;
-    return new Election(this.client, {
-      lease: { namespace, name: LEASE_NAME },
-      identity: `${hostname()}_${randomUUID()}`,
-      leaseSeconds,
-      onError: (error) => this.log.warn('Could not reach the Lease', { error: messageOf(error) }),
-    });
   }
 
   private async start(signal: AbortSignal, closing: AbortSignal): Promise<void> {

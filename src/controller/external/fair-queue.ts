@@ -51,8 +51,7 @@ export class FairQueue {
       this.signal.throwIfAborted();
       return task();
     };
-    return this.#owners.run(`${namespace}/${name}`, () =>
-      this.#namespaces.run(namespace, () => this.#shared.add(start)),
-    );
+    const inNamespace = (): Promise<T> => this.#namespaces.run(namespace, () => this.#shared.add(start));
+    return this.#owners.run(`${namespace}/${name}`, inNamespace);
   }
 }

@@ -39,10 +39,8 @@ async function send(post: PostRequest, signal: AbortSignal): Promise<Reply> {
     (url.protocol === 'https:' ? tlsRequest : plainRequest)(url, options, resolve).on('error', reject).end(body);
   });
   try {
-    return {
-      code: response.statusCode ?? 0,
-      body: maxReplyBytes === undefined ? '' : await readBody(response, maxReplyBytes),
-    };
+    const reply = maxReplyBytes === undefined ? '' : await readBody(response, maxReplyBytes);
+    return { code: response.statusCode ?? 0, body: reply };
   } finally {
     response.destroy();
   }
@@ -64,9 +62,8 @@ export async function post(request: PostRequest, signal: AbortSignal): Promise<R
     if (error instanceof ReplyTooLong) throw error;
     const { code = 'unknown error' } = error as NodeJS.ErrnoException;
     const timedOut = cancel.signal.aborted;
-    throw new Error(timedOut ? `no answer within ${request.timeoutSeconds}s` : `the request failed (${code})`, {
-      cause: error,
-    });
+    const message = timedOut ? `no answer within ${request.timeoutSeconds}s` : `the request failed (${code})`;
+    throw new Error(message, { cause: error });
   } finally {
     clearTimeout(timer);
     signal.removeEventListener('abort', abort);

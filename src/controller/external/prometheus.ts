@@ -63,17 +63,11 @@ export async function queryPrometheus(
   if (!base) throw new Error('the controller has no --prometheus-url');
   const url = new URL(base);
   url.pathname = `${base.pathname.replace(/\/$/, '')}/api/v1/query`;
-  const { code, body } = await post(
-    {
-      url,
-      headers: await headersFor(options),
-      body: new URLSearchParams({ query, time: time.toFixed(3) }).toString(),
-      ca: prometheusCaFile && (await readFile(prometheusCaFile, 'utf8')),
-      timeoutSeconds: TIMEOUT_SECONDS,
-      maxReplyBytes: MAX_REPLY_BYTES,
-    },
-    signal,
-  );
+  const headers = await headersFor(options);
+  const form = new URLSearchParams({ query, time: time.toFixed(3) }).toString();
+  const ca = prometheusCaFile && (await readFile(prometheusCaFile, 'utf8'));
+  const request = { url, headers, body: form, ca, timeoutSeconds: TIMEOUT_SECONDS, maxReplyBytes: MAX_REPLY_BYTES };
+  const { code, body } = await post(request, signal);
   const reply = parseJson(body);
   const data = code === 200 ? success.safeParse(reply).data?.data : undefined;
   if (data) return data;

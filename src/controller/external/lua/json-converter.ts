@@ -55,9 +55,8 @@ export class JsonConverter {
     if (type === TABLE) return this.#readTable(state, depth);
     const number = type === NUMBER ? api.lua_tonumber(state, -1) : NaN;
     if (Number.isFinite(number)) return number;
-    throw new Error(
-      `a ${type === NUMBER ? 'number that is not finite' : api.lua_typename(state, type)} has no JSON form`,
-    );
+    const what = type === NUMBER ? 'number that is not finite' : api.lua_typename(state, type);
+    throw new Error(`a ${what} has no JSON form`);
   }
 
   #readTable(state: number, depth: number): unknown {

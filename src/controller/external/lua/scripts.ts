@@ -1,18 +1,17 @@
 import type { KubeObject } from '../../../core/objects/object.js';
 import { CONFIG_MAPS, SCRIPTS_CONFIG_MAP, type ScriptSources } from '../../../core/traffic/scripts.js';
 import type { KubeClient } from '../../../kube/client.js';
-import { Informer } from '../../../kube/informer.js';
-
-export interface ScriptWatchers {
-  onChange: () => void;
-  onError: (error: unknown) => void;
-}
+import { Informer, type InformerOptions } from '../../../kube/informer.js';
 
 /** The scripts in the controller's ConfigMap. It is not watched until a Rollout needs it. */
 export class LuaScripts {
   readonly #informer: Informer<KubeObject & { data?: ScriptSources }>;
 
-  constructor(client: KubeClient, namespace: string, watchers: ScriptWatchers) {
+  constructor(
+    client: KubeClient,
+    namespace: string,
+    watchers: Pick<InformerOptions<KubeObject>, 'onChange' | 'onError'>,
+  ) {
     const scope = { namespace, fieldSelector: `metadata.name=${SCRIPTS_CONFIG_MAP}` };
     this.#informer = new Informer(client, CONFIG_MAPS, { scope, ...watchers });
   }

@@ -26,10 +26,8 @@ function luaFunction(convert: (argument: unknown) => unknown): number {
       return 2;
     }
   };
-  return (engine.module as { addFunction: (callback: typeof call, signature: string) => number }).addFunction(
-    call,
-    'ii',
-  );
+  const wasm = engine.module as { addFunction: (callback: typeof call, signature: string) => number };
+  return wasm.addFunction(call, 'ii');
 }
 
 const JSON_LIBRARY = {
@@ -67,9 +65,8 @@ function run({ source, input }: ScriptCall): ScriptResult {
     if (engine.lua_pcall(state, 0, 1, 0) !== 0)
       return { error: engine.lua_tolstring(state, -1, null) || 'it raised an error with no message' };
     const text = JSON.stringify({ value: converter.read(state) });
-    return Buffer.byteLength(text) > MAX_RESULT_BYTES
-      ? { error: 'its result is larger than 1 MiB' }
-      : (JSON.parse(text) as ScriptResult);
+    if (Buffer.byteLength(text) > MAX_RESULT_BYTES) return { error: 'its result is larger than 1 MiB' };
+    return JSON.parse(text) as ScriptResult;
   } catch (error) {
     return { error: messageOf(error) };
   } finally {
