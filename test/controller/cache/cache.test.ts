@@ -87,7 +87,7 @@ describe("the controller's cache", () => {
 
   it('counts a revert or an abort as urgent, and a running release as routine', () => {
     const during = (position, annotations) =>
-      isReturningToStable({ metadata: { annotations }, status: { position } }, deployment);
+      isReturningToStable({ ...rollout, metadata: { annotations }, status: { position } }, deployment);
     const stable = templateRevision(deployment.spec.template);
     expect([
       during({ replaces: 'other' }),
