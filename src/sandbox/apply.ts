@@ -16,16 +16,12 @@ interface Crd extends KubeObject {
 }
 
 /** Applies the objects on the server, in order. A CRD's kind can be used by the objects after it. */
-export async function applyObjects(
-  client: KubeClient,
-  objects: KubeObject[],
-  options: ApplyOptions = {},
-): Promise<void> {
-  const { fieldManager, force } = options;
+export async function applyObjects(client: KubeClient, objects: KubeObject[], options?: ApplyOptions): Promise<void> {
+  const { namespace: defaultNamespace = 'default', fieldManager, force } = options ?? {};
   for (const object of objects) {
     const type = await client.discover(object.apiVersion, object.kind);
     if (!type) throw new Error(`the sandbox serves no ${object.kind} in ${object.apiVersion}`);
-    const namespace = type.namespaced ? (object.metadata.namespace ?? options.namespace ?? 'default') : undefined;
+    const namespace = type.namespaced ? (object.metadata.namespace ?? defaultNamespace) : undefined;
     const body = { ...object, metadata: { ...object.metadata, namespace } };
     await client.patch(type, body.metadata, { type: 'apply', body, fieldManager, force });
     if (sameKind(object, CRD_KIND)) await untilServed(client, object as Crd);

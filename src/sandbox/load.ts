@@ -1,4 +1,4 @@
-import { Agent, request, type IncomingMessage, type RequestOptions } from 'node:http';
+import { Agent, get, type IncomingMessage, type RequestOptions } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { messageOf } from '../core/objects/api-error.js';
 
@@ -41,24 +41,18 @@ export function startLoad(options: LoadOptions): Load {
   const agent = new Agent({ keepAlive: true });
   const target = { host: '127.0.0.1', port, path, headers: { ...headers, host }, agent };
   const samples: Sample[] = [];
-  const inFlight = new Set<Promise<unknown>>();
+  const requests: Promise<unknown>[] = [];
   const began = performance.now();
-  let sent = 0;
 
   // Timers run late, so each tick sends all that is due.
   const sendDue = (): void => {
-    for (const due = ((performance.now() - began) / 1000) * ratePerSecond; sent < due; sent++) {
-      const pending: Promise<unknown> = send(target).then((result) => {
-        samples.push(result);
-        inFlight.delete(pending);
-      });
-      inFlight.add(pending);
-    }
+    const due = ((performance.now() - began) / 1000) * ratePerSecond;
+    while (requests.length < due) requests.push(send(target).then((sample) => samples.push(sample)));
   };
   const stop = async (): Promise<Sample[]> => {
     clearInterval(ticker);
     clearTimeout(deadline);
-    await Promise.all(inFlight);
+    await Promise.all(requests);
     agent.destroy();
     return samples;
   };
@@ -70,11 +64,8 @@ export function startLoad(options: LoadOptions): Load {
 async function send(target: RequestOptions): Promise<Sample> {
   const sentAt = Date.now();
   try {
-    const response = await new Promise<IncomingMessage>((resolve, reject) => {
-      request({ ...target, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) }, resolve)
-        .on('error', reject)
-        .end();
-    });
+    const options = { ...target, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) };
+    const response = await new Promise<IncomingMessage>((resolve, reject) => get(options, resolve).on('error', reject));
     const [pod, echo] = ['x-pod', 'x-echo'].map((name) => response.headers[name]?.toString());
     return { sentAt, status: response.statusCode ?? 0, body: await text(response), pod, echo };
   } catch (error) {
