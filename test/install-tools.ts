@@ -1,5 +1,6 @@
 // Installs the tests' programs side by side. Otherwise the first test that needs each one waits for it.
-import { findTools, findToolSet, HELM, PROMETHEUS } from '../src/sandbox/tools.js';
+import { HELM } from '../config/generate/helm.js';
+import { findTools, findToolSet, PROMETHEUS } from '../src/sandbox/tools.js';
 
 // The error of a failed install quotes the installer, so its progress is not needed.
 const quietly = () => undefined;

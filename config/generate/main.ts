@@ -1,7 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { findToolSet, HELM } from '../../src/sandbox/tools.js';
+import { findToolSet } from '../../src/sandbox/tools.js';
 import { filesFromChart, filesFromCode, type Files } from './files.js';
+import { HELM } from './helm.js';
 import { ROOT } from './root.js';
 
 function write(files: Files): void {

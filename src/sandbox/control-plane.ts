@@ -1,10 +1,8 @@
 import { generateKeyPairSync, randomUUID } from 'node:crypto';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
 import { stringify } from 'yaml';
 import { KubeconfigFiles } from '../kube/kubeconfig.js';
 import { Transport } from '../kube/transport.js';
-import { auditPolicy } from './audit.js';
 import { freePort } from './ports.js';
 import type { SandboxProcess, Supervisor } from './processes.js';
 import type { Tools } from './tools.js';
@@ -12,27 +10,21 @@ import { until } from './until.js';
 
 export const CONTROLLER_USER = 'sluice';
 
-interface ApiServer {
-  kubeconfig: string;
-  controllerKubeconfig: string;
-  auditLogPath: string;
-}
+export type Flags = Record<string, string | number | boolean>;
 
-/** Starts the cluster's programs one by one. Each method resolves when its program is ready. */
+/** Starts the cluster's programs one by one. */
 export class ControlPlane {
-  readonly #started = new Map<keyof Tools, { args: string[]; process: SandboxProcess }>();
-
   constructor(
     private readonly supervisor: Supervisor,
     private readonly tools: Tools,
   ) {}
 
-  /** Resolves to etcd's URL. */
+  /** Resolves to etcd's URL, once it is ready. */
   async startEtcd(): Promise<string> {
     const clientUrl = `http://127.0.0.1:${await freePort()}`;
     const peerUrl = `http://127.0.0.1:${await freePort()}`;
     const etcd = this.#run('etcd', {
-      'data-dir': this.#path('etcd'),
+      'data-dir': this.supervisor.path('etcd'),
       'unsafe-no-fsync': true,
       'listen-client-urls': clientUrl,
       'advertise-client-urls': clientUrl,
@@ -47,11 +39,14 @@ export class ControlPlane {
     return clientUrl;
   }
 
-  async startApiServer(etcdUrl: string): Promise<ApiServer> {
+  /** Resolves to the kubeconfigs of the admin and of the controller, once the API server is ready. */
+  async startApiServer(etcdUrl: string, extraFlags?: Flags): Promise<[string, string]> {
     const port = await freePort();
     const [adminToken, controllerToken] = [randomUUID(), randomUUID()];
     const tokens = `${adminToken},admin,admin,system:masters\n${controllerToken},${CONTROLLER_USER},${CONTROLLER_USER}\n`;
-    const auditLogPath = this.#write('audit.log', '');
+    const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
+    const keyPem = privateKey.export({ type: 'sec1', format: 'pem' }).toString();
+    const keyFile = this.supervisor.write('service-account.key', keyPem);
     const server = this.#run('kube-apiserver', {
       'etcd-servers': etcdUrl,
       'bind-address': '127.0.0.1',
@@ -61,23 +56,22 @@ export class ControlPlane {
       'endpoint-reconciler-type': 'none',
       'service-cluster-ip-range': '127.96.0.0/16',
       'authorization-mode': 'RBAC',
-      'token-auth-file': this.#write('tokens.csv', tokens),
+      'token-auth-file': this.supervisor.write('tokens.csv', tokens),
       'disable-admission-plugins': 'ServiceAccount,TaintNodesByCondition',
-      'audit-policy-file': this.#write('audit-policy.json', JSON.stringify(auditPolicy(CONTROLLER_USER))),
-      'audit-log-path': auditLogPath,
-      'audit-log-maxsize': 10_000,
-      ...this.#serviceAccountFlags(),
+      'service-account-issuer': 'https://127.0.0.1',
+      'service-account-key-file': keyFile,
+      'service-account-signing-key-file': keyFile,
+      ...extraFlags,
     });
     // The API server writes the key after the certificate, so the certificate is whole once the key exists.
-    await until('its certificate', () => existsSync(this.#path('apiserver.key')), server);
+    await until('its certificate', () => existsSync(this.supervisor.path('apiserver.key')), server);
     const kubeconfig = this.#writeKubeconfig('admin', adminToken, port);
     await untilServing(server, kubeconfig);
-    const controllerKubeconfig = this.#writeKubeconfig(CONTROLLER_USER, controllerToken, port);
-    return { kubeconfig, controllerKubeconfig, auditLogPath };
+    return [kubeconfig, this.#writeKubeconfig(CONTROLLER_USER, controllerToken, port)];
   }
 
-  async startControllerManager(kubeconfig: string, isWorking: () => Promise<unknown>): Promise<void> {
-    const manager = this.#run('kube-controller-manager', {
+  startControllerManager(kubeconfig: string): SandboxProcess {
+    return this.#run('kube-controller-manager', {
       kubeconfig,
       'leader-elect': false,
       'secure-port': 0,
@@ -89,15 +83,9 @@ export class ControlPlane {
       'kube-api-qps': 500,
       'kube-api-burst': 1000,
     });
-    await until('its controllers', isWorking, manager);
   }
 
-  async startTraefik(
-    port: number,
-    metricsPort: number,
-    providers: object,
-    isWorking: () => Promise<unknown>,
-  ): Promise<void> {
+  startTraefik(port: number, metricsPort: number, providers: object): SandboxProcess {
     const config = {
       global: { checkNewVersion: false, sendAnonymousUsage: false },
       log: { level: 'INFO', noColor: true },
@@ -106,58 +94,18 @@ export class ControlPlane {
       providers: { providersThrottleDuration: '10ms', ...providers },
     };
     // Use a config file, because Traefik ignores other flags if it finds a file in /etc/traefik.
-    const traefik = this.#run('traefik', { configFile: this.#write('traefik.yaml', stringify(config)) });
-    await until('the Gateway', isWorking, traefik);
+    return this.#run('traefik', { configFile: this.supervisor.write('traefik.yaml', stringify(config)) });
   }
 
-  /** Takes the API server and etcd down, and brings them back with their data and ports once `outage` resolves. */
-  async restart(kubeconfig: string, outage: () => Promise<unknown>): Promise<void> {
-    await this.#started.get('kube-apiserver')?.process.kill('SIGKILL');
-    await this.#started.get('etcd')?.process.kill('SIGTERM');
-    await outage();
-    const respawn = (program: keyof Tools): SandboxProcess =>
-      this.#spawn(program, this.#started.get(program)?.args ?? []);
-    await untilElected(respawn('etcd'));
-    await untilServing(respawn('kube-apiserver'), kubeconfig);
-  }
-
-  async stopTraefik(): Promise<void> {
-    await this.#started.get('traefik')?.process.kill('SIGKILL');
-  }
-
-  #run(program: keyof Tools, flags: Record<string, string | number | boolean>): SandboxProcess {
-    return this.#spawn(
-      program,
-      Object.entries(flags).map(([flag, value]) => `--${flag}=${String(value)}`),
-    );
-  }
-
-  #spawn(program: keyof Tools, args: string[]): SandboxProcess {
+  #run(program: keyof Tools, flags: Flags): SandboxProcess {
     const { directory } = this.supervisor;
+    const args = Object.entries(flags).map(([flag, value]) => `--${flag}=${String(value)}`);
     // Our environment is not passed on, because KUBECONFIG or KUBERNETES_SERVICE_HOST would lead to a real cluster.
-    const process = this.supervisor.spawn(program, this.tools[program], args, {
-      cwd: directory,
-      env: { HOME: directory },
-    });
-    this.#started.set(program, { args, process });
-    return process;
-  }
-
-  #serviceAccountFlags(): Record<string, string> {
-    const { publicKey, privateKey } = generateKeyPairSync('ec', {
-      namedCurve: 'P-256',
-      publicKeyEncoding: { type: 'spki', format: 'pem' },
-      privateKeyEncoding: { type: 'sec1', format: 'pem' },
-    });
-    return {
-      'service-account-issuer': 'https://127.0.0.1',
-      'service-account-key-file': this.#write('service-account.pub', publicKey),
-      'service-account-signing-key-file': this.#write('service-account.key', privateKey),
-    };
+    return this.supervisor.spawn(program, this.tools[program], args, { cwd: directory, env: { HOME: directory } });
   }
 
   #writeKubeconfig(user: string, token: string, port: number): string {
-    const authority = readFileSync(this.#path('apiserver.crt'), 'base64');
+    const authority = readFileSync(this.supervisor.path('apiserver.crt'), 'base64');
     const cluster = { server: `https://127.0.0.1:${port}`, 'certificate-authority-data': authority };
     const config = {
       apiVersion: 'v1',
@@ -167,27 +115,18 @@ export class ControlPlane {
       contexts: [{ name: 'sandbox', context: { cluster: 'sandbox', user } }],
       'current-context': 'sandbox',
     };
-    return this.#write(`${user}.kubeconfig`, stringify(config, { version: '1.1' }));
-  }
-
-  #write(name: string, contents: string): string {
-    writeFileSync(this.#path(name), contents, { mode: 0o600 });
-    return this.#path(name);
-  }
-
-  #path(name: string): string {
-    return join(this.supervisor.directory, name);
+    return this.supervisor.write(`${user}.kubeconfig`, stringify(config, { version: '1.1' }));
   }
 }
 
 /** Reads etcd's log, because an answer on the port could come from another sandbox's etcd. */
-async function untilElected(etcd: SandboxProcess): Promise<void> {
+export async function untilElected(etcd: SandboxProcess): Promise<void> {
   let ready = false;
   etcd.onLine((line) => (ready ||= line.includes('ready to serve client requests')));
   await until('its election', () => ready, etcd);
 }
 
-async function untilServing(server: SandboxProcess, kubeconfig: string): Promise<void> {
+export async function untilServing(server: SandboxProcess, kubeconfig: string): Promise<void> {
   const transport = new Transport(new KubeconfigFiles([kubeconfig]).load());
   // The API server creates these objects some time after it begins to answer.
   const paths = [

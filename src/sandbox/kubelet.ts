@@ -1,28 +1,31 @@
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../core/objects/api-error.js';
-import { PODS, type Pod } from '../core/objects/kinds.js';
+import { PODS, type Pod, type PodSpec } from '../core/objects/kinds.js';
 import type { KubeObject, ResourceType } from '../core/objects/object.js';
 import type { KubeClient } from '../kube/client.js';
 import { Informer } from '../kube/informer.js';
 import { WorkQueue } from '../kube/work-queue.js';
-import { GrpcPodServer } from './grpc-pod-server.js';
-import { HttpPodServer } from './http-pod-server.js';
-import type { PodApplication } from './pod-application.js';
-import { behaviourOf } from './pod-behaviour.js';
 import { loopbackOf, type PodNetwork } from './pod-network.js';
+import { numberAnnotation, PodServer, tagOf } from './pod-server.js';
 import { statusPatch, type PodState } from './pod-status.js';
-import { NODE_NAMES, Scheduler } from './scheduler.js';
 
+type Binding = KubeObject & { target: { name: string } };
+
+const NODE_NAMES = ['node-1', 'node-2', 'node-3', 'node-4'];
 const NODES: ResourceType = { apiVersion: 'v1', kind: 'Node', plural: 'nodes' };
-const BINDINGS: ResourceType<KubeObject & { target: { name: string } }> = {
-  apiVersion: 'v1',
-  kind: 'Binding',
-  plural: 'bindings',
-};
+const BINDINGS: ResourceType<Binding> = { apiVersion: 'v1', kind: 'Binding', plural: 'bindings' };
+
+interface NodeSelector {
+  nodeSelectorTerms: { matchFields?: { key: string; operator: string; values?: string[] }[] }[];
+}
+
+interface WithAffinity extends PodSpec {
+  affinity?: { nodeAffinity?: { requiredDuringSchedulingIgnoredDuringExecution?: NodeSelector } };
+}
 
 interface LocalPod {
   address: string;
-  server: PodApplication;
+  server: PodServer;
   startedAt: number;
   deletedAt?: number;
   reported?: PodState;
@@ -31,15 +34,15 @@ interface LocalPod {
 /** Does the work of the scheduler and the kubelet: every pod becomes a server in this process. */
 export class Kubelet {
   readonly #local = new Map<string, LocalPod>();
-  readonly #scheduler = new Scheduler();
   readonly #pods: Informer<Pod>;
   readonly #queue: WorkQueue;
+  #placed = 0;
 
   constructor(
     private readonly client: KubeClient,
     private readonly network: PodNetwork,
     log: (line: string) => void,
-    private readonly ignores: (pod: Pod) => boolean = () => false,
+    private readonly serverFor: (pod: Pod) => PodServer | undefined = (pod) => new PodServer(pod),
   ) {
     this.#queue = new WorkQueue({
       workers: 32,
@@ -77,56 +80,56 @@ export class Kubelet {
       this.#remove(uid);
       return undefined;
     }
-    if (this.ignores(pod)) return undefined;
     const local = this.#local.get(uid) ?? (await this.#admit(pod));
-    local.server.behaviour = behaviourOf(pod);
+    if (!local) return undefined;
+    local.server.pod = pod;
     return pod.metadata.deletionTimestamp ? this.#terminate(pod, local) : this.#run(pod, local);
   }
 
-  async #admit(pod: Pod): Promise<LocalPod> {
+  async #admit(pod: Pod): Promise<LocalPod | undefined> {
+    const server = this.serverFor(pod);
+    if (!server) return undefined;
     const { name, namespace, uid, deletionTimestamp } = pod.metadata;
     if (!pod.spec.nodeName && !deletionTimestamp) {
       const metadata = { name, namespace, uid };
-      const target = { name: this.#scheduler.nodeFor(pod) };
+      const target = { name: requiredNode(pod.spec) ?? NODE_NAMES[this.#placed++ % NODE_NAMES.length] ?? '' };
       await this.client.create(BINDINGS, { apiVersion: 'v1', kind: 'Binding', metadata, target });
     }
-    const behaviour = behaviourOf(pod);
-    const local = {
-      address: this.network.allocate(),
-      server: behaviour.grpc ? new GrpcPodServer(behaviour) : new HttpPodServer(behaviour),
-      startedAt: performance.now(),
-    };
+    const local = { address: this.network.allocate(), server, startedAt: performance.now() };
     this.#local.set(uidOf(pod), local);
     return local;
   }
 
   async #run(pod: Pod, local: LocalPod): Promise<number | undefined> {
-    const { tag, startMs } = local.server.behaviour;
+    const tag = tagOf(pod);
     if (tag.startsWith('missing')) {
       const message = `no image has the tag ${tag}`;
-      await this.#report(pod, local, { kind: 'waiting', reason: 'ImagePullBackOff', message });
+      await this.#report(pod, local, { ready: false, waiting: { reason: 'ImagePullBackOff', message } });
       return undefined;
     }
-    const remainingMs = local.startedAt + startMs - performance.now();
+    const remainingMs = local.startedAt + numberAnnotation(pod, 'start-seconds') * 1000 - performance.now();
     if (remainingMs > 0) {
-      await this.#report(pod, local, { kind: 'running', ready: false });
+      await this.#report(pod, local, { ready: false });
       return remainingMs;
     }
     try {
       if (!local.server.listening) await local.server.listen(loopbackOf(local.address));
     } catch (error) {
-      await this.#report(pod, local, { kind: 'waiting', reason: 'CrashLoopBackOff', message: messageOf(error) });
+      const waiting = { reason: 'CrashLoopBackOff', message: messageOf(error) };
+      await this.#report(pod, local, { ready: false, waiting });
       throw error;
     }
-    await this.#report(pod, local, { kind: 'running', ready: true });
+    await this.#report(pod, local, { ready: true });
     return undefined;
   }
 
   async #terminate(pod: Pod, local: LocalPod): Promise<number | undefined> {
     local.deletedAt ??= performance.now();
     if (local.server.listening) {
-      await this.#report(pod, local, { kind: 'running', ready: false });
-      const remainingMs = local.deletedAt + local.server.behaviour.preStopMs - performance.now();
+      await this.#report(pod, local, { ready: false });
+      const sleepSeconds = pod.spec.containers[0]?.lifecycle?.preStop?.sleep?.seconds ?? 0;
+      const preStopMs = Math.min(sleepSeconds, pod.metadata.deletionGracePeriodSeconds ?? Infinity) * 1000;
+      const remainingMs = local.deletedAt + preStopMs - performance.now();
       if (remainingMs > 0) return remainingMs;
       await local.server.close();
     }
@@ -150,6 +153,13 @@ export class Kubelet {
     this.network.release(local.address);
     this.#local.delete(uid);
   }
+}
+
+/** The DaemonSet controller assigns each pod to its node with this node affinity. */
+function requiredNode({ affinity }: WithAffinity): string | undefined {
+  const terms = affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? [];
+  const fields = terms.flatMap(({ matchFields = [] }) => matchFields);
+  return fields.find(({ key, operator }) => key === 'metadata.name' && operator === 'In')?.values?.[0];
 }
 
 function uidOf(pod: Pod): string {

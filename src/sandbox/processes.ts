@@ -1,5 +1,5 @@
 import { type ChildProcessByStdio, spawn, type SpawnOptions } from 'node:child_process';
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
@@ -22,9 +22,9 @@ interface ExitStatus {
   signal: NodeJS.Signals | null;
 }
 
+type Surroundings = Pick<SpawnOptions, 'cwd' | 'env'>;
+
 export class SandboxProcess {
-  /** Undefined if the program could not be started. */
-  readonly pid: number | undefined;
   /** Resolves after the last line of output, and never rejects. */
   readonly exited: Promise<ExitStatus>;
   readonly #listeners: ((line: string) => void)[] = [];
@@ -33,9 +33,8 @@ export class SandboxProcess {
 
   constructor(
     readonly name: string,
-    child: ChildProcessByStdio<null, Readable, Readable>,
+    readonly child: ChildProcessByStdio<null, Readable, Readable>,
   ) {
-    this.pid = child.pid;
     const emit = (line: string): void => {
       if (this.#tail.push(line) > TAIL_LINES) this.#tail.shift();
       for (const listener of this.#listeners) listener(line);
@@ -63,13 +62,8 @@ export class SandboxProcess {
 
   /** Signals the program and whatever it started, and resolves when it has exited. */
   async kill(signal: NodeJS.Signals): Promise<void> {
-    this.signal(signal);
-    await this.exited;
-  }
-
-  /** Signals the program and whatever it started, without waiting: for SIGSTOP and SIGCONT. */
-  signal(signal: NodeJS.Signals): void {
     if (this.#running) this.#signalGroup(signal);
+    await this.exited;
   }
 
   /** Makes an error whose message ends with the last lines of the program's output. */
@@ -79,7 +73,7 @@ export class SandboxProcess {
 
   #signalGroup(signal: NodeJS.Signals): void {
     try {
-      if (this.pid !== undefined) process.kill(-this.pid, signal);
+      if (this.child.pid !== undefined) process.kill(-this.child.pid, signal);
     } catch {
       // The group is empty already.
     }
@@ -88,7 +82,7 @@ export class SandboxProcess {
 
 /** Owns a directory and the processes started through it. Neither outlives this process. */
 export class Supervisor {
-  readonly #live = new Set<SandboxProcess>();
+  readonly live = new Set<SandboxProcess>();
   readonly #watchdog: ChildProcessByStdio<Writable, null, null>;
   readonly #watchdogExited: Promise<unknown>;
   #stopped = false;
@@ -103,39 +97,43 @@ export class Supervisor {
     this.#watchdogExited = new Promise((resolve) => this.#watchdog.on('close', resolve));
   }
 
-  spawn(
-    name: string,
-    command: string,
-    args: string[],
-    options: Pick<SpawnOptions, 'cwd' | 'env'> = {},
-  ): SandboxProcess {
+  /** The program has our environment unless given another. */
+  spawn(name: string, command: string, args: string[], options: Surroundings = {}): SandboxProcess {
     if (this.#stopped) throw new Error(`cannot start ${name}: the sandbox is stopped`);
     const child = spawn(command, args, { ...options, stdio: ['ignore', 'pipe', 'pipe'], detached: true });
     const supervised = new SandboxProcess(name, child);
-    this.#live.add(supervised);
+    this.live.add(supervised);
     this.#tellWatchdog();
-    supervised.onLine((line) => {
-      this.log(name, line);
-    });
+    supervised.onLine(this.log.bind(this, name));
     void supervised.exited.then(() => {
-      this.#live.delete(supervised);
+      this.live.delete(supervised);
       this.#tellWatchdog();
     });
     return supervised;
   }
 
+  path(name: string): string {
+    return join(this.directory, name);
+  }
+
+  /** Writes a file that only this user can read, and returns its path. */
+  write(name: string, contents: string): string {
+    writeFileSync(this.path(name), contents, { mode: 0o600 });
+    return this.path(name);
+  }
+
   log(name: string, line: string): void {
-    if (!this.#stopped) appendFileSync(join(this.directory, `${name}.log`), `${line}\n`);
+    if (!this.#stopped) appendFileSync(this.path(`${name}.log`), `${line}\n`);
   }
 
   async stop(): Promise<void> {
     this.#stopped = true;
-    await Promise.all([...this.#live].map((supervised) => supervised.kill('SIGKILL')));
+    await Promise.all([...this.live].map((supervised) => supervised.kill('SIGKILL')));
     this.#watchdog.stdin.end();
     await this.#watchdogExited;
   }
 
   #tellWatchdog(): void {
-    this.#watchdog.stdin.write(`${[...this.#live].map(({ pid }) => pid).join(' ')}\n`);
+    this.#watchdog.stdin.write(`${[...this.live].map(({ child }) => child.pid).join(' ')}\n`);
   }
 }

@@ -1,14 +1,7 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { freePort } from './ports.js';
 import type { SandboxProcess } from './processes.js';
 import type { Sandbox } from './sandbox.js';
 import { until } from './until.js';
-
-function podLabel(name: string): object {
-  return { source_labels: [`__meta_kubernetes_pod_label_${name}`], target_label: name };
-}
 
 function configFor({ kubeconfig, proxyMetricsPort }: Sandbox): object {
   // Only pod addresses are kept, and they are mapped to 127.18.x.y, so that every scrape goes to loopback.
@@ -25,45 +18,21 @@ function configFor({ kubeconfig, proxyMetricsPort }: Sandbox): object {
           { ...podAddress, target_label: '__address__', replacement: '127.18.$1' },
           { source_labels: ['__meta_kubernetes_namespace'], target_label: 'namespace' },
           { source_labels: ['__meta_kubernetes_pod_name'], target_label: 'pod' },
-          ...['pod_template_hash', 'controller_revision_hash'].map(podLabel),
+          { action: 'labelmap', regex: '__meta_kubernetes_pod_label_(pod_template_hash|controller_revision_hash)' },
         ],
       },
     ],
   };
 }
 
-/** A real Prometheus that scrapes the sandbox's Traefik and pods every second. It keeps its port and data across restarts. */
-export class SandboxPrometheus {
-  private process: SandboxProcess | undefined;
-
-  private constructor(
-    private readonly sandbox: Sandbox,
-    private readonly program: string,
-    readonly url: string,
-  ) {}
-
-  static async start(sandbox: Sandbox, program: string): Promise<SandboxPrometheus> {
-    const prometheus = new SandboxPrometheus(sandbox, program, `http://127.0.0.1:${await freePort()}`);
-    await prometheus.start();
-    return prometheus;
-  }
-
-  /** Resolves once it answers queries. */
-  async start(): Promise<void> {
-    const { sandbox, url } = this;
-    const { host, port } = new URL(url);
-    const name = `prometheus-${port}`;
-    const config = join(sandbox.directory, `${name}.yaml`);
-    writeFileSync(config, stringify(configFor(sandbox), { aliasDuplicateObjects: false }));
-    this.process = sandbox.spawn(name, this.program, [
-      `--config.file=${config}`,
-      `--storage.tsdb.path=${join(sandbox.directory, name)}`,
-      `--web.listen-address=${host}`,
-    ]);
-    await until('Prometheus', async () => (await fetch(`${url}/-/ready`)).ok, this.process);
-  }
-
-  async stop(): Promise<void> {
-    await this.process?.kill('SIGTERM');
-  }
+/** Starts a Prometheus that scrapes the sandbox's Traefik and pods every second. Resolves once it answers queries. */
+export async function startPrometheus(sandbox: Sandbox, program: string, url: string): Promise<SandboxProcess> {
+  const { supervisor } = sandbox;
+  const { host, port } = new URL(url);
+  const name = `prometheus-${port}`;
+  const config = supervisor.write(`${name}.yaml`, stringify(configFor(sandbox), { aliasDuplicateObjects: false }));
+  const storage = `--storage.tsdb.path=${supervisor.path(name)}`;
+  const server = supervisor.spawn(name, program, [`--config.file=${config}`, storage, `--web.listen-address=${host}`]);
+  await until('Prometheus', async () => (await fetch(`${url}/-/ready`)).ok, server);
+  return server;
 }

@@ -1,12 +1,11 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import { isIPv4, type AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { ApiError, messageOf } from '../core/objects/api-error.js';
+import type { EndpointSlice, Service } from '../core/objects/kinds.js';
 import type { Transport } from '../kube/transport.js';
-import { DelayQueue } from './delay-queue.js';
-import { restrictToLoopback } from './loopback-only.js';
-import type { PodNetwork } from './pod-network.js';
+import { loopbackOf, type PodNetwork } from './pod-network.js';
 
 /** Watches are kept open, because the end of one is delayed too, which doubles the lag of the next events. */
 const WATCH_SECONDS = 7 * 24 * 3600;
@@ -22,7 +21,10 @@ const WRITABLE = [/^\/apis\/gateway\.networking\.k8s\.io\/\w+\/(?:namespaces\/[\
 
 /** Sits between Traefik and the API server. It delays watch events, and rewrites every backend address to loopback. */
 export class Relay {
-  readonly #delay = new DelayQueue();
+  /** Decides when a watch event is delivered, and must keep their order. */
+  delay = (deliver: () => void): void => {
+    deliver();
+  };
   readonly #server: Server = createServer((request, response) => {
     this.#handle(request, response).catch((error: unknown) => {
       sendError(response, error);
@@ -40,10 +42,6 @@ export class Relay {
     return `http://127.0.0.1:${(this.#server.address() as AddressInfo).port}`;
   }
 
-  setLag(ms: number): void {
-    this.#delay.setLag(ms);
-  }
-
   close(): void {
     this.#server.close().closeAllConnections();
     this.upstream.close();
@@ -57,13 +55,10 @@ export class Relay {
     if (!resource) throw new ApiError(403, 'Forbidden', `the relay does not pass on ${method} ${url.pathname}`);
     if (url.searchParams.get('watch') === 'true') return this.#watch(resource, url, response);
 
-    const answer = (await this.upstream.request({
-      method,
-      path: url.pathname + url.search,
-      userAgent: 'traefik',
-      body: method === 'GET' ? undefined : await json(request),
-      contentType: request.headers['content-type'],
-    })) as { items?: object[] };
+    const body = method === 'GET' ? undefined : await json(request);
+    const contentType = request.headers['content-type'];
+    const forwarded = { method, path: url.pathname + url.search, userAgent: 'traefik', body, contentType };
+    const answer = (await this.upstream.request(forwarded)) as { items?: object[] };
     const restricted = answer.items
       ? { ...answer, items: answer.items.map((item) => restrictToLoopback(resource, item, this.network)) }
       : restrictToLoopback(resource, answer, this.network);
@@ -80,18 +75,36 @@ export class Relay {
     const onEvent = (value: unknown): void => {
       const { type, object } = value as { type: string; object: object };
       const event = { type, object: type === 'ERROR' ? object : restrictToLoopback(resource, object, this.network) };
-      this.#delay.push(() => response.write(`${JSON.stringify(event)}\n`));
+      this.delay(() => response.write(`${JSON.stringify(event)}\n`));
     };
     const path = url.pathname + url.search;
-    await this.upstream.stream(
-      { method: 'GET', path, timeoutMs: WATCH_SECONDS * 1000, signal: disconnected.signal },
-      onEvent,
-      () => {
-        writeJsonHead(response, 200).flushHeaders();
-      },
-    );
-    this.#delay.push(() => response.end());
+    const watch = { method: 'GET', path, timeoutMs: WATCH_SECONDS * 1000, signal: disconnected.signal };
+    await this.upstream.stream(watch, onEvent, () => {
+      writeJsonHead(response, 200).flushHeaders();
+    });
+    this.delay(() => response.end());
   }
+}
+
+/** Rewrites an EndpointSlice or a Service so that the proxy can send traffic only to loopback addresses. */
+function restrictToLoopback(resource: string, object: object, network: PodNetwork): object {
+  if (resource === 'endpointslices') return restrictSlice(object, network);
+  if (resource === 'services') return restrictService(object);
+  return object;
+}
+
+function restrictSlice(slice: Partial<EndpointSlice>, network: PodNetwork): object {
+  const endpoints = (slice.endpoints ?? [])
+    .filter(({ addresses }) => addresses.every((address) => network.owns(address)))
+    .map((endpoint) => ({ ...endpoint, addresses: endpoint.addresses.map(loopbackOf) }));
+  return { ...slice, endpoints };
+}
+
+/** Keeps only known fields: an ExternalName Service becomes a headless one with no target. */
+function restrictService(service: Partial<Service>): object {
+  const { ports, clusterIP = '' } = service.spec ?? {};
+  const isLoopback = isIPv4(clusterIP) && clusterIP.startsWith('127.');
+  return { ...service, spec: { type: 'ClusterIP', clusterIP: isLoopback ? clusterIP : 'None', ports }, status: {} };
 }
 
 function writeJsonHead(response: ServerResponse, code: number): ServerResponse {

@@ -9,15 +9,16 @@ import { connect } from '../kube/connect.js';
 import { KubeconfigFiles } from '../kube/kubeconfig.js';
 import { Transport } from '../kube/transport.js';
 import { applyObjects, type ApplyOptions } from './apply.js';
-import { readAuditLog, type AuditEntry } from './audit.js';
-import { CONTROLLER_USER, ControlPlane } from './control-plane.js';
+import { CONTROLLER_USER, ControlPlane, type Flags } from './control-plane.js';
 import { gatewayObjects, GATEWAYS, SANDBOX_GATEWAY, STAND_IN_CRDS } from './gateway-api.js';
 import { Kubelet } from './kubelet.js';
 import { PodNetwork } from './pod-network.js';
+import type { PodServer } from './pod-server.js';
 import { freePort } from './ports.js';
-import { Supervisor, type SandboxProcess } from './processes.js';
+import { Supervisor } from './processes.js';
 import { Relay } from './relay.js';
 import type { Tools } from './tools.js';
+import { until } from './until.js';
 
 const START_ATTEMPTS = 3;
 const RBAC = 'rbac.authorization.k8s.io';
@@ -42,11 +43,13 @@ interface SandboxOptions {
   tools: Tools;
   /** Installed before the controller manager starts. One with the name of a Gateway API stand-in replaces it. */
   crds: KubeObject[];
-  proxyLagMs: number;
-  /** Stops Traefik once the sandbox is up, for benchmarks with more routes than it can follow. */
-  withoutProxy?: boolean;
-  /** Selects the pods that the kubelet leaves for the caller to run. */
-  ignoresPod?: (pod: Pod) => boolean;
+  /** Delivers a watch event to the proxy. The later it does so, the more the proxy lags. */
+  delayEvent: Relay['delay'];
+  apiServerFlags?: (supervisor: Supervisor) => Flags;
+  /** Traefik's providers, besides those for the Gateway API and for Ingresses. */
+  proxyProviders?: string[];
+  /** Makes a pod's server. A pod that gets none is left for the caller to run. */
+  serverFor?: (pod: Pod) => PodServer | undefined;
 }
 
 export interface Sandbox {
@@ -55,19 +58,13 @@ export interface Sandbox {
   kubeconfig: string;
   /** The kubeconfig of the user `sluice`, whose permissions all come from the ClusterRoleBinding of that name. */
   controllerKubeconfig: string;
-  directory: string;
+  /** Owns the sandbox's directory, and starts programs that end with it. */
+  supervisor: Supervisor;
   proxyPort: number;
   /** Where Traefik serves /metrics. */
   proxyMetricsPort: number;
   network: PodNetwork;
-  setProxyLag(ms: number): void;
   apply(objects: KubeObject[], options?: ApplyOptions): Promise<void>;
-  /** Starts a program that ends with the sandbox. It has our environment unless given another. */
-  spawn(name: string, command: string, args: string[], env?: NodeJS.ProcessEnv): SandboxProcess;
-  /** Takes the API server and etcd down until `outage` resolves. */
-  restartControlPlane(outage: () => Promise<unknown>): Promise<void>;
-  /** The completed requests of the user `sluice` and of ServiceAccounts, watches excepted. */
-  auditLog(): AuditEntry[];
   stop(): Promise<void>;
 }
 
@@ -96,54 +93,31 @@ async function startComponents(options: SandboxOptions, cleanups: Cleanup[]): Pr
   cleanups.push(() => supervisor.stop());
 
   const plane = new ControlPlane(supervisor, options.tools);
-  const { kubeconfig, controllerKubeconfig, auditLogPath } = await plane.startApiServer(await plane.startEtcd());
+  const etcdUrl = await plane.startEtcd();
+  const [kubeconfig, controllerKubeconfig] = await plane.startApiServer(etcdUrl, options.apiServerFlags?.(supervisor));
   const client = connect({ kubeconfig, fieldManager: 'sandbox' });
-  const kubelet = new Kubelet(client, network, supervisor.log.bind(supervisor, 'kubelet'), options.ignoresPod);
+  const kubelet = new Kubelet(client, network, supervisor.log.bind(supervisor, 'kubelet'), options.serverFor);
   const relay = new Relay(new Transport(new KubeconfigFiles([kubeconfig]).load()), network);
   // Cleanups run in reverse, so the client closes before the kubelet stops and no request holds that up.
   cleanups.push(() => kubelet.stop(), client.close.bind(client), relay.close.bind(relay));
 
   const proxyPort = await freePort();
   const proxyMetricsPort = await freePort();
-  await Promise.all(withStandIns(options.crds).map((crd) => applyObjects(client, [crd])));
+  const crdsByName = new Map([...STAND_IN_CRDS, ...options.crds].map((crd) => [crd.metadata.name, crd]));
+  await Promise.all([...crdsByName.values()].map((crd) => applyObjects(client, [crd])));
   await applyObjects(client, [CONTROLLER_BINDING, READINESS_SERVICE, ...gatewayObjects(proxyPort)]);
-  const providers = traefikProviders(await relay.listen(), options.crds);
+  const endpoint = await relay.listen();
+  const providerNames = ['kubernetesGateway', 'kubernetesIngressNGINX', ...(options.proxyProviders ?? [])];
+  const providers = Object.fromEntries(providerNames.map((name) => [name, { endpoint }]));
   await Promise.all([
     kubelet.start(),
-    plane.startControllerManager(kubeconfig, () => hasEndpointSlice(client)),
-    plane.startTraefik(proxyPort, proxyMetricsPort, providers, () => gatewayIsProgrammed(client)),
+    until('its controllers', () => hasEndpointSlice(client), plane.startControllerManager(kubeconfig)),
+    until('the Gateway', () => gatewayIsProgrammed(client), plane.startTraefik(proxyPort, proxyMetricsPort, providers)),
   ]);
-  relay.setLag(options.proxyLagMs);
-  if (options.withoutProxy) await plane.stopTraefik();
+  relay.delay = options.delayEvent;
 
-  return {
-    client,
-    kubeconfig,
-    controllerKubeconfig,
-    directory: supervisor.directory,
-    proxyPort,
-    proxyMetricsPort,
-    network,
-    setProxyLag: relay.setLag.bind(relay),
-    apply: (objects, applyOptions) => applyObjects(client, objects, applyOptions),
-    spawn: (name, command, args, env) => supervisor.spawn(name, command, args, { env }),
-    restartControlPlane: (outage) => plane.restart(kubeconfig, outage),
-    auditLog: () => readAuditLog(auditLogPath),
-  };
-}
-
-/** Traefik serves its own kinds only if the caller has brought their CRDs. */
-function traefikProviders(endpoint: string, crds: KubeObject[]): object {
-  const ownKinds = crds.some(({ metadata }) => metadata.name.endsWith('.traefik.io'));
-  return {
-    kubernetesGateway: { endpoint },
-    kubernetesIngressNGINX: { endpoint },
-    kubernetesCRD: ownKinds ? { endpoint } : undefined,
-  };
-}
-
-function withStandIns(crds: KubeObject[]): KubeObject[] {
-  return [...new Map([...STAND_IN_CRDS, ...crds].map((crd) => [crd.metadata.name, crd])).values()];
+  const apply = applyObjects.bind(undefined, client);
+  return { client, kubeconfig, controllerKubeconfig, supervisor, proxyPort, proxyMetricsPort, network, apply };
 }
 
 async function hasEndpointSlice(client: KubeClient): Promise<boolean> {

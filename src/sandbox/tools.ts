@@ -20,16 +20,16 @@ const CLUSTER_TOOLS = {
   packages: ['kubernetes-server=1.34.3', 'kubernetes-client=1.34.3', 'etcd=3.4.16', 'traefik=3.7.1'],
 };
 
-export const HELM: ToolSet<'helm'> = { programs: ['helm'], packages: ['kubernetes-helm=4.2.0'] };
-
 export const PROMETHEUS: ToolSet<'prometheus'> = { programs: ['prometheus'], packages: ['prometheus=2.34.0'] };
 
 /** The absolute path of each program. */
 export type Tools = Record<(typeof CLUSTER_TOOLS.programs)[number], string>;
 
+type Progress = (line: string) => void;
+
 export class ToolsUnavailable extends Error {}
 
-export async function findTools(progress: (line: string) => void): Promise<Tools> {
+export async function findTools(progress: Progress): Promise<Tools> {
   const tools = await findToolSet(CLUSTER_TOOLS, progress);
   // The kubectl on PATH may be of another version, or a cloud SDK's wrapper.
   return { ...tools, kubectl: locate('kubectl', [dirname(tools['kube-apiserver'])]) ?? tools.kubectl };
@@ -38,7 +38,7 @@ export async function findTools(progress: (line: string) => void): Promise<Tools
 /** Looks in SLUICE_TOOLS, on PATH and in the cache, in that order, and fills the cache if a program is missing. */
 export async function findToolSet<Program extends string>(
   { programs, packages, ignorePath }: ToolSet<Program>,
-  progress: (line: string) => void,
+  progress: Progress,
 ): Promise<Record<Program, string>> {
   const { SLUICE_TOOLS, PATH = '', XDG_CACHE_HOME } = process.env;
   const path = PATH.split(delimiter).filter((directory) => directory !== '');
@@ -77,22 +77,17 @@ function isExecutable(path: string): boolean {
 }
 
 /** Installs beside the prefix and renames, so that the prefix is either whole or absent. */
-async function install(
-  packages: string[],
-  prefix: string,
-  path: string[],
-  progress: (line: string) => void,
-): Promise<void> {
+async function install(packages: string[], prefix: string, path: string[], progress: Progress): Promise<void> {
   const installer = INSTALLERS.map((name) => locate(name, path)).find((found) => found !== undefined);
   if (installer === undefined) throw new Error(`none of ${INSTALLERS.join(', ')} is on PATH`);
   progress(`Installing ${packages.join(', ')} from conda-forge into ${dirname(prefix)}`);
   await mkdir(dirname(prefix), { recursive: true });
   const supervisor = new Supervisor(await mkdtemp(join(dirname(prefix), 'installing-')));
   try {
-    const staged = join(supervisor.directory, 'prefix');
+    const staged = supervisor.path('prefix');
     const args = ['create', '--yes', '--prefix', staged, '--override-channels', '--channel', 'conda-forge'];
     // Each install has its own package cache, so that an interrupted or concurrent one cannot damage it.
-    const env = { ...process.env, CONDA_PKGS_DIRS: join(supervisor.directory, 'packages') };
+    const env = { ...process.env, CONDA_PKGS_DIRS: supervisor.path('packages') };
     const run = supervisor.spawn('installer', installer, [...args, ...packages], { env });
     run.onLine((line) => {
       if (line.trim() !== '') progress(line);

@@ -21,7 +21,7 @@ export class HeapScale {
     const { controller } = this.rig;
     let written = false;
     controller.onLine((line) => (written ||= line === WRITTEN));
-    process.kill(controller.pid, 'SIGUSR2');
+    process.kill(controller.child.pid, 'SIGUSR2');
     await until('its heap snapshot', () => written, controller);
     const { snapshot, nodes } = JSON.parse(readFileSync(this.path, 'utf8'));
     const { node_fields: fields, node_types: types } = snapshot.meta;

@@ -4,9 +4,9 @@ import { ROLLOUTS } from '../../src/core/api/rollout.js';
 import { DEPLOYMENTS, HTTP_ROUTES, NAMESPACES, SERVICES } from '../../src/core/objects/kinds.js';
 import { Informer } from '../../src/kube/informer.js';
 import { freePort } from '../../src/sandbox/ports.js';
-import { startSandbox } from '../../src/sandbox/sandbox.js';
 import { findTools } from '../../src/sandbox/tools.js';
 import { sample } from '../support/sample.js';
+import { startTestSandbox } from '../support/sandbox/start.js';
 
 const TYPES = { deployment: DEPLOYMENTS, service: SERVICES, route: HTTP_ROUTES, rollout: ROLLOUTS };
 const PATIENCE_MS = 20 * 60_000;
@@ -67,7 +67,7 @@ export class Rig {
     const crds = readdirSync(folder).flatMap((file) =>
       parseAllDocuments(readFileSync(`${folder}/${file}`, 'utf8')).map((each) => each.toJS()),
     );
-    this.sandbox = await startSandbox({ tools: await findTools(console.error), crds, proxyLagMs: 0, withoutProxy });
+    this.sandbox = await startTestSandbox({ tools: await findTools(console.error), crds, proxyLagMs: 0, withoutProxy });
     this.client = this.sandbox.client;
     this.ports = { webhook: await freePort(), metrics: await freePort(), health: await freePort() };
     const light = ({ metadata, spec, status }) => ({
@@ -119,11 +119,11 @@ export class Rig {
   }
 
   get peakMiB() {
-    return Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${this.controller.pid}/status`, 'utf8'))[1]) / 1024;
+    return Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${this.controller.child.pid}/status`, 'utf8'))[1]) / 1024;
   }
 
   /** The CPU seconds that a process has used. */
-  cpuSeconds(pid = this.controller.pid) {
+  cpuSeconds(pid = this.controller.child.pid) {
     const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ');
     return (Number(fields[11]) + Number(fields[12])) / TICKS_PER_SECOND;
   }
@@ -132,7 +132,7 @@ export class Rig {
   cpuByProgram() {
     const children = readFileSync(`/proc/${process.pid}/task/${process.pid}/children`, 'utf8').trim().split(' ');
     const nameOf = (pid) =>
-      Number(pid) === this.controller.pid ? 'controller' : readFileSync(`/proc/${pid}/comm`, 'utf8').trim();
+      Number(pid) === this.controller.child.pid ? 'controller' : readFileSync(`/proc/${pid}/comm`, 'utf8').trim();
     return Object.fromEntries([
       ...children.map((pid) => [nameOf(pid), this.cpuSeconds(pid)]).filter(([name]) => name !== WATCHDOG),
       ['pods and harness', this.cpuSeconds(process.pid)],

@@ -2,6 +2,7 @@ import { X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
 import { connect } from 'node:tls';
 import { expect } from 'chai';
+import { HELM } from '../../config/generate/helm.js';
 import { AUTHORITY_SECRET, SECRETS } from '../../src/controller/admission/authority.js';
 import { createAuthority, issueServingCertificate } from '../../src/controller/admission/certificates.js';
 import {
@@ -12,7 +13,6 @@ import {
 } from '../../src/controller/admission/webhooks.js';
 import { PODS } from '../../src/core/objects/kinds.js';
 import { CLI } from '../../src/sandbox/sluice.js';
-import { HELM } from '../../src/sandbox/tools.js';
 import { until } from '../../src/sandbox/until.js';
 import { NAMESPACE, run } from '../support/cluster.js';
 import { expectFullPeriod, finalisationTimes } from '../support/finalisation.js';
@@ -214,10 +214,10 @@ describe('the chart, installed', function () {
     };
 
     const killed = await interrupt('RestoreStableService', (pod) => pod.process.kill('SIGKILL'));
-    const stopped = await interrupt('FinalisingStepRouteTrafficToStable', (pod) => pod.process.signal('SIGSTOP'));
+    const stopped = await interrupt('FinalisingStepRouteTrafficToStable', (pod) => void pod.process.kill('SIGSTOP'));
     expect(stopped.next.pod).not.to.equal(stopped.old);
     // It wakes with its grace period long over, and with the next write due.
-    stopped.old.process.signal('SIGCONT');
+    void stopped.old.process.kill('SIGCONT');
     const ended = await interrupt('RemoveCanaryService', (pod) => cluster.client.delete(PODS, pod.pod.metadata));
     await app.ended('Promoted');
     await app.expectClean('v2');

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { parse, parseAllDocuments } from 'yaml';
-import { HELM } from '../../src/sandbox/tools.js';
+import { HELM } from '../../config/generate/helm.js';
 import { CHART, runHelm } from '../support/install/helm.js';
 import { requireToolSet } from '../support/sandbox.js';
 

@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { HELM } from '../../config/generate/helm.js';
 import { KRUISE_CONFIGURATION, MUTATING, VALIDATING } from '../../src/controller/admission/webhooks.js';
 import { CRDS, ROLLOUT_CRD } from '../../src/core/api/crd.js';
 import { ROLLOUTS } from '../../src/core/api/rollout.js';
@@ -7,7 +8,6 @@ import { DEPLOYMENTS } from '../../src/core/objects/kinds.js';
 import { CONFIG_MAPS, SCRIPTS_CONFIG_MAP } from '../../src/core/traffic/scripts.js';
 import { standIn } from '../../src/sandbox/gateway-api.js';
 import { CLI } from '../../src/sandbox/sluice.js';
-import { HELM } from '../../src/sandbox/tools.js';
 import { until } from '../../src/sandbox/until.js';
 import { NAMESPACE, run } from '../support/cluster.js';
 import { upstreamCrds } from '../support/crds.js';

@@ -2,10 +2,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { filesFromChart, filesFromCode } from '../../config/generate/files.js';
+import { HELM } from '../../config/generate/helm.js';
 import { PERMISSIONS } from '../../config/generate/permissions.js';
 import { ROOT } from '../../config/generate/root.js';
 import { WATCHED_TYPES } from '../../src/core/reconcile/relations.js';
-import { HELM } from '../../src/sandbox/tools.js';
 import { requireToolSet } from '../support/sandbox.js';
 
 const stale = (files) => Object.keys(files).filter((path) => readFileSync(join(ROOT, path), 'utf8') !== files[path]);

@@ -7,7 +7,6 @@ import { BUILT_IN_PRESETS } from '../../src/core/analysis/presets.js';
 import { filledIn } from '../../src/core/analysis/reading.js';
 import { SERVICES } from '../../src/core/objects/kinds.js';
 import { freePort } from '../../src/sandbox/ports.js';
-import { SandboxPrometheus } from '../../src/sandbox/prometheus.js';
 import { readConfig } from '../../src/sandbox/sluice.js';
 import { PROMETHEUS } from '../../src/sandbox/tools.js';
 import { until } from '../../src/sandbox/until.js';
@@ -18,6 +17,7 @@ import { mockProxyMetrics } from '../support/proxy-metrics.js';
 import { Receiver } from '../support/receiver.js';
 import { strategyIn } from '../support/sample.js';
 import { requireToolSet, requireTools } from '../support/sandbox.js';
+import { restartablePrometheus } from '../support/sandbox/restartable.js';
 
 const SAMPLE = strategyIn(readConfig('samples/analysis.yaml').at(-1)).analysis;
 const STEP = { replicas: 1, traffic: '50%' };
@@ -39,7 +39,7 @@ describe('analysis, hooks and notifications, with a real Prometheus', function (
   before(async function () {
     const toolSet = await requireToolSet(this, PROMETHEUS);
     await cluster.startEmpty(await requireTools(this));
-    prometheus = await SandboxPrometheus.start(cluster.sandbox, toolSet.prometheus);
+    prometheus = await restartablePrometheus(cluster.sandbox, toolSet.prometheus);
     receivers.push((chat = await Receiver.start()));
     chat.answer = ({ path }) => (path === '/dead' ? undefined : [200]);
     await cluster.startController([`--prometheus-url=${prometheus.url}`, `--allowed-hosts=127.0.0.1:${chat.port}`]);

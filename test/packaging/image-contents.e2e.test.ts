@@ -54,7 +54,7 @@ describe("the image's contents, against a cluster", function () {
     const metadata = { namespace: NAMESPACE, name: 'sluice' };
     await sandbox.apply([{ ...deployment, metadata, spec: { ...deployment.spec, replicas: 0 } }]);
     expect((await sluice('retire')).stderr).to.include('releases are in flight');
-    controller.signal('SIGTERM');
+    await controller.kill('SIGTERM');
     expect(await controller.exited).to.include({ code: 0 });
   });
 });

@@ -112,7 +112,7 @@ describe('the image', function () {
     await app.pausedAt(1);
 
     // As a container runtime would: to the entry point's own process, which is the last of buildah's descendants.
-    let pid = container.pid;
+    let pid = container.child.pid;
     for (let child = pid; child; child = await succeed('ps', ['-o', 'pid=', '--ppid', `${pid}`]).catch(() => ''))
       pid = Number(child);
     process.kill(pid, 'SIGTERM');

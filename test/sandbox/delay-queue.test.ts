@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { DelayQueue } from '../../src/sandbox/delay-queue.js';
+import { DelayQueue } from '../support/sandbox/delay-queue.js';
 
 describe('DelayQueue', () => {
   it('keeps the order when the lag drops', () => {

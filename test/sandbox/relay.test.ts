@@ -4,6 +4,7 @@ import { expect } from 'chai';
 import { loopbackOf, PodNetwork } from '../../src/sandbox/pod-network.js';
 import { Relay } from '../../src/sandbox/relay.js';
 import { MockApi, page } from '../kube/mock-api.js';
+import { DelayQueue } from '../support/sandbox/delay-queue.js';
 
 describe('Relay', () => {
   const SLICES = '/apis/discovery.k8s.io/v1/endpointslices';
@@ -98,7 +99,9 @@ describe('Relay', () => {
   });
 
   it('delays watch events', async () => {
-    relay.setLag(200);
+    const events = new DelayQueue();
+    events.setLag(200);
+    relay.delay = (deliver) => events.push(deliver);
     const { upstream, next } = await watch('/api/v1/namespaces');
     const began = performance.now();
     upstream.emit('ADDED', { n: 1 });

@@ -7,10 +7,10 @@ import { DEPLOYMENTS, HTTP_ROUTES, PODS } from '../../src/core/objects/kinds.js'
 import { isReady } from '../../src/core/objects/pods.js';
 import { connect } from '../../src/kube/connect.js';
 import { startLoad } from '../../src/sandbox/load.js';
-import { type Sandbox, startSandbox } from '../../src/sandbox/sandbox.js';
 import type { Tools } from '../../src/sandbox/tools.js';
 import { until } from '../../src/sandbox/until.js';
 import { requireTools } from '../support/sandbox.js';
+import { startTestSandbox } from '../support/sandbox/start.js';
 
 function application(name: string, tag: string, { preStopSeconds = 0, annotations = {} } = {}) {
   const metadata = { name };
@@ -51,11 +51,11 @@ function processesUsing(directory: string) {
 describe('the sandbox', function () {
   this.timeout(90_000);
   let tools: Tools;
-  let sandbox: Sandbox;
+  let sandbox;
 
   before(async function () {
     tools = await requireTools(this);
-    sandbox = await startSandbox({ tools, crds: [], proxyLagMs: 1000 });
+    sandbox = await startTestSandbox({ tools, crds: [], proxyLagMs: 1000 });
   });
 
   after(() => sandbox?.stop());
@@ -152,9 +152,11 @@ describe('the sandbox', function () {
 
   it('quotes the log of a program that dies at start', async () => {
     // Node refuses etcd's flags, and says so.
-    const error = await startSandbox({ tools: { ...tools, etcd: process.execPath }, crds: [], proxyLagMs: 0 }).catch(
-      (e) => e,
-    );
+    const error = await startTestSandbox({
+      tools: { ...tools, etcd: process.execPath },
+      crds: [],
+      proxyLagMs: 0,
+    }).catch((e) => e);
     expect(error.message).to.contain('etcd exited with').and.contain('bad option: --data-dir');
   });
 
@@ -170,8 +172,8 @@ describe('the sandbox', function () {
   for (const signal of ['SIGINT', 'SIGKILL'] as const) {
     it(`leaves nothing behind when a sandbox's process group gets ${signal}`, async () => {
       const script = `
-        import { startSandbox } from '${new URL('../../src/sandbox/sandbox.ts', import.meta.url)}';
-        const sandbox = await startSandbox({ tools: ${JSON.stringify(tools)}, crds: [], proxyLagMs: 0 });
+        import { startTestSandbox } from '${new URL('../support/sandbox/start.ts', import.meta.url)}';
+        const sandbox = await startTestSandbox({ tools: ${JSON.stringify(tools)}, crds: [], proxyLagMs: 0 });
         sandbox.spawn('guest', process.execPath, ['-e', 'setInterval(() => {}, 1000)', sandbox.directory]);
         console.log(sandbox.directory);
         process.stdin.resume().on('end', () => process.exit());`;

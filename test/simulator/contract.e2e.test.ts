@@ -1,14 +1,14 @@
-import { startSandbox } from '../../src/sandbox/sandbox.js';
 import { readConfig } from '../../src/sandbox/sluice.js';
 import { until } from '../../src/sandbox/until.js';
 import { requireTools } from '../support/sandbox.js';
+import { startTestSandbox } from '../support/sandbox/start.js';
 import { describeContract } from './api-server-contract.js';
 
 describe('contract: a real control plane', function () {
   this.timeout(90_000);
   let sandbox;
   before(async function () {
-    sandbox = await startSandbox({
+    sandbox = await startTestSandbox({
       tools: await requireTools(this),
       crds: readConfig('crd/rollouts.yaml'),
       proxyLagMs: 0,

@@ -4,11 +4,12 @@ import { promisify } from 'node:util';
 import PQueue from 'p-queue';
 import { parse, stringify } from 'yaml';
 import { NAMESPACES } from '../../src/core/objects/kinds.js';
-import { startSandbox } from '../../src/sandbox/sandbox.js';
-import { readConfig, SandboxController } from '../../src/sandbox/sluice.js';
+import { CLI, readConfig } from '../../src/sandbox/sluice.js';
 import { App } from './app.js';
 import { crdsOf } from './crds.js';
 import { requireTools } from './sandbox.js';
+import { restartableController } from './sandbox/restartable.js';
+import { startTestSandbox } from './sandbox/start.js';
 
 export const NAMESPACE = 'sluice-system';
 /** How late the proxy learns of changes. */
@@ -38,7 +39,7 @@ export class TestCluster {
   appCount = 0;
 
   /** `build` is the module that gives the controller and its manifests. Another checkout's runs another version. */
-  constructor({ crds = [], build = { readConfig, SandboxController } } = {}) {
+  constructor({ crds = [], build = { CLI, readConfig } } = {}) {
     this.crds = crds;
     this.build = build;
   }
@@ -52,7 +53,7 @@ export class TestCluster {
   /** Starts the cluster without the controller. */
   async startEmpty(tools) {
     this.tools = tools;
-    this.sandbox = await startSandbox({
+    this.sandbox = await startTestSandbox({
       tools,
       crds: [...this.build.readConfig('crd/rollouts.yaml'), ...crdsOf('gateway-api'), ...this.crds],
       proxyLagMs: LAG_MS,
@@ -70,7 +71,7 @@ export class TestCluster {
     const config = parse(readFileSync(this.sandbox.controllerKubeconfig, 'utf8'));
     config.users[0].user.token = await this.tokenOf(NAMESPACE, 'sluice');
     writeFileSync(this.sandbox.controllerKubeconfig, stringify(config));
-    this.controller = await this.build.SandboxController.start(this.sandbox, (line) => this.logs.push(line), flags);
+    this.controller = await restartableController(this.sandbox, (line) => this.logs.push(line), flags, this.build.CLI);
   }
 
   async tokenOf(namespace, serviceAccount, flags = []) {

@@ -1,9 +1,10 @@
 import { ROLLOUTS } from '../../core/api/rollout.js';
 import { isRollout } from '../../core/reconcile/relations.js';
 import { startLoad } from '../../sandbox/load.js';
-import { SandboxPrometheus } from '../../sandbox/prometheus.js';
+import { freePort } from '../../sandbox/ports.js';
+import { startPrometheus } from '../../sandbox/prometheus.js';
 import { startSandbox, type Sandbox } from '../../sandbox/sandbox.js';
-import { readConfig, SandboxController, type LogLine } from '../../sandbox/sluice.js';
+import { readConfig, startController, type LogLine } from '../../sandbox/sluice.js';
 import { findToolSet, findTools, PROMETHEUS, ToolsUnavailable, type Tools } from '../../sandbox/tools.js';
 import { until } from '../../sandbox/until.js';
 import type { Dashboard } from '../dashboard/server.js';
@@ -76,14 +77,15 @@ export async function runDemo({ keep }: { keep?: boolean }): Promise<boolean> {
   });
   if (!tools) return runOnSimulator(screen, sampleObjects(), PROXY_LAG_MS / 1000);
   screen.line(`Starting etcd, the Kubernetes control plane, and Traefik ${PROXY_LAG_MS / 1000}s behind it`);
-  const sandbox = await startSandbox({ tools, crds: readConfig('crd/rollouts.yaml'), proxyLagMs: PROXY_LAG_MS });
+  const delayEvent = (deliver: () => void): void => void setTimeout(deliver, PROXY_LAG_MS).unref();
+  const sandbox = await startSandbox({ tools, crds: readConfig('crd/rollouts.yaml'), delayEvent });
   let dashboard: Dashboard | undefined;
   try {
     screen.line('Starting Prometheus and the controller, and applying a sample with a Rollout');
-    const prometheus = await SandboxPrometheus.start(sandbox, tools.prometheus);
-    const controller = await SandboxController.start(sandbox, printLogLine.bind(undefined, screen), [
-      `--prometheus-url=${prometheus.url}`,
-    ]);
+    const prometheusUrl = `http://127.0.0.1:${await freePort()}`;
+    await startPrometheus(sandbox, tools.prometheus, prometheusUrl);
+    const ports = { webhook: await freePort(), metrics: await freePort(), health: await freePort() };
+    await startController(sandbox, ports, printLogLine.bind(undefined, screen), [`--prometheus-url=${prometheusUrl}`]);
     if (keep) dashboard = await serveDashboard(sandbox, screen);
     const lossless = await runReleases(sandbox, screen);
     if (dashboard) {
@@ -92,7 +94,7 @@ export async function runDemo({ keep }: { keep?: boolean }): Promise<boolean> {
       printAccessInstructions(screen, sandbox, {
         kubectl: tools.kubectl,
         dashboard,
-        metricsPort: controller.ports.metrics,
+        metricsPort: ports.metrics,
       });
       // Wait for Ctrl-C, which ends this process. The sandbox's watchdog then cleans up.
       await new Promise<never>(() => undefined);

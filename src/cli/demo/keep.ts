@@ -14,7 +14,7 @@ export async function serveDashboard({ client }: Sandbox, screen: Screen): Promi
 }
 
 /** Writes a file that puts `sluice`, its plugin and the sandbox's kubectl on a shell's PATH, with no install. */
-function writeShellSetup({ directory, kubeconfig, proxyPort }: Sandbox, kubectl: string): string {
+function writeShellSetup({ supervisor: { directory }, kubeconfig, proxyPort }: Sandbox, kubectl: string): string {
   const [bin, file] = [join(directory, 'bin'), join(directory, 'env')];
   mkdirSync(bin);
   symlinkSync(kubectl, join(bin, 'kubectl'));

@@ -1,9 +1,9 @@
 import { expect } from 'chai';
 import { LEASES } from '../../../src/kube/lease-lock.js';
-import { startSandbox } from '../../../src/sandbox/sandbox.js';
 import { readConfig } from '../../../src/sandbox/sluice.js';
 import { until } from '../../../src/sandbox/until.js';
 import { LAG_MS, NAMESPACE, TestCluster } from '../cluster.js';
+import { startTestSandbox } from '../sandbox/start.js';
 import { CHART, runHelm } from './helm.js';
 import { isSluicePod, ProcessNode } from './process-node.js';
 
@@ -34,7 +34,7 @@ const STAND_INS = [
 export class ChartCluster extends TestCluster {
   async start(tools) {
     this.tools = tools;
-    this.sandbox = await startSandbox({ tools, crds: STAND_INS, proxyLagMs: LAG_MS, ignoresPod: isSluicePod });
+    this.sandbox = await startTestSandbox({ tools, crds: STAND_INS, proxyLagMs: LAG_MS, ignoresPod: isSluicePod });
     this.client = this.sandbox.client;
     await this.sandbox.apply(readConfig('install/sluice.yaml').filter(({ kind }) => kind === 'Namespace'));
     this.node = new ProcessNode(this, NAMESPACE);

@@ -56,7 +56,7 @@ export class ProcessPod {
   }
 
   terminate() {
-    if (!this.stopping) this.process?.signal('SIGTERM');
+    if (!this.stopping) void this.process?.kill('SIGTERM');
     this.stopping = true;
   }
 
@@ -69,7 +69,7 @@ export class ProcessPod {
   }
 
   async #report(ready) {
-    if (ready !== this.ready) await this.#patch(statusPatch(this.pod, this.address, { kind: 'running', ready }));
+    if (ready !== this.ready) await this.#patch(statusPatch(this.pod, this.address, { ready }));
     this.ready = ready;
   }
 

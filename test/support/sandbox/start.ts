@@ -1,0 +1,67 @@
+import { CONTROLLER_USER, untilElected, untilServing } from '../../../src/sandbox/control-plane.js';
+import { PodServer } from '../../../src/sandbox/pod-server.js';
+import { startSandbox } from '../../../src/sandbox/sandbox.js';
+import { auditPolicy, readAuditLog } from './audit.js';
+import { DelayQueue } from './delay-queue.js';
+import { GrpcPodServer } from './grpc-pod-server.js';
+
+const AUDIT_LOG = 'audit.log';
+
+function auditFlags(supervisor) {
+  return {
+    'audit-policy-file': supervisor.write('audit-policy.json', JSON.stringify(auditPolicy(CONTROLLER_USER))),
+    'audit-log-path': supervisor.write(AUDIT_LOG, ''),
+    'audit-log-maxsize': 10_000,
+  };
+}
+
+function serverFor(pod) {
+  return pod.spec.containers[0].ports?.[0]?.name === 'grpc' ? new GrpcPodServer(pod) : new PodServer(pod);
+}
+
+function running(supervisor, program) {
+  return [...supervisor.live].find(({ name }) => name === program);
+}
+
+/** Takes the API server and etcd down, and brings them back with their data and ports once `outage` resolves. */
+async function restartControlPlane({ supervisor, kubeconfig }, outage) {
+  const { directory } = supervisor;
+  const respawn = ({ name, child }) =>
+    supervisor.spawn(name, child.spawnfile, child.spawnargs.slice(1), { cwd: directory, env: { HOME: directory } });
+  const [apiServer, etcd] = [running(supervisor, 'kube-apiserver'), running(supervisor, 'etcd')];
+  await apiServer.kill('SIGKILL');
+  await etcd.kill('SIGTERM');
+  await outage();
+  await untilElected(respawn(etcd));
+  await untilServing(respawn(apiServer), kubeconfig);
+}
+
+/**
+ * A sandbox with what only tests need: an audit log, gRPC pods, a lag that can change and outages.
+ * `ignoresPod` selects the pods that the caller runs itself. `withoutProxy` stops Traefik once the sandbox is up, for
+ * benchmarks with more routes than it can follow.
+ */
+export async function startTestSandbox({ tools, crds, proxyLagMs, withoutProxy = false, ignoresPod = () => false }) {
+  const events = new DelayQueue();
+  events.setLag(proxyLagMs);
+  const sandbox = await startSandbox({
+    tools,
+    crds,
+    delayEvent: (deliver) => events.push(deliver),
+    apiServerFlags: auditFlags,
+    // Traefik can serve its own kinds only if their CRDs are there.
+    proxyProviders: crds.some(({ metadata }) => metadata.name.endsWith('.traefik.io')) ? ['kubernetesCRD'] : [],
+    serverFor: (pod) => (ignoresPod(pod) ? undefined : serverFor(pod)),
+  });
+  const { supervisor } = sandbox;
+  if (withoutProxy) await running(supervisor, 'traefik').kill('SIGKILL');
+  return {
+    ...sandbox,
+    directory: supervisor.directory,
+    setProxyLag: (ms) => events.setLag(ms),
+    spawn: (name, command, args, env) => supervisor.spawn(name, command, args, { env }),
+    restartControlPlane: (outage) => restartControlPlane(sandbox, outage),
+    /** The completed requests of the user `sluice` and of ServiceAccounts, watches excepted. */
+    auditLog: () => readAuditLog(supervisor.path(AUDIT_LOG)),
+  };
+}
