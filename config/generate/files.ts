@@ -3,7 +3,7 @@ import { devNull } from 'node:os';
 import { parseAllDocuments } from 'yaml';
 import { toYaml } from '../../src/cli/common/yaml.js';
 import { webhooksByKind } from '../../src/controller/admission/webhooks.js';
-import { allCrds } from '../../src/core/api/all-crds.js';
+import { allCrds } from '../../src/core/api/crd.js';
 import type { KubeObject } from '../../src/core/objects/object.js';
 import { alertRules } from './alerts.js';
 import { fleetDashboard, releaseDashboard } from './dashboards.js';

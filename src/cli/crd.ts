@@ -5,7 +5,7 @@ export function addCrdCommand(program: Command): void {
     .command('crd')
     .description('print the CRDs')
     .action(async () => {
-      const { allCrds } = await import('../core/api/all-crds.js');
+      const { allCrds } = await import('../core/api/crd.js');
       const { toYaml } = await import('./common/yaml.js');
       process.stdout.write(
         `# Generated from src/core/api by "npm run generate".\n${allCrds().map(toYaml).join('---\n')}`,

@@ -1,8 +1,7 @@
 import { PROBE_ANSWER, probeIn } from '../../controller/admission/review.js';
 import { KRUISE_CONFIGURATION, MUTATING } from '../../controller/admission/webhooks.js';
 import { LEASE_NAME } from '../../controller/options.js';
-import { allCrds } from '../../core/api/all-crds.js';
-import { CRDS, type Crd } from '../../core/api/crd.js';
+import { allCrds, CRDS, type Crd } from '../../core/api/crd.js';
 import { ROLLOUTS } from '../../core/api/rollout.js';
 import { ApiError } from '../../core/objects/api-error.js';
 import { LEASES } from '../../kube/lease-lock.js';

@@ -1,7 +1,6 @@
 import { applyWebhooks, registerWebhooks } from '../../controller/admission/registration.js';
 import { KRUISE_CONFIGURATION, MUTATING, VALIDATING } from '../../controller/admission/webhooks.js';
-import { allCrds } from '../../core/api/all-crds.js';
-import { CRDS, type Crd } from '../../core/api/crd.js';
+import { allCrds, CRDS, type Crd } from '../../core/api/crd.js';
 import { STABLE_REVISION } from '../../core/api/keys.js';
 import { ROLLOUTS, type Rollout } from '../../core/api/rollout.js';
 import { workloadTypeOf } from '../../core/api/workload-kinds.js';

@@ -1,19 +1,16 @@
 import * as z from 'zod';
 
-const name = z
-  .string()
-  .max(63)
-  .regex(/^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/);
+const DNS_LABEL = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/;
+
+export const shortName = z.string().max(63).regex(DNS_LABEL);
+export const time = z.string().meta({ format: 'date-time' });
 const promQl = z.string().min(1).max(2048);
-const time = z.string().meta({ format: 'date-time' });
+const selectors = z.object({ requests: promQl, errors: promQl });
 
 const comparison = z.object({
   requests: promQl.optional().describe('A selector of counters, filled in once for each side.'),
   errors: promQl.optional().describe('The same, for those requests that failed.'),
-  stable: z
-    .object({ requests: promQl, errors: promQl })
-    .optional()
-    .describe('Selectors for the stable side, if placeholders cannot tell the sides apart.'),
+  stable: selectors.optional().describe('Selectors for the stable side, if placeholders cannot tell the sides apart.'),
   minRequests: z.int32().min(1).optional().describe('Canary requests that each step needs. Default 200.'),
   toleratedRatio: z.number().min(1).max(100).optional().describe('Of canary to stable error rate. Default 1.5.'),
   maxErrorRate: z.number().min(0).max(1).optional().describe("A ceiling on the canary's, whatever stable does."),
@@ -29,8 +26,8 @@ const criteria = z.object({
 });
 
 const check = criteria.extend({
-  name: name.optional().describe("Default: the preset's."),
-  preset: name.optional().describe('Gives the fields that this check leaves out.'),
+  name: shortName.optional().describe("Default: the preset's."),
+  preset: shortName.optional().describe('Gives the fields that this check leaves out.'),
 });
 
 export const analysisSchema = z.object({
@@ -40,7 +37,7 @@ export const analysisSchema = z.object({
 });
 
 /** An administrator's file. No API server prunes it, so unknown fields are refused here. */
-export const presetsSchema = z.record(name, criteria.extend({ compare: comparison.strict().optional() }).strict());
+export const presetsSchema = z.record(shortName, criteria.extend({ compare: comparison.strict().optional() }).strict());
 
 const counts = z.object({ requests: z.number(), errors: z.number() });
 

@@ -1,6 +1,10 @@
 import * as z from 'zod';
-import type { KubeObject, ResourceType } from '../objects/object.js';
+import { resourceType, type KubeObject, type ResourceType } from '../objects/object.js';
 import { GROUP, ROLLOUTS } from './rollout.js';
+import { specSchema } from './spec.js';
+import { statusSchema } from './status.js';
+import { TRAFFIC_ROUTINGS, trafficRoutingSchema } from './traffic-routing.js';
+import { alphaSchema, ROLLOUT_DESCRIPTION } from './v1alpha1/schema.js';
 
 export interface Conversion {
   strategy: 'None' | 'Webhook';
@@ -12,14 +16,14 @@ export interface Crd extends KubeObject {
   status?: { storedVersions?: string[] };
 }
 
-export const CRDS: ResourceType<Crd> = {
-  apiVersion: 'apiextensions.k8s.io/v1',
-  kind: 'CustomResourceDefinition',
-  plural: 'customresourcedefinitions',
-};
+export const CRDS = resourceType<Crd>(
+  'apiextensions.k8s.io/v1',
+  'CustomResourceDefinition',
+  'customresourcedefinitions',
+);
 export const ROLLOUT_CRD = { name: `${ROLLOUTS.plural}.${GROUP}` };
 
-export const ROLLOUT_COLUMNS = [
+const ROLLOUT_COLUMNS = [
   { name: 'STATUS', type: 'string', jsonPath: '.status.phase' },
   { name: 'CANARY_STEP', type: 'integer', jsonPath: '.status.currentStepIndex' },
   { name: 'CANARY_STATE', type: 'string', jsonPath: '.status.currentStepState' },
@@ -39,7 +43,7 @@ function structuralSchema(schema: z.ZodType): object {
 }
 
 /** The first version is the stored one. */
-export function crdFor({ kind, plural }: ResourceType, versions: Record<string, z.ZodType>, columns: object[]): Crd {
+function crdFor({ kind, plural }: ResourceType, versions: Record<string, z.ZodType>, columns: object[]): Crd {
   const spec = {
     group: GROUP,
     scope: 'Namespaced',
@@ -54,4 +58,22 @@ export function crdFor({ kind, plural }: ResourceType, versions: Record<string, 
     })),
   };
   return { apiVersion: CRDS.apiVersion, kind: CRDS.kind, metadata: { name: `${plural}.${GROUP}` }, spec };
+}
+
+/**
+ * Kruise's schema lets an object have no spec, and a v1alpha1 object that was stored unconverted has no workloadRef.
+ * With these defaults, validation can say what is missing.
+ */
+const lenientSpec = specSchema
+  .extend({ workloadRef: specSchema.shape.workloadRef.prefault({ apiVersion: '', kind: '', name: '' }) })
+  .prefault({ strategy: {} });
+
+/** Every CRD that Sluice serves. The controller adds the conversion webhook, since only it knows the address. */
+export function allCrds(): Crd[] {
+  const beta = z.object({ spec: lenientSpec, status: statusSchema.optional() }).describe(ROLLOUT_DESCRIPTION);
+  const columns = ROLLOUT_COLUMNS.filter(({ name }) => !name.startsWith('CANARY'));
+  return [
+    crdFor(ROLLOUTS, { v1beta1: beta, v1alpha1: alphaSchema }, ROLLOUT_COLUMNS),
+    crdFor(TRAFFIC_ROUTINGS, { v1alpha1: trafficRoutingSchema }, columns),
+  ];
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { omit, parseJson } from '../objects/json.js';
+import { omit, omitWhere, parseJson } from '../objects/json.js';
 import { memoized } from '../objects/memo.js';
 import { ownerReference } from '../objects/metadata.js';
 import { fitName } from '../objects/names.js';
@@ -17,13 +17,10 @@ const NOT_COPIED = [
   /^cloud\.google\.com\/neg-status$/,
 ];
 
-function copyable(record: Labels = {}): Labels {
-  return omit(record, ...Object.keys(record).filter((key) => NOT_COPIED.some((pattern) => pattern.test(key))));
-}
-
-/** Validation refuses our own keys, but an exit also writes for a Rollout that is invalid. */
-function withoutReserved(record: Labels = {}): Labels {
-  return omit(record, ...Object.keys(record).filter(isReservedKey));
+/** Validation refuses our own keys in `canaryMetadata`, but an exit also writes for a Rollout that is invalid. */
+export function copiedMetadata(map: 'labels' | 'annotations', { metadata }: KubeObject, routing?: RoutingSpec): Labels {
+  const copied = omitWhere(metadata[map], (key) => NOT_COPIED.some((pattern) => pattern.test(key)));
+  return { ...copied, ...omitWhere(routing?.canaryMetadata?.[map], isReservedKey) };
 }
 
 export function ownerLabel(rolloutName: string): Labels {
@@ -57,26 +54,15 @@ export function originOf({ metadata: { annotations } }: { metadata: ObjectMeta }
   return annotations && originIn(annotations);
 }
 
-export function copiedAnnotations({ metadata }: KubeObject, routing?: RoutingSpec): Labels {
-  return { ...copyable(metadata.annotations), ...withoutReserved(routing?.canaryMetadata?.annotations) };
-}
-
 /** Metadata for an object that Sluice derives from one of the user's. */
 export function derivedMetadata(
   rollout: Rollout,
   original: KubeObject,
   name: string,
-  {
-    routing,
-    weight,
-    annotations = copiedAnnotations(original, routing),
-  }: Pick<Origin, 'routing' | 'weight'> & { annotations?: Labels } = {},
+  options: Pick<Origin, 'routing' | 'weight'> & { annotations?: Labels } = {},
 ): ObjectMeta {
-  const labels = {
-    ...copyable(original.metadata.labels),
-    ...withoutReserved(routing?.canaryMetadata?.labels),
-    ...ownerLabel(rollout.metadata.name),
-  };
+  const { routing, weight, annotations = copiedMetadata('annotations', original, routing) } = options;
+  const labels = { ...copiedMetadata('labels', original, routing), ...ownerLabel(rollout.metadata.name) };
   const origin: Origin = {
     version: 1,
     rollout: rollout.metadata.name,

@@ -6,10 +6,9 @@ export type Destination =
 const SERVICE_HOST = /^([a-z0-9-]+)\.([a-z0-9-]+)\.svc(\.cluster\.local)?$/;
 
 export function isAllowed(hostname: string, port: number, allowedHosts: readonly string[]): boolean {
+  const hosts = [hostname, `${hostname}:${port}`];
   return allowedHosts.some((allowed) =>
-    [hostname, `${hostname}:${port}`].some((host) =>
-      allowed.startsWith('*.') ? host.endsWith(allowed.slice(1)) : host === allowed,
-    ),
+    allowed.startsWith('*.') ? hosts.some((host) => host.endsWith(allowed.slice(1))) : hosts.includes(allowed),
   );
 }
 
@@ -27,8 +26,6 @@ export function destinationOf(text: string, namespace: string, allowedHosts: rea
   const [, name, itsNamespace] = SERVICE_HOST.exec(url.hostname) ?? [];
   if (name && itsNamespace === namespace) return { kind: 'service', url, name, port };
   if (isAllowed(url.hostname, port, allowedHosts)) return { kind: 'host', url };
-  return {
-    kind: 'refused',
-    cause: `must name a Service as NAME.${namespace}.svc, or a host in the controller's --allowed-hosts`,
-  };
+  const cause = `must name a Service as NAME.${namespace}.svc, or a host in the controller's --allowed-hosts`;
+  return { kind: 'refused', cause };
 }

@@ -1,22 +1,16 @@
 import * as z from 'zod';
+import { shortName, time } from './analysis.js';
 
 /** A Secret is used for a hook or a notification only if it has this label, set to "true". */
 export const HOOK_SECRET = 'sluice.dev/hook-secret';
 
-const time = z.string().meta({ format: 'date-time' });
+const DNS_SUBDOMAIN = /^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$/;
+const secretName = z.string().max(253).regex(DNS_SUBDOMAIN).optional();
 
 const receiver = z.object({
-  name: z
-    .string()
-    .max(63)
-    .regex(/^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/),
+  name: shortName,
   url: z.string().max(2048).optional().describe('Of a Service in this namespace, or of an allowed host.'),
-  secretName: z
-    .string()
-    .max(253)
-    .regex(/^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$/)
-    .optional()
-    .describe(`A Secret labelled ${HOOK_SECRET}=true, with a bearer "token", a "url", or both.`),
+  secretName: secretName.describe(`A Secret labelled ${HOOK_SECRET}=true, with a bearer "token", a "url", or both.`),
 });
 
 const hook = receiver.extend({

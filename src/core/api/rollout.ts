@@ -1,7 +1,7 @@
 import { Duration } from 'luxon';
 import { digest } from '../objects/json.js';
 import { memoized } from '../objects/memo.js';
-import type { KubeObject, ResourceType } from '../objects/object.js';
+import { resourceType, type KubeObject } from '../objects/object.js';
 import { DETACHED } from './keys.js';
 import type { Replicas, RolloutSpec, RoutingSpec, Step, Strategy } from './spec.js';
 import type { RolloutStatus } from './status.js';
@@ -15,11 +15,7 @@ export interface Rollout extends KubeObject {
 
 export const GROUP = 'rollouts.kruise.io';
 export const VERSION = 'v1beta1';
-export const ROLLOUTS: ResourceType<Rollout> = {
-  apiVersion: `${GROUP}/${VERSION}`,
-  kind: 'Rollout',
-  plural: 'rollouts',
-};
+export const ROLLOUTS = resourceType<Rollout>(`${GROUP}/${VERSION}`, 'Rollout', 'rollouts');
 
 export function strategyOf({ spec }: Rollout): Strategy {
   return spec.strategy.canary ?? spec.strategy.blueGreen ?? {};
@@ -61,12 +57,10 @@ export function eldest(rollouts: Rollout[]): Rollout | undefined {
 }
 
 /** Pauses are left out, so that editing one does not run its step again. */
-export const stepsHash = memoized((rollout: Rollout): string =>
-  digest(
-    stepsOf(rollout).map((step) => ({ ...step, pause: undefined })),
-    64,
-  ),
-);
+export const stepsHash = memoized((rollout: Rollout): string => {
+  const steps = stepsOf(rollout).map((step) => ({ ...step, pause: undefined }));
+  return digest(steps, 64);
+});
 
 /** The number in a whole percentage such as "20%". */
 export function percent(text: string | undefined): number | undefined {

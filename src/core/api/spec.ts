@@ -7,35 +7,22 @@ const stringMap = z.record(z.string(), z.string());
 const metadata = z.object({ labels: stringMap.optional(), annotations: stringMap.optional() });
 export const objectRef = z.object({ apiVersion: z.string(), kind: z.string(), name: z.string() });
 
-const headerName = z
-  .string()
-  .min(1)
-  .max(256)
-  .regex(/^[A-Za-z0-9!#$%&'*+\-.^_\x60|~]+$/);
+const HEADER_NAME = /^[A-Za-z0-9!#$%&'*+\-.^_\x60|~]+$/;
+const headerName = z.string().min(1).max(256).regex(HEADER_NAME);
 
-function valueMatches(maxLength: number): z.ZodOptional<z.ZodArray<z.ZodType<ValueCondition>>> {
-  const type = z.enum(['Exact', 'RegularExpression']).default('Exact');
-  return z
-    .array(z.object({ name: headerName, value: z.string().min(1).max(maxLength), type }))
-    .max(16)
-    .optional();
-}
+const valueType = z.enum(['Exact', 'RegularExpression']).default('Exact');
+const headerMatch = z.object({ name: headerName, value: z.string().min(1).max(4096), type: valueType });
+const queryMatch = headerMatch.extend({ value: z.string().min(1).max(1024) });
 
-interface ValueCondition {
-  name: string;
-  value: string;
-  type: 'Exact' | 'RegularExpression';
-}
+const pathMatch = z.object({
+  type: z.enum(['Exact', 'PathPrefix', 'RegularExpression']).default('PathPrefix'),
+  value: z.string().max(1024).default('/'),
+});
 
 const match = z.object({
-  path: z
-    .object({
-      type: z.enum(['Exact', 'PathPrefix', 'RegularExpression']).default('PathPrefix'),
-      value: z.string().max(1024).default('/'),
-    })
-    .optional(),
-  headers: valueMatches(4096),
-  queryParams: valueMatches(1024),
+  path: pathMatch.optional(),
+  headers: z.array(headerMatch).max(16).optional(),
+  queryParams: z.array(queryMatch).max(16).optional(),
 });
 
 export const matches = z.array(match);

@@ -3,6 +3,8 @@ import type { CanaryStatus, RolloutStatus } from './status.js';
 
 // Blue-green has the same sub-status under other names. The controller works with the canary names throughout.
 
+type SubStatuses = Pick<RolloutStatus, 'canaryStatus' | 'blueGreenStatus'>;
+
 export function subStatusOf({ status }: Rollout): CanaryStatus | undefined {
   if (status?.canaryStatus?.currentStepState === '') return undefined;
   if (!status?.blueGreenStatus) return status?.canaryStatus;
@@ -29,19 +31,9 @@ const NONE: CanaryStatus = {
 };
 
 /** There is always a canaryStatus: the health check built into Argo CD fails without one. */
-export function asSubStatus(
-  rollout: Rollout,
-  canaryStatus = NONE,
-): Pick<RolloutStatus, 'canaryStatus' | 'blueGreenStatus'> {
+export function asSubStatus(rollout: Rollout, canaryStatus = NONE): SubStatuses {
   if (!rollout.spec.strategy.blueGreen) return { canaryStatus };
   const { canaryRevision, canaryReplicas, canaryReadyReplicas, ...common } = canaryStatus;
-  return {
-    canaryStatus,
-    blueGreenStatus: {
-      ...common,
-      updatedRevision: canaryRevision,
-      updatedReplicas: canaryReplicas,
-      updatedReadyReplicas: canaryReadyReplicas,
-    },
-  };
+  const counts = { updatedReplicas: canaryReplicas, updatedReadyReplicas: canaryReadyReplicas };
+  return { canaryStatus, blueGreenStatus: { ...common, updatedRevision: canaryRevision, ...counts } };
 }

@@ -3,15 +3,12 @@ import type { FieldError } from './field-error.js';
 import type { Receiver } from './hooks.js';
 import { strategyOf, strategyPath, type Rollout } from './rollout.js';
 
-function receiversOf(rollout: Rollout): { receiver: Receiver; at: string; earlier: Receiver[] }[] {
+function* receiversOf(rollout: Rollout): Generator<{ receiver: Receiver; at: string; earlier: Receiver[] }> {
   const { hooks = [], notifications = [] } = strategyOf(rollout);
-  return Object.entries<Receiver[]>({ hooks, notifications }).flatMap(([list, receivers]) =>
-    receivers.map((receiver, index) => ({
-      receiver,
-      at: `${strategyPath(rollout)}.${list}[${index}]`,
-      earlier: receivers.slice(0, index),
-    })),
-  );
+  for (const [list, receivers] of Object.entries<Receiver[]>({ hooks, notifications })) {
+    for (const [index, receiver] of receivers.entries())
+      yield { receiver, at: `${strategyPath(rollout)}.${list}[${index}]`, earlier: receivers.slice(0, index) };
+  }
 }
 
 export function* hookErrors(rollout: Rollout): Generator<FieldError> {
@@ -22,10 +19,8 @@ export function* hookErrors(rollout: Rollout): Generator<FieldError> {
   }
   for (const [index, { when, deadlineSeconds }] of (strategyOf(rollout).hooks ?? []).entries()) {
     if (when === 'Cleanup' || deadlineSeconds === undefined) continue;
-    yield {
-      field: `${strategyPath(rollout)}.hooks[${index}].deadlineSeconds`,
-      cause: 'applies only to Cleanup; other hooks fall under progressDeadlineSeconds',
-    };
+    const field = `${strategyPath(rollout)}.hooks[${index}].deadlineSeconds`;
+    yield { field, cause: 'applies only to Cleanup; other hooks fall under progressDeadlineSeconds' };
   }
 }
 

@@ -1,20 +1,17 @@
-import type { Labels } from '../objects/object.js';
+import type { LabelsAndAnnotations } from '../objects/object.js';
 import type { FieldError } from './field-error.js';
 import { isReservedKey } from './keys.js';
 
+const OBJECT_NAME = /^[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?$/;
 const LABEL_NAME = /^[A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?$/;
 
 export function* nameErrors(name: string | undefined, field: string): Generator<FieldError> {
   if (!name) yield { field, cause: 'is required' };
-  else if (!/^[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?$/.test(name)) {
-    yield { field, cause: `${JSON.stringify(name)} is not a valid object name` };
-  }
+  else if (!OBJECT_NAME.test(name)) yield { field, cause: `${JSON.stringify(name)} is not a valid object name` };
 }
 
-export function* metadataErrors(
-  { labels = {}, annotations = {} }: { labels?: Labels; annotations?: Labels },
-  at: string,
-): Generator<FieldError> {
+export function* metadataErrors(metadata: LabelsAndAnnotations, at: string): Generator<FieldError> {
+  const { labels = {}, annotations = {} } = metadata;
   for (const [map, entries] of Object.entries({ labels, annotations })) {
     for (const [key, value] of Object.entries(entries)) {
       const field = `${at}.${map}[${JSON.stringify(key)}]`;

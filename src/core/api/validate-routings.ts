@@ -19,18 +19,11 @@ export function isCustomKind(kind: Kind): boolean {
 }
 
 /** Each route that an entry names: its field, its kind and its name. */
-function routesOf({ gateway, ingress, customNetworkRefs = [] }: RoutingSpec): [string, Kind, string][] {
-  const named: [string, Kind, string | undefined][] = [
-    ['gateway.httpRouteName', HTTP_ROUTES, gateway?.httpRouteName],
-    ['gateway.grpcRouteName', GRPC_ROUTES, gateway?.grpcRouteName],
-    ['ingress.name', INGRESSES, ingress?.name],
-    ...customNetworkRefs.map((ref, index): [string, Kind, string] => [
-      `customNetworkRefs[${index}].name`,
-      ref,
-      ref.name,
-    ]),
-  ];
-  return named.filter((route): route is [string, Kind, string] => route[2] !== undefined);
+function* routesOf({ gateway, ingress, customNetworkRefs = [] }: RoutingSpec): Generator<[string, Kind, string]> {
+  if (gateway?.httpRouteName !== undefined) yield ['gateway.httpRouteName', HTTP_ROUTES, gateway.httpRouteName];
+  if (gateway?.grpcRouteName !== undefined) yield ['gateway.grpcRouteName', GRPC_ROUTES, gateway.grpcRouteName];
+  if (ingress?.name !== undefined) yield ['ingress.name', INGRESSES, ingress.name];
+  for (const [index, ref] of customNetworkRefs.entries()) yield [`customNetworkRefs[${index}].name`, ref, ref.name];
 }
 
 function* entryErrors(routing: RoutingSpec, at: string): Generator<FieldError> {
@@ -39,7 +32,7 @@ function* entryErrors(routing: RoutingSpec, at: string): Generator<FieldError> {
   if (routing.gracePeriodSeconds < 0) yield { field: `${at}.gracePeriodSeconds`, cause: 'may not be negative' };
   if (gateway && gateway.grpcRouteName === undefined && gateway.httpRouteName === undefined)
     yield { field: `${at}.gateway`, cause: 'needs httpRouteName or grpcRouteName' };
-  else if (routesOf(routing).length === 0) yield { field: at, cause: 'needs gateway, ingress or customNetworkRefs' };
+  else if (routesOf(routing).next().done) yield { field: at, cause: 'needs gateway, ingress or customNetworkRefs' };
   if (!/^[\w.-]{0,63}$/.test(ingress?.classType ?? ''))
     yield { field: `${at}.ingress.classType`, cause: 'may have only up to 63 letters, digits, dots and hyphens' };
   if (customNetworkRefs.length > MAX_CUSTOM_REFS)

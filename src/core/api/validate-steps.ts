@@ -17,11 +17,8 @@ function amount(replicas: Replicas): number {
   return typeof replicas === 'number' ? replicas : (percent(replicas) ?? 0);
 }
 
-function replicasError(
-  { replicas, traffic, matches = [] }: Step,
-  previous: Replicas | undefined,
-  limit: number,
-): string | undefined {
+function replicasError(step: Step, previous: Replicas | undefined, limit: number): string | undefined {
+  const { replicas, traffic, matches = [] } = step;
   if (replicas === undefined) return 'is required';
   if (typeof replicas === 'number' ? replicas < 1 : !isShare(replicas)) {
     return `must be an integer above 0 or a whole percentage from 1% to 100%, not ${JSON.stringify(replicas)}`;
@@ -66,10 +63,8 @@ export function* stepErrors(steps: Step[], style: Style, at: string, partitionLi
     if (cause) yield { field: `${field}.replicas`, cause };
     const least = style === 'blueGreen' ? 0 : 1;
     if (step.traffic !== undefined && !isShare(step.traffic, least)) {
-      yield {
-        field: `${field}.traffic`,
-        cause: `must be a whole percentage from ${least}% to 100%, not ${JSON.stringify(step.traffic)}`,
-      };
+      const cause = `must be a whole percentage from ${least}% to 100%, not ${JSON.stringify(step.traffic)}`;
+      yield { field: `${field}.traffic`, cause };
     }
     const { set = [], add = [] } = step.requestHeaderModifier ?? {};
     if ([...set, ...add].some(({ value }) => /\p{Cc}/u.test(value)))

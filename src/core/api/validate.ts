@@ -6,7 +6,6 @@ import { releaseOf } from './position.js';
 import { hasBeenAborted } from './release.js';
 import { percent, routingOf, routingsOf, stepsOf, strategyOf, strategyPath, type Rollout } from './rollout.js';
 import { HISTORY_LENGTH } from './status.js';
-
 import { hookErrors } from './validate-hooks.js';
 import { metadataErrors, nameErrors } from './validate-names.js';
 import { routingErrors } from './validate-routings.js';
@@ -20,10 +19,8 @@ function* workloadErrors(rollout: Rollout): Generator<FieldError> {
   const allowed = styleOf(rollout) === 'blueGreen' ? [DEPLOYMENTS, CLONE_SETS] : WORKLOAD_TYPES;
   if (!allowed.some((type) => type === workloadTypeOf(workloadRef))) {
     const kinds = allowed.map((type) => `${type.kind}.${groupOf(type)}`).join(', ');
-    yield {
-      field: 'spec.workloadRef',
-      cause: `${workloadRef.apiVersion} ${workloadRef.kind} cannot be released with this strategy; use one of ${kinds}`,
-    };
+    const cause = `${workloadRef.apiVersion} ${workloadRef.kind} cannot be released with this strategy; use one of ${kinds}`;
+    yield { field: 'spec.workloadRef', cause };
   }
   yield* nameErrors(workloadRef.name, 'spec.workloadRef.name');
 }
@@ -75,13 +72,10 @@ export function changeErrors(before: Rollout, after: Rollout): FieldError[] {
     .map(([field, what]) => ({ field, cause: `${what}cannot change during a release` }));
 }
 
-function sameWorkload({ spec: { workloadRef: a } }: Rollout, { spec: { workloadRef: b } }: Rollout): boolean {
-  return a.name === b.name && sameKind(a, b);
-}
-
 export function conflictErrors(rollout: Rollout, other: Rollout): FieldError[] {
   const cause = `is already managed by Rollout ${other.metadata.name}`;
-  if (sameWorkload(rollout, other)) return [{ field: 'spec.workloadRef', cause }];
+  const [own, rival] = [rollout.spec.workloadRef, other.spec.workloadRef];
+  if (own.name === rival.name && sameKind(own, rival)) return [{ field: 'spec.workloadRef', cause }];
   const theirs = routingsOf(other).map(({ service }) => service);
   return routingsOf(rollout).flatMap(({ service }, index) =>
     theirs.includes(service) ? [{ field: `${strategyPath(rollout)}.trafficRoutings[${index}].service`, cause }] : [],

@@ -1,5 +1,5 @@
 import { DEPLOYMENTS, type PodSetSpec } from '../objects/kinds.js';
-import { sameKind, type KubeObject, type ResourceType } from '../objects/object.js';
+import { resourceType, sameKind, type KubeObject, type ResourceType } from '../objects/object.js';
 import type { Rollout } from './rollout.js';
 
 export type Style = 'canary' | 'partition' | 'blueGreen';
@@ -31,13 +31,9 @@ export interface WorkloadObject extends KubeObject {
 
 export type WorkloadType = ResourceType<WorkloadObject>;
 
-export const STATEFUL_SETS: WorkloadType = { apiVersion: 'apps/v1', kind: 'StatefulSet', plural: 'statefulsets' };
-export const DAEMON_SETS: WorkloadType = { apiVersion: 'apps/v1', kind: 'DaemonSet', plural: 'daemonsets' };
-export const CLONE_SETS: WorkloadType = {
-  apiVersion: 'apps.kruise.io/v1alpha1',
-  kind: 'CloneSet',
-  plural: 'clonesets',
-};
+export const STATEFUL_SETS: WorkloadType = resourceType('apps/v1', 'StatefulSet', 'statefulsets');
+export const DAEMON_SETS: WorkloadType = resourceType('apps/v1', 'DaemonSet', 'daemonsets');
+export const CLONE_SETS: WorkloadType = resourceType('apps.kruise.io/v1alpha1', 'CloneSet', 'clonesets');
 export const ADVANCED_STATEFUL_SETS: WorkloadType = { ...STATEFUL_SETS, apiVersion: 'apps.kruise.io/v1beta1' };
 export const ADVANCED_DAEMON_SETS: WorkloadType = { ...DAEMON_SETS, apiVersion: 'apps.kruise.io/v1alpha1' };
 
@@ -57,9 +53,8 @@ export function workloadTypeOf(reference: { apiVersion: string; kind: string }):
 
 export function styleOf({ spec: { strategy, workloadRef } }: Rollout): Style {
   if (strategy.blueGreen) return 'blueGreen';
-  return strategy.canary?.enableExtraWorkloadForCanary && workloadTypeOf(workloadRef) === DEPLOYMENTS
-    ? 'canary'
-    : 'partition';
+  const isDeployment = workloadTypeOf(workloadRef) === DEPLOYMENTS;
+  return strategy.canary?.enableExtraWorkloadForCanary && isDeployment ? 'canary' : 'partition';
 }
 
 export function replicasOf({ kind, spec, status }: WorkloadObject): number {

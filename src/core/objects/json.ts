@@ -36,21 +36,26 @@ export function parseJson(text: string | undefined): unknown {
   }
 }
 
+export function omitWhere<T>(record: Record<string, T> | undefined, test: (key: string) => boolean): Record<string, T> {
+  return Object.fromEntries(Object.entries(record ?? {}).filter(([key]) => !test(key)));
+}
+
 export function omit<T>(record: Record<string, T> | undefined, ...keys: string[]): Record<string, T> {
-  return Object.fromEntries(Object.entries(record ?? {}).filter(([key]) => !keys.includes(key)));
+  return omitWhere(record, (key) => keys.includes(key));
+}
+
+/** For a field that is left out rather than empty. */
+export function nonEmpty<T>(list: T[]): T[] | undefined {
+  return list.length > 0 ? list : undefined;
 }
 
 /** Ignores key order and nulls, which differ between Kubernetes versions. Stored digests depend on this staying as it is. */
 export function digest(value: unknown, length: number): string {
-  const canonical = JSON.stringify(value, (_key, member: unknown) =>
-    isRecord(member)
-      ? Object.fromEntries(
-          Object.entries(member)
-            .filter(([, inner]) => inner !== null)
-            .sort(([a], [b]) => (a < b ? -1 : 1)),
-        )
-      : member,
-  );
+  const canonical = JSON.stringify(value, (_key, member: unknown) => {
+    if (!isRecord(member)) return member;
+    const entries = Object.entries(member).filter(([, inner]) => inner !== null);
+    return Object.fromEntries(entries.sort(([a], [b]) => (a < b ? -1 : 1)));
+  });
   return createHash('sha256').update(canonical).digest('hex').slice(0, length);
 }
 

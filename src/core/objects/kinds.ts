@@ -1,4 +1,4 @@
-import type { Condition, KubeObject, Labels, ResourceType } from './object.js';
+import { resourceType, type Condition, type KubeObject, type Labels, type LabelsAndAnnotations } from './object.js';
 
 export interface LabelSelector {
   matchLabels?: Labels;
@@ -18,7 +18,7 @@ export interface PodSpec {
 }
 
 export interface PodTemplate {
-  metadata?: { labels?: Labels; annotations?: Labels };
+  metadata?: LabelsAndAnnotations;
   spec?: PodSpec;
 }
 
@@ -158,37 +158,17 @@ export interface Ingress extends KubeObject {
 /** The label that ties an EndpointSlice to its Service. */
 export const SERVICE_NAME = 'kubernetes.io/service-name';
 
-export const NAMESPACES: ResourceType = { apiVersion: 'v1', kind: 'Namespace', plural: 'namespaces' };
-export const PODS: ResourceType<Pod> = { apiVersion: 'v1', kind: 'Pod', plural: 'pods' };
-export const SERVICES: ResourceType<Service> = { apiVersion: 'v1', kind: 'Service', plural: 'services' };
-export const DEPLOYMENTS: ResourceType<Deployment> = {
-  apiVersion: 'apps/v1',
-  kind: 'Deployment',
-  plural: 'deployments',
-};
-export const REPLICA_SETS: ResourceType<ReplicaSet> = {
-  apiVersion: 'apps/v1',
-  kind: 'ReplicaSet',
-  plural: 'replicasets',
-};
-export const CONTROLLER_REVISIONS: ResourceType<ControllerRevision> = {
-  apiVersion: 'apps/v1',
-  kind: 'ControllerRevision',
-  plural: 'controllerrevisions',
-};
-export const ENDPOINT_SLICES: ResourceType<EndpointSlice> = {
-  apiVersion: 'discovery.k8s.io/v1',
-  kind: 'EndpointSlice',
-  plural: 'endpointslices',
-};
-export const HTTP_ROUTES: ResourceType<HttpRoute> = {
-  apiVersion: 'gateway.networking.k8s.io/v1',
-  kind: 'HTTPRoute',
-  plural: 'httproutes',
-};
-export const GRPC_ROUTES: ResourceType<HttpRoute> = { ...HTTP_ROUTES, kind: 'GRPCRoute', plural: 'grpcroutes' };
-export const INGRESSES: ResourceType<Ingress> = {
-  apiVersion: 'networking.k8s.io/v1',
-  kind: 'Ingress',
-  plural: 'ingresses',
-};
+export const NAMESPACES = resourceType('v1', 'Namespace', 'namespaces');
+export const PODS = resourceType<Pod>('v1', 'Pod', 'pods');
+export const SERVICES = resourceType<Service>('v1', 'Service', 'services');
+export const DEPLOYMENTS = resourceType<Deployment>('apps/v1', 'Deployment', 'deployments');
+export const REPLICA_SETS = resourceType<ReplicaSet>('apps/v1', 'ReplicaSet', 'replicasets');
+export const CONTROLLER_REVISIONS = resourceType<ControllerRevision>(
+  'apps/v1',
+  'ControllerRevision',
+  'controllerrevisions',
+);
+export const ENDPOINT_SLICES = resourceType<EndpointSlice>('discovery.k8s.io/v1', 'EndpointSlice', 'endpointslices');
+export const HTTP_ROUTES = resourceType<HttpRoute>('gateway.networking.k8s.io/v1', 'HTTPRoute', 'httproutes');
+export const GRPC_ROUTES = resourceType<HttpRoute>(HTTP_ROUTES.apiVersion, 'GRPCRoute', 'grpcroutes');
+export const INGRESSES = resourceType<Ingress>('networking.k8s.io/v1', 'Ingress', 'ingresses');

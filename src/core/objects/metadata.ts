@@ -1,5 +1,5 @@
 import { nameOf } from './names.js';
-import type { KubeObject, ObjectMeta, OwnerReference, ResourceType } from './object.js';
+import type { KubeObject, LabelsAndAnnotations, OwnerReference, ResourceType } from './object.js';
 import type { PatchOperation, Write } from './write.js';
 
 // These patches test the very values they depend on: a finalizer list can change with no new resourceVersion.
@@ -34,11 +34,7 @@ export function removeFinalizer(type: ResourceType, object: KubeObject, finalize
 }
 
 /** Guarded by the UID alone, for keys that are ours on objects whose status is busy. */
-export function addMetadata(
-  type: ResourceType,
-  object: KubeObject,
-  added: Pick<ObjectMeta, 'labels' | 'annotations'>,
-): Write {
+export function addMetadata(type: ResourceType, object: KubeObject, added: LabelsAndAnnotations): Write {
   const body = { metadata: { uid: object.metadata.uid, ...added } };
   return { verb: 'patch', type, name: nameOf(object), patch: { type: 'merge', body } };
 }

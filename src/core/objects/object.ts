@@ -1,8 +1,12 @@
 export type Labels = Record<string, string>;
 
-export interface OwnerReference {
+/** How an object, a type or a reference names a kind. */
+export interface Kind {
   apiVersion: string;
   kind: string;
+}
+
+export interface OwnerReference extends Kind {
   name: string;
   uid: string;
   controller?: boolean;
@@ -30,24 +34,25 @@ export interface ObjectName {
   namespace?: string;
 }
 
-export interface ObjectMeta extends ObjectName {
+export interface LabelsAndAnnotations {
+  labels?: Labels;
+  annotations?: Labels;
+}
+
+export interface ObjectMeta extends ObjectName, LabelsAndAnnotations {
   uid?: string;
   resourceVersion?: string;
   generation?: number;
   creationTimestamp?: string;
   deletionTimestamp?: string;
   deletionGracePeriodSeconds?: number;
-  labels?: Labels;
-  annotations?: Labels;
   finalizers?: string[];
   ownerReferences?: OwnerReference[];
   managedFields?: ManagedFieldsEntry[];
 }
 
 /** An object as the API server sends it. Our types name only the fields we read; the others are still there. */
-export interface KubeObject {
-  apiVersion: string;
-  kind: string;
+export interface KubeObject extends Kind {
   metadata: ObjectMeta;
 }
 
@@ -59,18 +64,14 @@ export interface Condition {
   observedGeneration?: number;
 }
 
-export interface ResourceType<T extends KubeObject = KubeObject> {
-  apiVersion: string;
-  kind: string;
+export interface ResourceType<T extends KubeObject = KubeObject> extends Kind {
   plural: string;
   /** Never set: it ties the type to the shape of its objects. */
   shape?: T;
 }
 
-/** How an object, a type or a reference names a kind. */
-export interface Kind {
-  apiVersion: string;
-  kind: string;
+export function resourceType<T extends KubeObject>(apiVersion: string, kind: string, plural: string): ResourceType<T> {
+  return { apiVersion, kind, plural };
 }
 
 export function groupOf({ apiVersion }: { apiVersion: string }): string {

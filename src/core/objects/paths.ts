@@ -12,10 +12,9 @@ export function startsWith(path: string[], prefix: string[]): boolean {
 }
 
 export function readPath(root: unknown, path: Path): unknown {
-  return keysOf(path).reduce(
-    (value, key) => (isRecord(value) && Object.hasOwn(value, key) ? value[key] : undefined),
-    root,
-  );
+  let value = root;
+  for (const key of keysOf(path)) value = isRecord(value) && Object.hasOwn(value, key) ? value[key] : undefined;
+  return value;
 }
 
 /** Sets a value, making its parents. Removing one also removes the parents that it leaves empty. */

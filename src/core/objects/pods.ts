@@ -29,10 +29,8 @@ export function podTrouble(pods: Pod[]): string {
 
 /** How long the pod serves on after its deletion. Undefined if a preStop hook does something other than sleep. */
 export function preStopSeconds({ containers, terminationGracePeriodSeconds = 30 }: PodSpec): number | undefined {
-  const delays = containers.flatMap(({ lifecycle: { preStop } = {} }) =>
-    preStop
-      ? [preStop.sleep?.seconds ?? Number(/\bsleep (\d+)/.exec(preStop.exec?.command?.join(' ') ?? '')?.[1])]
-      : [],
-  );
+  const hooks = containers.flatMap(({ lifecycle }) => lifecycle?.preStop ?? []);
+  const commandSleep = (command: string[] = []): number => Number(/\bsleep (\d+)/.exec(command.join(' '))?.[1]);
+  const delays = hooks.map(({ sleep, exec }) => sleep?.seconds ?? commandSleep(exec?.command));
   return delays.some(Number.isNaN) ? undefined : Math.min(Math.max(0, ...delays), terminationGracePeriodSeconds);
 }

@@ -5,10 +5,8 @@ export function selects(selector: Labels, labels: Labels | undefined): boolean {
   return Object.entries(selector).every(([key, value]) => labels?.[key] === value);
 }
 
-export function matchesSelector(
-  { matchLabels = {}, matchExpressions = [] }: LabelSelector,
-  labels: Labels = {},
-): boolean {
+export function matchesSelector(selector: LabelSelector, labels: Labels = {}): boolean {
+  const { matchLabels = {}, matchExpressions = [] } = selector;
   const meets = matchExpressions.every(({ key, operator, values }) => {
     const present =
       Object.hasOwn(labels, key) && (!operator.endsWith('In') || (values ?? []).includes(labels[key] ?? ''));

@@ -32,12 +32,8 @@ export function edit<T extends KubeObject>(
   const difference: { metadata?: object } = mergeDiff(object, copy(draft));
   if (Object.keys(difference).length === 0) return undefined;
   const metadata = { ...difference.metadata, resourceVersion: object.metadata.resourceVersion };
-  return {
-    verb: 'patch',
-    type,
-    name: nameOf(object),
-    patch: { type: 'merge', body: { ...difference, metadata }, subresource },
-  };
+  const patch: Patch = { type: 'merge', body: { ...difference, metadata }, subresource };
+  return { verb: 'patch', type, name: nameOf(object), patch };
 }
 
 /** Nothing if the object is gone or already going. */

@@ -19,11 +19,8 @@ export function limitedTo({ matches = [], modifies = [] }: Abilities): (traffic:
   return (traffic) => {
     for (const [index, match] of (traffic.matches ?? []).entries()) {
       const key = unsupportedKey(match, matches);
-      if (key)
-        return [
-          `matches[${index}].${key}`,
-          matches.length > 0 ? `matches only by ${matches.join(' and ')}` : 'splits only by weight',
-        ];
+      const cause = matches.length > 0 ? `matches only by ${matches.join(' and ')}` : 'splits only by weight';
+      if (key) return [`matches[${index}].${key}`, cause];
     }
     const key = unsupportedKey(traffic.requestHeaderModifier, modifies);
     return key ? [`requestHeaderModifier.${key}`, `cannot ${key} a header for the canary alone`] : undefined;

@@ -34,16 +34,20 @@ export interface SideNames {
   subset?: string;
 }
 
-export interface ProviderInput extends PatchOwner {
-  type: ResourceType;
+/** What is known of a route whether or not it exists. */
+export interface RouteInput extends PatchOwner {
   /** Its name in status. */
   resource: string;
-  object: KubeObject;
   objects: RoutingObjects;
   sides: SideNames;
+  period: Duration;
+}
+
+export interface ProviderInput extends RouteInput {
+  type: ResourceType;
+  object: KubeObject;
   /** If the canary side does not exist, nothing without our record is ours. */
   canaryExists: boolean;
-  period: Duration;
   /** A script's result. Until there is one, the decision that asks is dropped. */
   run: (call: ScriptCall) => ScriptResult;
 }

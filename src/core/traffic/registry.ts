@@ -16,19 +16,15 @@ import { routeRefs, type RouteRef } from './route-refs.js';
 import type { Scripts } from './scripts.js';
 
 const SCRIPT_PREFIX = 'lua.traffic.routing.';
+const ISTIO = 'networking.istio.io/v1beta1';
 const DESTINATION_RULE = 'DestinationRule.networking.istio.io';
 
 const CLASSES = new Map(Object.entries({ ...INGRESS_CLASSES, 'aws-alb': AWS_ALB }));
 
 /** The kinds that `customNetworkRefs` may name with no script. A DestinationRule routes nothing: it stands for the Services. */
 export const BUILT_IN_KINDS: (Kind & { plural: string; provider?: ProviderKind })[] = [
-  {
-    apiVersion: 'networking.istio.io/v1beta1',
-    kind: 'VirtualService',
-    plural: 'virtualservices',
-    provider: VIRTUAL_SERVICE,
-  },
-  { apiVersion: 'networking.istio.io/v1beta1', kind: 'DestinationRule', plural: 'destinationrules' },
+  { apiVersion: ISTIO, kind: 'VirtualService', plural: 'virtualservices', provider: VIRTUAL_SERVICE },
+  { apiVersion: ISTIO, kind: 'DestinationRule', plural: 'destinationrules' },
   { apiVersion: 'traefik.io/v1alpha1', kind: 'TraefikService', plural: 'traefikservices', provider: TRAEFIK_SERVICE },
   { apiVersion: 'projectcontour.io/v1', kind: 'HTTPProxy', plural: 'httpproxies', provider: HTTP_PROXY },
   { apiVersion: 'apisix.apache.org/v2', kind: 'ApisixRoute', plural: 'apisixroutes', provider: APISIX_ROUTE },
@@ -74,12 +70,8 @@ export function providerErrors(rollout: Rollout, scripts: Scripts): FieldError[]
   const providers = new Set(routeRefs(rollout).flatMap((ref) => providerFor(ref, scripts) ?? []));
   return [...providers].flatMap(({ title, limit, sharesService }) => {
     if (strategyOf(rollout).disableGenerateCanaryService && !sharesService) {
-      return [
-        {
-          field: `${at}.disableGenerateCanaryService`,
-          cause: `${title} needs a canary Service to tell the new pods from the old`,
-        },
-      ];
+      const cause = `${title} needs a canary Service to tell the new pods from the old`;
+      return [{ field: `${at}.disableGenerateCanaryService`, cause }];
     }
     return stepsOf(rollout).flatMap((step, index) => {
       const [field, cause] = limit(trafficOf(step) ?? {}) ?? [];

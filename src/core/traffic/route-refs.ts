@@ -27,10 +27,8 @@ export function routeRefs(rollout: Rollout): RouteRef[] {
   const add = (routing: RoutingSpec, via: RouteRef['via'], type: Kind, name: string | undefined): void => {
     if (!name) return;
     const { apiVersion, kind } = type;
-    const hasNamesake = refs.some(
-      (ref) =>
-        ref.kind === kind && ref.name === name && ref.routing.service === routing.service && !sameKind(ref, type),
-    );
+    const sameName = refs.filter((ref) => ref.name === name && ref.routing.service === routing.service);
+    const hasNamesake = sameName.some((ref) => ref.kind === kind && !sameKind(ref, type));
     const id = resourceId({ kind: hasNamesake || NOT_ROUTES.has(kind) ? qualifiedKind(type) : kind }, name);
     // One route may lead to two of the Rollout's Services.
     const resource = refs.some((ref) => ref.resource === id) ? `${id}/${routing.service}` : id;

@@ -28,10 +28,7 @@ export function routingPatch(
   // One route may lead to two of the Rollout's Services, and then needs a second record.
   const [first, second] = [keyWith(slot), keyWith(slot + digest(service, 5))];
   const taken = (records.get(first)?.routing?.service ?? service) !== service;
-  return new ReversiblePatch(type, object, {
-    key: taken || records.has(second) ? second : first,
-    rollout: name,
-    routing: { service, gracePeriodSeconds, ingress },
-    paths,
-  });
+  const key = taken || records.has(second) ? second : first;
+  const scope = { key, rollout: name, routing: { service, gracePeriodSeconds, ingress }, paths };
+  return new ReversiblePatch(type, object, scope);
 }

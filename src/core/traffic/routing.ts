@@ -8,7 +8,7 @@ import { sideBySide, type GatedStep } from '../grace/gated-step.js';
 import { digest } from '../objects/json.js';
 import type { KubeObject, Labels, ResourceType } from '../objects/object.js';
 import type { Provider, ProviderKind, RoutingObjects, Traffic } from './provider.js';
-import { AbsentRoute } from './providers/absent.js';
+import { absentRoute } from './providers/absent.js';
 import { AWS_ALB } from './providers/aws-alb.js';
 import { canaryIngressOf } from './providers/canary-ingress.js';
 import { scriptedIngress } from './providers/scripted.js';
@@ -16,10 +16,9 @@ import { isDestinationRule, providerFor, scriptKey } from './registry.js';
 import { mayBeChanged, routeRefs, type RouteRef } from './route-refs.js';
 import { routingPatch } from './routing-patch.js';
 import { scriptsUnreadable, type ScriptCall, type ScriptResult } from './scripts.js';
-import type { WorkloadPods } from './services/endpoints.js';
-import { OneService } from './services/one-service.js';
-import type { ServiceSplit, Narrowing } from './services/service-split.js';
-import { TwoServices } from './services/two-services.js';
+import { oneService } from './services/one-service.js';
+import type { Narrowing, ServiceSplit, WorkloadPods } from './services/service-split.js';
+import { twoServices } from './services/two-services.js';
 
 function longestPeriod(routings: RoutingSpec[]): Duration {
   return Duration.fromObject({ seconds: Math.max(0, ...routings.map(({ gracePeriodSeconds }) => gracePeriodSeconds)) });
@@ -28,7 +27,7 @@ function longestPeriod(routings: RoutingSpec[]): Duration {
 /** Every Service and route of a Rollout. Each method acts on all of them side by side. */
 export class Routing {
   readonly period: Duration;
-  readonly splits: ServiceSplit[];
+  readonly splits: ServiceSplit[] = [];
   /** The scripts whose results have been asked for so far, by id. */
   readonly scriptCalls = new Map<string, ScriptCall>();
   private readonly routes = new Map<RouteRef, Provider>();
@@ -41,23 +40,16 @@ export class Routing {
     const routings = routingsOf(rollout);
     const refs = routeRefs(rollout);
     this.period = longestPeriod(routings);
-    this.splits = routings
-      .filter((routing) => routing === routings.find(({ service }) => service === routing.service))
-      .map((routing) => {
-        const own = refs.filter((ref) => ref.routing.service === routing.service);
-        const input = {
-          rollout,
-          routing,
-          objects,
-          workload,
-          period: longestPeriod(routings.filter(({ service }) => service === routing.service)),
-        };
-        const split = strategyOf(rollout).disableGenerateCanaryService
-          ? new OneService(input, own.find(isDestinationRule))
-          : new TwoServices(input);
-        for (const ref of own) this.open(ref, split);
-        return split;
-      });
+    const { disableGenerateCanaryService } = strategyOf(rollout);
+    for (const routing of routings) {
+      const entries = routings.filter(({ service }) => service === routing.service);
+      if (routing !== entries[0]) continue;
+      const own = refs.filter((ref) => entries.includes(ref.routing));
+      const input = { rollout, routing, objects, workload, period: longestPeriod(entries) };
+      const split = disableGenerateCanaryService ? oneService(input, own.find(isDestinationRule)) : twoServices(input);
+      this.splits.push(split);
+      for (const ref of own) this.open(ref, split);
+    }
   }
 
   get routeResources(): string[] {
@@ -69,9 +61,8 @@ export class Routing {
   }
 
   get hasLeftovers(): boolean {
-    return (
-      this.splits.some(({ pinned, exposed }) => pinned || exposed) || this.providers.some(({ changed }) => changed)
-    );
+    const splitChanged = this.splits.some(({ pinned, exposed }) => pinned || exposed);
+    return splitChanged || this.providers.some(({ changed }) => changed);
   }
 
   get created(): KubeObject[] {
@@ -133,11 +124,8 @@ export class Routing {
 
   restore(): GatedStep[] {
     // The gate skips an undo that has no grace entry, but a route's entry may be under its name without the group.
-    const keepPeriod = (step: GatedStep): GatedStep => ({
-      ...step,
-      undoes: !mayBeChanged(this.rollout, step.resource),
-    });
-    return sideBySide(this.providers.map((provider) => provider.restore().map(keepPeriod)));
+    const steps = sideBySide(this.providers.map((provider) => provider.restore()));
+    return steps.map((step) => ({ ...step, undoes: !mayBeChanged(this.rollout, step.resource) }));
   }
 
   private get providers(): Provider[] {
@@ -159,7 +147,7 @@ export class Routing {
     const kind = usable && this.kindOf(ref, type, object, canaryIngress !== undefined);
     const provider = kind
       ? kind.open({ ...common, type, object, canaryExists: exposed !== undefined, run: (call) => this.run(call) })
-      : new AbsentRoute(common, unreadable, canaryIngress);
+      : absentRoute(common, unreadable, canaryIngress);
     this.routes.set(ref, provider);
   }
 

@@ -1,5 +1,5 @@
 import { fault, type Wait } from '../effects/outcome.js';
-import type { KubeObject, ResourceType } from '../objects/object.js';
+import { resourceType, type KubeObject } from '../objects/object.js';
 import { unreadable } from './route-refs.js';
 
 export interface ScriptCall {
@@ -16,11 +16,7 @@ export const SCRIPTS_CONFIG_MAP = 'kruise-rollout-configuration';
 /** The ConfigMap's data. */
 export type ScriptSources = Record<string, string>;
 
-export const CONFIG_MAPS: ResourceType<KubeObject & { data?: ScriptSources }> = {
-  apiVersion: 'v1',
-  kind: 'ConfigMap',
-  plural: 'configmaps',
-};
+export const CONFIG_MAPS = resourceType<KubeObject & { data?: ScriptSources }>('v1', 'ConfigMap', 'configmaps');
 
 /** An error if the ConfigMap cannot be read. Whether it has a script is then unknown, which is not the same as no. */
 export type Scripts = ScriptSources | Error;
@@ -31,8 +27,6 @@ export function scriptsUnreadable(error: Error, resource: string): Wait {
 
 export function scriptSource(scripts: Scripts, key: string, resource: string): string | Wait {
   if (scripts instanceof Error) return scriptsUnreadable(scripts, resource);
-  return (
-    scripts[key] ??
-    fault('ScriptMissing', resource, `${resource} needs the script ${key} in ConfigMap ${SCRIPTS_CONFIG_MAP}`)
-  );
+  const message = `${resource} needs the script ${key} in ConfigMap ${SCRIPTS_CONFIG_MAP}`;
+  return scripts[key] ?? fault('ScriptMissing', resource, message);
 }

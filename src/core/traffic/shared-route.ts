@@ -55,10 +55,7 @@ export class SharedRoute {
 
   private await(what: string): Wait {
     const { resource, object } = this;
-    return wait(
-      'TrafficRouting',
-      resource,
-      `${resource} ${what}${object?.status?.message ? ` (${object.status.message})` : ''}`,
-    );
+    const detail = object?.status?.message ? ` (${object.status.message})` : '';
+    return wait('TrafficRouting', resource, `${resource} ${what}${detail}`);
   }
 }

@@ -16,13 +16,11 @@ interface Form {
   annotations: Labels;
 }
 
-type Mapping = (form: Form) => Form;
-
 function isPartition(annotations: Labels): boolean {
   return annotations[STYLE]?.toLowerCase() === 'partition';
 }
 
-const toBeta: Mapping = (form) => {
+function toBeta(form: Form): Form {
   const { spec, annotations } = copy(form);
   spec.workloadRef = spec.objectRef?.workloadRef ?? spec.workloadRef ?? { apiVersion: '', kind: '', name: '' };
   spec.objectRef = spec.rolloutID = undefined;
@@ -37,9 +35,9 @@ const toBeta: Mapping = (form) => {
     step.weight = undefined;
   }
   return copy({ spec, annotations });
-};
+}
 
-const toAlpha: Mapping = (form) => {
+function toAlpha(form: Form): Form {
   const { spec, annotations } = copy(form);
   spec.objectRef = { workloadRef: spec.workloadRef };
   spec.workloadRef = undefined;
@@ -54,7 +52,7 @@ const toAlpha: Mapping = (form) => {
     if (step.weight !== undefined) step.traffic = undefined;
   }
   return copy({ spec, annotations });
-};
+}
 
 /** Anyone may edit the annotation or the spec, so the patch counts only if its result still means the same. */
 function withLostFields(plain: Form, patch: unknown, meansTheSame: (form: Form) => boolean): Form {
@@ -76,9 +74,6 @@ export function convert(object: KubeObject & { spec?: AlphaSpec; status?: object
   const target = stored ? withLostFields(there(source), stored, (form) => sameJson(back(form), source)) : there(source);
   const lost = jsonPatch.compare(back(target), source);
   const annotations = { ...target.annotations, ...(lost.length > 0 && { [LOST_FIELDS]: JSON.stringify(lost) }) };
-  const converted = { ...object, apiVersion, spec: target.spec, status };
-  return copy({
-    ...converted,
-    metadata: { ...metadata, annotations: Object.keys(annotations).length > 0 ? annotations : undefined },
-  });
+  const kept = Object.keys(annotations).length > 0 ? annotations : undefined;
+  return copy({ ...object, apiVersion, spec: target.spec, status, metadata: { ...metadata, annotations: kept } });
 }

@@ -1,9 +1,7 @@
 import type { ValueMatch } from '../../objects/kinds.js';
-import { limitedTo } from '../limits.js';
-import type { ProviderKind } from '../provider.js';
-import { sideNamed, type Dialect } from '../rules/dialect.js';
+import { copiesLast, sideNamed } from '../rules/dialect.js';
 import { byConditions } from '../rules/evidence.js';
-import { RuleProvider } from '../rules/rule-provider.js';
+import { ruleProvider } from '../rules/rule-provider.js';
 
 /** A Service, or by `name` an ApisixUpstream. Both kinds share the rule's traffic. */
 interface Backend {
@@ -29,7 +27,9 @@ function expressions(scope: string, conditions: ValueMatch[] = []): object[] {
   }));
 }
 
-const DIALECT: Dialect<Rule, Backend> = {
+export const APISIX_ROUTE = ruleProvider<Rule, Backend>({
+  title: 'an ApisixRoute',
+  abilities: { matches: ['headers', 'queryParams'] },
   paths: () => [['spec', 'http']],
   ruleId: ({ name }) => name,
   backends: ({ backends = [], upstreams = [] }) => [...backends, ...upstreams],
@@ -43,27 +43,12 @@ const DIALECT: Dialect<Rule, Backend> = {
   onSide: (backend, sides, side) => ({ ...backend, serviceName: sides[side] }),
   weightOf: ({ weight = 100 }) => weight,
   maxWeight: 1_000_000,
-  addMatches: (rules, canaryOf, matches) => [
-    ...rules,
-    ...rules
-      .flatMap((rule) => canaryOf(rule) ?? [])
-      .flatMap(({ name, priority = 0, match, ...rule }) =>
-        matches.map(({ headers, queryParams }, index) => ({
-          ...rule,
-          name: `${name}-${rule.backends?.map(({ serviceName }) => serviceName).join('-') ?? ''}-${index + 1}`,
-          priority: priority + 1,
-          match: {
-            ...match,
-            exprs: [...(match?.exprs ?? []), ...expressions('Header', headers), ...expressions('Query', queryParams)],
-          },
-        })),
-      ),
-  ],
+  addMatches: copiesLast(({ name, priority = 0, match, ...rule }, matches) =>
+    matches.map(({ headers, queryParams }, index) => {
+      const services = rule.backends?.map(({ serviceName }) => serviceName).join('-') ?? '';
+      const exprs = [...(match?.exprs ?? []), ...expressions('Header', headers), ...expressions('Query', queryParams)];
+      return { ...rule, name: `${name}-${services}-${index + 1}`, priority: priority + 1, match: { ...match, exprs } };
+    }),
+  ),
   evidence: byConditions('APISIX', 'Accepted', 'ResourcesAvailable'),
-};
-
-export const APISIX_ROUTE: ProviderKind = {
-  title: 'an ApisixRoute',
-  limit: limitedTo({ matches: ['headers', 'queryParams'] }),
-  open: (input) => new RuleProvider(DIALECT, input),
-};
+});

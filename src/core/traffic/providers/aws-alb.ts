@@ -1,10 +1,8 @@
 import * as z from 'zod';
 import { parseJson } from '../../objects/json.js';
-import { limitedTo } from '../limits.js';
-import type { ProviderKind } from '../provider.js';
-import { sideNamed, type Dialect } from '../rules/dialect.js';
+import { sideNamed } from '../rules/dialect.js';
 import { noStatus } from '../rules/evidence.js';
-import { RuleProvider } from '../rules/rule-provider.js';
+import { ruleProvider } from '../rules/rule-provider.js';
 
 const ACTION = 'alb.ingress.kubernetes.io/actions.';
 const MAX_GROUPS = 5;
@@ -21,7 +19,9 @@ type Group = z.output<typeof group>;
 type Action = z.output<typeof action>;
 
 /** Each forward action, an annotation of the user's Ingress, is one rule. */
-const DIALECT: Dialect<Action, Group> = {
+export const AWS_ALB = ruleProvider<Action, Group>({
+  title: 'an AWS ALB action',
+  abilities: {},
   paths: ({ metadata }) =>
     Object.keys(metadata.annotations ?? {})
       .filter((key) => key.startsWith(ACTION))
@@ -45,10 +45,4 @@ const DIALECT: Dialect<Action, Group> = {
       ? `an action with more than the ${MAX_GROUPS} target groups that a load balancer allows`
       : undefined,
   evidence: () => noStatus('the AWS Load Balancer Controller'),
-};
-
-export const AWS_ALB: ProviderKind = {
-  title: 'an AWS ALB action',
-  limit: limitedTo({}),
-  open: (input) => new RuleProvider(DIALECT, input),
-};
+});

@@ -1,143 +1,102 @@
-import { copiedAnnotations, derivedMetadata, followMetadata, originOf } from '../../api/derived.js';
+import { copiedMetadata, derivedMetadata, followMetadata, originOf } from '../../api/derived.js';
 import { awaitDeletion, fault, type Wait } from '../../effects/outcome.js';
-import type { GatedStep } from '../../grace/gated-step.js';
-import { digest } from '../../objects/json.js';
+import type { Evidence, GatedStep } from '../../grace/gated-step.js';
+import { digest, nonEmpty } from '../../objects/json.js';
 import { INGRESSES, type Ingress, type IngressBackend } from '../../objects/kinds.js';
 import { fitName } from '../../objects/names.js';
 import type { Labels } from '../../objects/object.js';
 import { create, edit, FIELD_MANAGER, remove, type Write } from '../../objects/write.js';
-import { RESTORE, ROUTE, type Provider, type ProviderInput, type Traffic } from '../provider.js';
+import { RESTORE, ROUTE, type Provider, type ProviderInput, type RouteInput, type Traffic } from '../provider.js';
 import { noStatus } from '../rules/evidence.js';
 
-/** How an ingress controller is told what a canary Ingress is to get. */
-export interface IngressClass {
-  /** The canary's annotations, given those copied from the original. */
-  annotate(copied: Labels, traffic: Traffic): { value: Labels } | Wait;
-  /** A script may spell the weight in any way, so we record it ourselves. */
-  scripted?: boolean;
+const NO_STATUS = noStatus('an Ingress');
+
+/** Tells an ingress controller what a canary Ingress is to get, given the annotations copied from the original. */
+export type Annotate = (copied: Labels, traffic: Traffic) => { value: Labels } | Wait;
+
+function canarySpec(original: Ingress, { sides }: RouteInput): Ingress['spec'] {
+  const { ingressClassName, tls, rules = [], defaultBackend } = original.spec;
+  const retargeted = ({ service }: IngressBackend = {}): IngressBackend | undefined =>
+    service?.name === sides.stable ? { service: { ...service, name: sides.canary } } : undefined;
+  const ours = rules.flatMap((rule) => {
+    const paths = (rule.http?.paths ?? []).flatMap((path) => {
+      const backend = retargeted(path.backend);
+      return backend ? [{ ...path, backend }] : [];
+    });
+    return paths.length > 0 ? [{ ...rule, http: { paths } }] : [];
+  });
+  return { ingressClassName, tls, rules: nonEmpty(ours), defaultBackend: retargeted(defaultBackend) };
+}
+
+function weightOf(canary: Ingress): number {
+  const annotations = Object.entries(canary.metadata.annotations ?? {});
+  const annotated = annotations.find(([key]) => key.endsWith('.ingress.kubernetes.io/canary-weight'))?.[1];
+  return Math.max(0, (originOf(canary)?.weight ?? Number(annotated)) || 0);
+}
+
+function freeName({ rollout, objects, sides }: RouteInput, original: string): string {
+  const usual = fitName(original, '-canary');
+  if (!objects.get(INGRESSES, usual)) return usual;
+  return fitName(original, `-canary-${digest([rollout.metadata.name, sides.stable], 5)}`);
 }
 
 /** A second Ingress with the original's paths to the stable Service, leading to the canary. The original is never changed. */
-export class CanaryIngress implements Provider {
-  readonly created: Ingress | undefined;
-  private readonly original: Ingress;
+export function canaryIngress(input: ProviderInput, annotate: Annotate, { scripted = false } = {}): Provider {
+  const { rollout, routing, resource, period, sides } = input;
+  const original = input.object as Ingress;
+  const created = canaryIngressOf(input, original.metadata.name);
+  const spec = canarySpec(original, input);
+  const copied = copiedMetadata('annotations', original, routing);
 
-  constructor(
-    private readonly ingressClass: IngressClass,
-    private readonly input: ProviderInput,
-  ) {
-    this.original = input.object as Ingress;
-    this.created = canaryIngressOf(input, input.object.metadata.name);
-  }
-
-  get changed(): boolean {
-    return this.created !== undefined;
-  }
-
-  get feedsCanary(): boolean {
-    return this.changed;
-  }
-
-  get canaryWeight(): number {
-    if (!this.created) return 0;
-    const annotations = Object.entries(this.created.metadata.annotations ?? {});
-    const annotated = annotations.find(([key]) => key.endsWith('.ingress.kubernetes.io/canary-weight'))?.[1];
-    return Math.max(0, (originOf(this.created)?.weight ?? Number(annotated)) || 0);
-  }
-
-  problem(traffic: Traffic[]): Wait | undefined {
-    const { resource, sides } = this.input;
-    const { rules, defaultBackend } = this.spec();
-    if (!rules && !defaultBackend)
-      return fault('RouteUnused', resource, `${resource} has no path that leads to Service/${sides.stable}`);
-    for (const each of traffic) {
-      const wanted = this.wanted(each);
-      if ('reason' in wanted) return wanted;
-    }
-    return undefined;
-  }
-
-  route(traffic: Traffic): GatedStep[] {
-    const { resource, period } = this.input;
-    const otherManager = this.created?.metadata.managedFields?.find(
-      ({ manager, subresource }) => manager !== FIELD_MANAGER && !subresource,
-    )?.manager;
-    return [
-      { ...ROUTE, resource, period, otherManager, needs: this.write(traffic), evidence: () => noStatus('an Ingress') },
-    ];
-  }
-
-  restore(): GatedStep[] {
-    return [removeCanaryIngress(this.input, this.created)];
-  }
-
-  private write(traffic: Traffic): Write | Wait | undefined {
-    const wanted = this.wanted(traffic);
-    if ('reason' in wanted) return wanted;
-    if (!this.created) return create(INGRESSES, wanted);
-    if (this.created.metadata.deletionTimestamp) return awaitDeletion(this.created);
-    return edit(INGRESSES, this.created, (draft) => {
-      followMetadata(draft, wanted.metadata);
-      // A default class is filled in on creation, and may not be taken away.
-      draft.spec = { ...wanted.spec, ingressClassName: wanted.spec.ingressClassName ?? draft.spec.ingressClassName };
-    });
-  }
-
-  private wanted(traffic: Traffic): Ingress | Wait {
-    const { rollout, routing, sides, objects } = this.input;
-    const { name } = this.original.metadata;
-    const usual = fitName(name, '-canary');
-    const taken = objects.get(INGRESSES, usual) !== undefined;
-    const own =
-      this.created?.metadata.name ??
-      (taken ? fitName(name, `-canary-${digest([rollout.metadata.name, sides.stable], 5)}`) : usual);
-    const annotations = this.ingressClass.annotate(copiedAnnotations(this.original, routing), traffic);
+  function write(traffic: Traffic): Write | Wait | undefined {
+    const annotations = annotate(copied, traffic);
     if (!('value' in annotations)) return annotations;
-    const weight = this.ingressClass.scripted ? traffic.weight : undefined;
-    const metadata = derivedMetadata(rollout, this.original, own, { routing, weight, annotations: annotations.value });
-    return { apiVersion: INGRESSES.apiVersion, kind: INGRESSES.kind, metadata, spec: this.spec() };
+    const name = created?.metadata.name ?? freeName(input, original.metadata.name);
+    // A script may spell the weight in any way, so we record it ourselves.
+    const weight = scripted ? traffic.weight : undefined;
+    const metadata = derivedMetadata(rollout, original, name, { routing, weight, annotations: annotations.value });
+    if (!created) return create(INGRESSES, { apiVersion: INGRESSES.apiVersion, kind: INGRESSES.kind, metadata, spec });
+    if (created.metadata.deletionTimestamp) return awaitDeletion(created);
+    return edit(INGRESSES, created, (draft) => {
+      followMetadata(draft, metadata);
+      // A default class is filled in on creation, and may not be taken away.
+      draft.spec = { ...spec, ingressClassName: spec.ingressClassName ?? draft.spec.ingressClassName };
+    });
   }
 
-  private spec(): Ingress['spec'] {
-    const { sides } = this.input;
-    const { ingressClassName, tls, rules = [], defaultBackend } = this.original.spec;
-    const retargeted = ({ service }: IngressBackend = {}): IngressBackend | undefined =>
-      service?.name === sides.stable ? { service: { ...service, name: sides.canary } } : undefined;
-    const ours = rules.flatMap((rule) => {
-      const paths = (rule.http?.paths ?? []).flatMap((path) => {
-        const backend = retargeted(path.backend);
-        return backend ? [{ ...path, backend }] : [];
-      });
-      return paths.length > 0 ? [{ ...rule, http: { paths } }] : [];
-    });
-    return {
-      ingressClassName,
-      tls,
-      rules: ours.length > 0 ? ours : undefined,
-      defaultBackend: retargeted(defaultBackend),
-    };
-  }
+  return {
+    created,
+    changed: created !== undefined,
+    feedsCanary: created !== undefined,
+    canaryWeight: created ? weightOf(created) : 0,
+    problem(traffic) {
+      if (!spec.rules && !spec.defaultBackend)
+        return fault('RouteUnused', resource, `${resource} has no path that leads to Service/${sides.stable}`);
+      for (const each of traffic) {
+        const annotations = annotate(copied, each);
+        if (!('value' in annotations)) return annotations;
+      }
+      return undefined;
+    },
+    route(traffic) {
+      const owners = created?.metadata.managedFields ?? [];
+      const otherManager = owners.find(
+        ({ manager, subresource }) => manager !== FIELD_MANAGER && !subresource,
+      )?.manager;
+      return [{ ...ROUTE, resource, period, otherManager, needs: write(traffic), evidence: () => NO_STATUS }];
+    },
+    restore: () => [removeCanaryIngress(input, created)],
+  };
 }
 
-export function canaryIngressOf(
-  { objects, sides }: Pick<ProviderInput, 'objects' | 'sides'>,
-  original: string,
-): Ingress | undefined {
+export function canaryIngressOf({ objects, sides }: RouteInput, original: string): Ingress | undefined {
   return objects.created(INGRESSES).find((ingress) => {
     const origin = originOf(ingress);
     return origin?.original === original && origin.routing?.service === sides.stable;
   });
 }
 
-export function removeCanaryIngress(
-  { resource, period }: Pick<ProviderInput, 'resource' | 'period'>,
-  ingress: Ingress | undefined,
-): GatedStep {
-  return {
-    ...RESTORE,
-    resource,
-    period,
-    needs: remove(INGRESSES, ingress),
-    evidence: () => (ingress ? awaitDeletion(ingress) : noStatus('an Ingress')),
-  };
+export function removeCanaryIngress({ resource, period }: RouteInput, ingress: Ingress | undefined): GatedStep {
+  const evidence = (): Evidence => (ingress ? awaitDeletion(ingress) : NO_STATUS);
+  return { ...RESTORE, resource, period, needs: remove(INGRESSES, ingress), evidence };
 }

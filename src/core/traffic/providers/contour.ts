@@ -1,11 +1,9 @@
 import type { Match } from '../../api/spec.js';
 import { digest } from '../../objects/json.js';
 import type { ValueMatch } from '../../objects/kinds.js';
-import { limitedTo } from '../limits.js';
-import type { ProviderKind } from '../provider.js';
-import { sideNamed, type Dialect } from '../rules/dialect.js';
+import { copiesLast, sideNamed } from '../rules/dialect.js';
 import { byConditions } from '../rules/evidence.js';
-import { RuleProvider } from '../rules/rule-provider.js';
+import { ruleProvider } from '../rules/rule-provider.js';
 
 interface Upstream {
   name: string;
@@ -21,13 +19,8 @@ interface Comparison {
   regex?: string;
 }
 
-interface Condition {
-  header?: Comparison;
-  queryParameter?: Comparison;
-}
-
 interface Route {
-  conditions?: Condition[];
+  conditions?: Record<string, Comparison | undefined>[];
   services?: Upstream[];
 }
 
@@ -38,10 +31,7 @@ function comparison({ name, value, type }: ValueMatch): Comparison {
 /** Contour rejects the whole HTTPProxy if a route compares one name exactly twice. */
 function narrowed(route: Route, { headers = [], queryParams = [] }: Match): Route[] {
   const conditions = [...(route.conditions ?? [])];
-  for (const [key, list] of [
-    ['header', headers],
-    ['queryParameter', queryParams],
-  ] as const) {
+  for (const [key, list] of Object.entries({ header: headers, queryParameter: queryParams })) {
     for (const added of list.map(comparison)) {
       const twin = conditions
         .map((each) => each[key])
@@ -53,7 +43,9 @@ function narrowed(route: Route, { headers = [], queryParams = [] }: Match): Rout
   return conditions.length > (route.conditions?.length ?? 0) ? [{ ...route, conditions }] : [];
 }
 
-const DIALECT: Dialect<Route, Upstream> = {
+export const HTTP_PROXY = ruleProvider<Route, Upstream>({
+  title: 'an HTTPProxy',
+  abilities: { matches: ['headers', 'queryParams'], modifies: ['set', 'remove'] },
   paths: () => [['spec', 'routes']],
   ruleId: ({ conditions = [] }) => digest(conditions, 10),
   // A mirror's weight is a percentage of its own, so it takes no part in the split.
@@ -78,17 +70,6 @@ const DIALECT: Dialect<Route, Upstream> = {
     };
     return { ...upstream, requestHeadersPolicy };
   },
-  addMatches: (routes, canaryOf, matches) => [
-    ...routes,
-    ...routes
-      .flatMap((route) => canaryOf(route) ?? [])
-      .flatMap((canary) => matches.flatMap((match) => narrowed(canary, match))),
-  ],
+  addMatches: copiesLast((canary, matches) => matches.flatMap((match) => narrowed(canary, match))),
   evidence: byConditions('Contour', 'Valid'),
-};
-
-export const HTTP_PROXY: ProviderKind = {
-  title: 'an HTTPProxy',
-  limit: limitedTo({ matches: ['headers', 'queryParams'], modifies: ['set', 'remove'] }),
-  open: (input) => new RuleProvider(DIALECT, input),
-};
+});

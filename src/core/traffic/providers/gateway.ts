@@ -1,11 +1,10 @@
 import { HOLDS, type Evidence } from '../../grace/gated-step.js';
-import { digest } from '../../objects/json.js';
+import { digest, nonEmpty } from '../../objects/json.js';
 import type { BackendRef, HttpRoute, HttpRule, ParentRef, ValueMatch } from '../../objects/kinds.js';
-import { limitedTo } from '../limits.js';
-import type { HeaderModifier, ProviderKind } from '../provider.js';
-import { sideNamed, type Dialect } from '../rules/dialect.js';
+import type { HeaderModifier } from '../provider.js';
+import { copiesLast, sideNamed, type Dialect } from '../rules/dialect.js';
 import { conditionEvidence } from '../rules/evidence.js';
-import { RuleProvider } from '../rules/rule-provider.js';
+import { ruleProvider } from '../rules/rule-provider.js';
 import { addMatchRules, bothConditions } from './http-matches.js';
 
 const MODIFIER = 'RequestHeaderModifier';
@@ -16,16 +15,13 @@ interface Backend extends BackendRef {
 
 function exceeded(rules: HttpRule[]): string | undefined {
   const matches = rules.flatMap((rule) => rule.matches ?? []);
+  const conditions = matches.flatMap((match) => [match.headers?.length ?? 0, match.queryParams?.length ?? 0]);
   const limits: [string, number, number[]][] = [
     ['rules', 16, [rules.length]],
     ['matches', 128, [matches.length]],
     ['matches in a rule', 64, rules.map((rule) => rule.matches?.length ?? 0)],
     ['backends in a rule', 16, rules.map((rule) => rule.backendRefs?.length ?? 0)],
-    [
-      'headers or query parameters in a match',
-      16,
-      matches.flatMap((match) => [match.headers?.length ?? 0, match.queryParams?.length ?? 0]),
-    ],
+    ['headers or query parameters in a match', 16, conditions],
   ];
   const broken = limits.find(([, limit, counts]) => Math.max(...counts) > limit);
   return broken && `${Math.max(...broken[2])} ${broken[0]}, and the Gateway API allows ${broken[1]}`;
@@ -39,12 +35,8 @@ function evidence(route: HttpRoute, generation: number, mustAccept: boolean): Ev
       .filter(({ parentRef }) => id(parentRef) === id(parent))
       .flatMap((entry) => entry.conditions ?? []);
     const good = { ResolvedRefs: 'True', PartiallyInvalid: 'False' };
-    return conditionEvidence(
-      route,
-      { reporter: `gateway ${parent.name}`, conditions, accepted: ['Accepted'], good },
-      generation,
-      mustAccept,
-    );
+    const reported = { reporter: `gateway ${parent.name}`, conditions, accepted: ['Accepted'], good };
+    return conditionEvidence(route, reported, generation, mustAccept);
   });
   return parents.find(({ kind }) => kind !== 'holds') ?? parents.find((each) => each !== HOLDS) ?? HOLDS;
 }
@@ -55,22 +47,19 @@ function modifyHeaders(backend: Backend, ours: HeaderModifier): Backend {
   const theirs = filters.find(({ type }) => type === MODIFIER)?.requestHeaderModifier ?? {};
   const nameOf = (item: string | ValueMatch): string => (typeof item === 'string' ? item : item.name).toLowerCase();
   const named = new Set([...(ours.set ?? []), ...(ours.add ?? []), ...(ours.remove ?? [])].map(nameOf));
-  const merge = <T extends string | ValueMatch>(own: T[] = [], added: T[] = []): T[] | undefined => {
-    const all = [...own.filter((item) => !named.has(nameOf(item))), ...added];
-    return all.length > 0 ? all : undefined;
-  };
+  const merge = <T extends string | ValueMatch>(own: T[] = [], added: T[] = []): T[] | undefined =>
+    nonEmpty([...own.filter((item) => !named.has(nameOf(item))), ...added]);
   const requestHeaderModifier = {
     set: merge(theirs.set, ours.set),
     add: merge(theirs.add, ours.add),
     remove: merge(theirs.remove, ours.remove),
   };
-  return {
-    ...backend,
-    filters: [...filters.filter(({ type }) => type !== MODIFIER), { type: MODIFIER, requestHeaderModifier }],
-  };
+  const others = filters.filter(({ type }) => type !== MODIFIER);
+  return { ...backend, filters: [...others, { type: MODIFIER, requestHeaderModifier }] };
 }
 
 const HTTP: Dialect<HttpRule, Backend> = {
+  title: 'an HTTPRoute',
   paths: () => [['spec', 'rules']],
   ruleId: (rule) => rule.name ?? digest(rule.matches ?? [], 10),
   backends: (rule) => rule.backendRefs ?? [],
@@ -89,32 +78,20 @@ const HTTP: Dialect<HttpRule, Backend> = {
   evidence,
 };
 
-/** A match with more headers outranks the one it was copied from, so the copies can go last. */
-const GRPC: Dialect<HttpRule, Backend> = {
+export const HTTP_ROUTE = ruleProvider(HTTP);
+
+export const GRPC_ROUTE = ruleProvider<HttpRule, Backend>({
   ...HTTP,
-  addMatches: (rules, canaryOf, step) => [
-    ...rules,
-    ...rules.flatMap((rule) => {
-      const matches = (rule.matches?.length ? rule.matches : [{}]).flatMap((own) =>
-        step.flatMap((match) => {
-          const headers = bothConditions(own.headers, match.headers, (name) => name.toLowerCase());
-          return headers === null ? [] : [{ ...own, headers }];
-        }),
-      );
-      const canary = canaryOf(rule);
-      return canary && matches.length > 0 ? [{ ...canary, name: undefined, matches }] : [];
-    }),
-  ],
-};
-
-export const HTTP_ROUTE: ProviderKind = {
-  title: 'an HTTPRoute',
-  limit: () => undefined,
-  open: (input) => new RuleProvider(HTTP, input),
-};
-
-export const GRPC_ROUTE: ProviderKind = {
   title: 'a GRPCRoute',
-  limit: limitedTo({ matches: ['headers'], modifies: ['set', 'add', 'remove'] }),
-  open: (input) => new RuleProvider(GRPC, input),
-};
+  abilities: { matches: ['headers'], modifies: ['set', 'add', 'remove'] },
+  // A match with more headers outranks the one it was copied from, so the copies can go last.
+  addMatches: copiesLast((canary, step) => {
+    const matches = (canary.matches?.length ? canary.matches : [{}]).flatMap((own) =>
+      step.flatMap((match) => {
+        const headers = bothConditions(own.headers, match.headers, (name) => name.toLowerCase());
+        return headers === null ? [] : [{ ...own, headers }];
+      }),
+    );
+    return matches.length > 0 ? [{ ...canary, name: undefined, matches }] : [];
+  }),
+});

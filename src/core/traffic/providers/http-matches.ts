@@ -1,6 +1,7 @@
 import type { Match } from '../../api/spec.js';
 import { sameJson } from '../../objects/json.js';
 import type { HttpMatch, HttpRule, ValueMatch } from '../../objects/kinds.js';
+import type { AddMatches } from '../rules/dialect.js';
 
 interface Path {
   type: string;
@@ -56,11 +57,7 @@ function intersect(own: HttpMatch, step: Match, rules: HttpRule[]): HttpMatch[] 
 }
 
 /** Adds a canary copy of each rule that feeds the stable Service, narrowed to the step's matches. */
-export function addMatchRules(
-  rules: HttpRule[],
-  canaryOf: (rule: HttpRule) => HttpRule | undefined,
-  step: Match[],
-): HttpRule[] {
+export const addMatchRules: AddMatches<HttpRule> = (rules, canaryOf, step) => {
   const inPlace: HttpRule[] = [];
   const last: HttpRule[] = [];
   for (const rule of rules) {
@@ -72,4 +69,4 @@ export function addMatchRules(
     inPlace.push(rule);
   }
   return [...inPlace, ...last];
-}
+};

@@ -1,10 +1,10 @@
 import type { Match } from '../../api/spec.js';
-import { omit } from '../../objects/json.js';
+import { omitWhere } from '../../objects/json.js';
 import type { ValueMatch } from '../../objects/kinds.js';
 import type { Labels } from '../../objects/object.js';
 import { limitedTo, type Abilities } from '../limits.js';
 import type { Limit, ProviderKind, Traffic } from '../provider.js';
-import { CanaryIngress } from './canary-ingress.js';
+import { canaryIngress } from './canary-ingress.js';
 
 const NGINX_PREFIX = 'nginx.ingress.kubernetes.io/';
 const ALB_PREFIX = 'alb.ingress.kubernetes.io/';
@@ -44,10 +44,7 @@ function conditionLimit({ patterns }: IngressController, matches: Match[] = []):
 }
 
 function annotate({ prefix, extra }: IngressController, copied: Labels, traffic: Traffic): Labels {
-  const annotations = omit(
-    copied,
-    ...Object.keys(copied).filter((key) => /\.ingress\.kubernetes\.io\/canary/.test(key)),
-  );
+  const annotations = omitWhere(copied, (key) => key.includes('.ingress.kubernetes.io/canary'));
   annotations[`${prefix}canary`] = 'true';
   if (!traffic.matches) annotations[`${prefix}canary-weight`] = String(traffic.weight ?? 0);
   for (const { by, name, value, type } of (traffic.matches ?? []).flatMap(conditionsOf)) {
@@ -63,8 +60,7 @@ function ingressClass(controller: IngressController): ProviderKind {
     title: controller.title,
     addsRoute: true,
     limit: (traffic) => limitedTo(controller.abilities)(traffic) ?? conditionLimit(controller, traffic.matches),
-    open: (input) =>
-      new CanaryIngress({ annotate: (copied, traffic) => ({ value: annotate(controller, copied, traffic) }) }, input),
+    open: (input) => canaryIngress(input, (copied, traffic) => ({ value: annotate(controller, copied, traffic) })),
   };
 }
 
@@ -93,10 +89,8 @@ export const INGRESS_CLASSES = {
     patterns: ['header', 'query'],
     extra: (copied, { requestHeaderModifier: { set = [] } = {} }) => {
       const [subset, update] = [`${MSE_PREFIX}service-subset`, `${MSE_PREFIX}request-header-control-update`];
-      const lines = [
-        ...(copied[update]?.trimEnd().split('\n') ?? []),
-        ...set.map(({ name, value }) => `${name} ${value}`),
-      ];
+      const own = copied[update]?.trimEnd().split('\n') ?? [];
+      const lines = [...own, ...set.map(({ name, value }) => `${name} ${value}`)];
       return { ...(subset in copied && { [subset]: 'gray' }), ...(set.length > 0 && { [update]: lines.join('\n') }) };
     },
   }),

@@ -2,10 +2,10 @@ import type { Match } from '../../api/spec.js';
 import { digest, omit, sameJson } from '../../objects/json.js';
 import type { ValueMatch } from '../../objects/kinds.js';
 import type { Labels } from '../../objects/object.js';
-import type { ProviderKind, SideNames } from '../provider.js';
-import { sideNamed, type Dialect, type Side } from '../rules/dialect.js';
+import type { SideNames } from '../provider.js';
+import { sideNamed, type Side } from '../rules/dialect.js';
 import { noStatus } from '../rules/evidence.js';
-import { RuleProvider } from '../rules/rule-provider.js';
+import { ruleProvider } from '../rules/rule-provider.js';
 
 interface StringMatch {
   exact?: string;
@@ -13,10 +13,12 @@ interface StringMatch {
   regex?: string;
 }
 
+type Conditions = Record<string, StringMatch>;
+
 interface RequestMatch {
   uri?: StringMatch;
-  headers?: Record<string, StringMatch>;
-  queryParams?: Record<string, StringMatch>;
+  headers?: Conditions;
+  queryParams?: Conditions;
 }
 
 interface Destination {
@@ -51,23 +53,17 @@ function covers(outer: StringMatch | undefined, inner: StringMatch | undefined):
 }
 
 /** Null where both name one key differently: a match can hold only one condition for it. */
-function bothConditions(
-  own: Record<string, StringMatch> | undefined,
-  added: ValueMatch[] = [],
-): Record<string, StringMatch> | undefined | null {
-  const entries = added.map(({ name, value, type }): [string, StringMatch] => [
-    name,
-    type === 'Exact' ? { exact: value } : { regex: value },
-  ]);
+function bothConditions(own: Conditions | undefined, added: ValueMatch[] = []): Conditions | undefined | null {
+  const entries = added.map(
+    ({ name, value, type }) => [name, type === 'Exact' ? { exact: value } : { regex: value }] as const,
+  );
   if (entries.some(([name, text]) => own?.[name] && !sameJson(own[name], text))) return null;
   return entries.length > 0 ? { ...own, ...Object.fromEntries(entries) } : own;
 }
 
 function intersect(own: RequestMatch, step: Match): RequestMatch[] {
-  const headers = bothConditions(
-    own.headers,
-    step.headers?.map((each) => ({ ...each, name: each.name.toLowerCase() })),
-  );
+  const lowered = step.headers?.map((each) => ({ ...each, name: each.name.toLowerCase() }));
+  const headers = bothConditions(own.headers, lowered);
   const queryParams = bothConditions(own.queryParams, step.queryParams);
   if (headers === null || queryParams === null) return [];
   return stepUris(step).flatMap((uri) => {
@@ -76,7 +72,9 @@ function intersect(own: RequestMatch, step: Match): RequestMatch[] {
   });
 }
 
-const DIALECT: Dialect<Rule, Destination> = {
+export const VIRTUAL_SERVICE = ruleProvider<Rule, Destination>({
+  title: 'a VirtualService',
+  sharesService: true,
   paths: () => ['http', 'tcp', 'tls'].map((protocol) => ['spec', protocol]),
   ruleId: ({ name, match = [] }) => name ?? digest(match, 10),
   backends: ({ route = [] }) => route,
@@ -84,11 +82,8 @@ const DIALECT: Dialect<Rule, Destination> = {
   backendId: ({ destination: { host, subset = '', port } }) => `${host}/${subset}:${port?.number ?? ''}`,
   sideOf,
   onSide: (backend, sides, side) => {
-    const { destination } = backend;
-    return {
-      ...backend,
-      destination: { ...destination, host: destination.host.replace(/^[^.]+/, sides[side]), subset: sides.subset },
-    };
+    const host = backend.destination.host.replace(/^[^.]+/, sides[side]);
+    return { ...backend, destination: { ...backend.destination, host, subset: sides.subset } };
   },
   weightOf: ({ weight = 0 }, all) => (all.length === 1 ? Math.max(weight, 1) : weight),
   maxWeight: 1_000_000,
@@ -98,38 +93,25 @@ const DIALECT: Dialect<Rule, Destination> = {
       ...omit(earlier, ...remove),
       ...Object.fromEntries(list.map(({ name, value }) => [name, value])),
     });
-    const request = {
-      set: merged(own?.set, set),
-      add: merged(own?.add, add),
-      remove: [...(own?.remove ?? []), ...remove],
-    };
+    const removed = [...(own?.remove ?? []), ...remove];
+    const request = { set: merged(own?.set, set), add: merged(own?.add, add), remove: removed };
     return { ...backend, headers: { ...backend.headers, request } };
   },
   // The first rule that matches wins, so each copy goes right before its original.
   addMatches: (rules, canaryOf, step) =>
     rules.flatMap((rule) => {
-      const match = (rule.match?.length ? rule.match : [{}]).flatMap((own) =>
-        step.flatMap((each) => intersect(own, each)),
-      );
+      const own = rule.match?.length ? rule.match : [{}];
+      const match = own.flatMap((theirs) => step.flatMap((ours) => intersect(theirs, ours)));
       const canary = canaryOf(rule);
-      return canary && match.length > 0
-        ? [{ ...canary, name: rule.name && `${rule.name}-canary`, match }, rule]
-        : [rule];
+      if (!canary || match.length === 0) return [rule];
+      return [{ ...canary, name: rule.name && `${rule.name}-canary`, match }, rule];
     }),
   unfit: (rules, sides) => {
     if (sides.canary !== sides.stable) return undefined;
     if (!sides.subset) return 'needs its DestinationRule in customNetworkRefs, since there is no canary Service';
-    const open = rules
-      .flatMap(({ route = [] }) => route)
-      .some((each) => sideOf(each, sides) === 'stable' && !each.destination.subset);
+    const destinations = rules.flatMap(({ route = [] }) => route);
+    const open = destinations.some((each) => sideOf(each, sides) === 'stable' && !each.destination.subset);
     return open ? `has a destination for ${sides.stable} with no subset, which would take in the new pods` : undefined;
   },
   evidence: () => noStatus('Istio'),
-};
-
-export const VIRTUAL_SERVICE: ProviderKind = {
-  title: 'a VirtualService',
-  sharesService: true,
-  limit: () => undefined,
-  open: (input) => new RuleProvider(DIALECT, input),
-};
+});

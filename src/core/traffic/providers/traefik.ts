@@ -1,8 +1,6 @@
-import { limitedTo } from '../limits.js';
-import type { ProviderKind } from '../provider.js';
-import { sideNamed, type Dialect } from '../rules/dialect.js';
+import { sideNamed } from '../rules/dialect.js';
 import { noStatus } from '../rules/evidence.js';
-import { RuleProvider } from '../rules/rule-provider.js';
+import { ruleProvider } from '../rules/rule-provider.js';
 
 interface Member {
   name: string;
@@ -13,7 +11,9 @@ interface Member {
 }
 
 /** The one rule is the list of members. */
-const DIALECT: Dialect<Member[], Member> = {
+export const TRAEFIK_SERVICE = ruleProvider<Member[], Member>({
+  title: 'a TraefikService',
+  abilities: {},
   paths: () => [['spec', 'weighted', 'services']],
   codec: { read: (value) => (Array.isArray(value) ? [value as Member[]] : []), write: ([members]) => members },
   ruleId: () => '',
@@ -28,10 +28,4 @@ const DIALECT: Dialect<Member[], Member> = {
   // Traefik drops the whole TraefikService if any member has no endpoints, whatever its weight.
   dropsZeroWeight: true,
   evidence: () => noStatus('Traefik'),
-};
-
-export const TRAEFIK_SERVICE: ProviderKind = {
-  title: 'a TraefikService',
-  limit: limitedTo({}),
-  open: (input) => new RuleProvider(DIALECT, input),
-};
+});

@@ -1,3 +1,5 @@
+import { releaseOf } from '../../api/position.js';
+import { running, stepPositionOf } from '../../api/release.js';
 import { stepsOf, type Rollout } from '../../api/rollout.js';
 import type { Match } from '../../api/spec.js';
 import { digest } from '../../objects/json.js';
@@ -16,25 +18,20 @@ export function ruleDigest(rule: unknown): string {
 /** Whether the rule has all that a match asks for, however its provider spells that. */
 function hasConditions({ rule }: CanaryRule, { path, headers = [], queryParams = [] }: Match): boolean {
   const text = JSON.stringify(rule).toLowerCase();
-  return [
-    path?.value.replace(/\/$/, '') ?? '',
-    ...[...headers, ...queryParams].flatMap(({ name, value }) => [name, value]),
-  ]
-    .map((value) => JSON.stringify(value).slice(1, -1).toLowerCase())
-    .every((value) => text.includes(value));
+  const conditions = [...headers, ...queryParams].flatMap(({ name, value }) => [name, value]);
+  const wanted = [path?.value.replace(/\/$/, '') ?? '', ...conditions];
+  return wanted.every((value) => text.includes(JSON.stringify(value).slice(1, -1).toLowerCase()));
 }
 
 function followsAStep(rule: CanaryRule, rollout: Rollout): boolean {
-  const steps = [...stepsOf(rollout), rollout.status?.position?.traffic ?? {}];
+  const release = running(releaseOf(rollout));
+  const steps = [...stepsOf(rollout), (release && stepPositionOf(release).desired.traffic) ?? {}];
   return steps.some(({ matches = [] }: { matches?: Match[] }) => matches.some((match) => hasConditions(rule, match)));
 }
 
 /** The rules that the record lists as ours. Each entry accounts for one rule at most, and the surest signs go first. */
-export function recordedRules(
-  rules: CanaryRule[],
-  { added = [], usersOwn = [] }: Details,
-  rollout: Rollout,
-): CanaryRule[] {
+export function recordedRules(rules: CanaryRule[], details: Details, rollout: Rollout): CanaryRule[] {
+  const { added = [], usersOwn = [] } = details;
   const unknown = new Set(rules);
   const take = (fits: (rule: CanaryRule) => boolean): boolean => {
     const found = [...unknown].find(fits);

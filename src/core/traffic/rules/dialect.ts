@@ -1,7 +1,8 @@
 import type { Match } from '../../api/spec.js';
 import type { Evidence } from '../../grace/gated-step.js';
 import type { KubeObject } from '../../objects/object.js';
-import type { HeaderModifier, SideNames } from '../provider.js';
+import type { Abilities } from '../limits.js';
+import type { HeaderModifier, ProviderKind, SideNames } from '../provider.js';
 
 export type Side = 'stable' | 'canary';
 
@@ -9,8 +10,13 @@ export interface Weighted {
   weight?: number;
 }
 
+/** Adds a narrowed copy of each rule for which `canaryOf` gives one. The given rules must come back as the same objects. */
+export type AddMatches<Rule> = (rules: Rule[], canaryOf: (rule: Rule) => Rule | undefined, matches: Match[]) => Rule[];
+
 /** How one kind of route spells a list of rules, each with weighted backends. */
-export interface Dialect<Rule, Backend extends Weighted> {
+export interface Dialect<Rule, Backend extends Weighted> extends Pick<ProviderKind, 'title' | 'sharesService'> {
+  /** Unset if it can express every step. */
+  abilities?: Abilities;
   /** The fields that hold rules. Matches go into the first. */
   paths(object: KubeObject): string[][];
   /** For a field that is not simply a list of rules. */
@@ -29,8 +35,7 @@ export interface Dialect<Rule, Backend extends Weighted> {
   /** Set where a backend with no endpoints does harm even at weight 0. */
   dropsZeroWeight?: boolean;
   modifyHeaders?(backend: Backend, modifier: HeaderModifier): Backend;
-  /** Adds a narrowed copy of each rule for which `canaryOf` gives one. The given rules must come back as the same objects. */
-  addMatches?(rules: Rule[], canaryOf: (rule: Rule) => Rule | undefined, matches: Match[]): Rule[];
+  addMatches?: AddMatches<Rule>;
   /** The limit of the provider's API that these rules break. */
   exceeded?(rules: Rule[]): string | undefined;
   /** Why the user's rules could not keep new pods out of the stable side. */
@@ -42,4 +47,12 @@ export interface Dialect<Rule, Backend extends Weighted> {
 export function sideNamed(name: string | undefined, sides: SideNames): Side | undefined {
   if (name === sides.stable) return 'stable';
   return name === sides.canary ? 'canary' : undefined;
+}
+
+/** For a proxy that does not choose a rule by its place in the list. */
+export function copiesLast<Rule>(narrowed: (canary: Rule, matches: Match[]) => Rule[]): AddMatches<Rule> {
+  return (rules, canaryOf, matches) => {
+    const canaries = rules.flatMap((rule) => canaryOf(rule) ?? []);
+    return [...rules, ...canaries.flatMap((canary) => narrowed(canary, matches))];
+  };
 }

@@ -2,6 +2,7 @@ import { fault, wait } from '../../effects/outcome.js';
 import { HOLDS, type Evidence } from '../../grace/gated-step.js';
 import { resourceId } from '../../objects/names.js';
 import type { Condition, KubeObject } from '../../objects/object.js';
+import type { Dialect } from './dialect.js';
 
 /** One controller's conditions on a route. */
 export interface ReportedConditions {
@@ -30,11 +31,8 @@ export function conditionEvidence(
   const bad = mustAccept ? current.find(({ type, status }) => status !== (wanted.get(type) ?? status)) : undefined;
   if (bad) {
     const detail = [bad.reason, bad.message].filter(Boolean).join(': ');
-    return fault(
-      'RouteRejected',
-      resource,
-      `${reporter} rejects ${resource} with ${bad.type}=${bad.status} (${detail})`,
-    );
+    const message = `${reporter} rejects ${resource} with ${bad.type}=${bad.status} (${detail})`;
+    return fault('RouteRejected', resource, message);
   }
   if (accepted.length === 0) return noStatus(reporter);
   const dated = accepted.every(({ observedGeneration }) => observedGeneration !== undefined);
@@ -46,16 +44,9 @@ export function noStatus(reporter: string): Evidence {
 }
 
 /** For a route with one controller, which writes `status.conditions`. */
-export function byConditions(reporter: string, ...accepted: string[]) {
-  return (
-    route: KubeObject & { status?: { conditions?: Condition[] } },
-    generation: number,
-    mustAccept: boolean,
-  ): Evidence =>
-    conditionEvidence(
-      route,
-      { reporter, accepted, conditions: route.status?.conditions ?? [] },
-      generation,
-      mustAccept,
-    );
+export function byConditions(reporter: string, ...accepted: string[]): Dialect<unknown, object>['evidence'] {
+  return (route: KubeObject & { status?: { conditions?: Condition[] } }, generation, mustAccept) => {
+    const conditions = route.status?.conditions ?? [];
+    return conditionEvidence(route, { reporter, accepted, conditions }, generation, mustAccept);
+  };
 }

@@ -1,10 +1,11 @@
 import { fault, type Wait } from '../../effects/outcome.js';
-import type { GatedStep } from '../../grace/gated-step.js';
-import { sameJson } from '../../objects/json.js';
+import type { Evidence, GatedStep } from '../../grace/gated-step.js';
+import { nonEmpty, sameJson } from '../../objects/json.js';
 import { readPath } from '../../objects/paths.js';
 import type { ReversiblePatch } from '../../undo/reversible-patch.js';
 import type { Details, Field, WeightChange } from '../../undo/undo-record.js';
-import { RESTORE, ROUTE, type Provider, type ProviderInput, type Traffic } from '../provider.js';
+import { limitedTo } from '../limits.js';
+import { RESTORE, ROUTE, type Provider, type ProviderInput, type ProviderKind, type Traffic } from '../provider.js';
 import { routingPatch } from '../routing-patch.js';
 import { recordedRules, ruleDigest, unrecordedRules } from './added-rules.js';
 import type { Dialect, Weighted } from './dialect.js';
@@ -27,7 +28,10 @@ interface Plan<Rule> {
 }
 
 /** A route of weighted rules, edited in place. What is ours in it is known by our record. */
-export class RuleProvider<Rule, Backend extends Weighted> implements Provider {
+class RuleProvider<Rule, Backend extends Weighted> implements Provider {
+  readonly changed: boolean;
+  readonly feedsCanary: boolean;
+  readonly canaryWeight: number;
   private readonly patch: ReversiblePatch;
   private readonly lists: RuleList<Rule, Backend>[];
 
@@ -41,24 +45,15 @@ export class RuleProvider<Rule, Backend extends Weighted> implements Provider {
     const prefixes = paths.map((path, index) => (index === 0 && !dialect.codec ? '' : `${path.at(-1) ?? ''}/`));
     const prefixOf = (id: string): string | undefined => prefixes.findLast((prefix) => id.startsWith(prefix));
     this.lists = paths.map((path, index) => {
+      const prefix = prefixes[index] ?? '';
       // A field that the user has renamed, such as an ALB action, still has our weights.
-      const changes = this.patch.details?.splits?.filter(
-        ({ rule }) => (prefixOf(rule) ?? prefixes[index]) === prefixes[index],
-      );
-      return this.read(path, prefixes[index] ?? '', changes ?? []);
+      const changes = this.patch.details?.splits?.filter(({ rule }) => (prefixOf(rule) ?? prefix) === prefix);
+      return this.read(path, prefix, changes ?? []);
     });
-  }
-
-  get changed(): boolean {
-    return this.patch.recorded;
-  }
-
-  get feedsCanary(): boolean {
-    return this.lists.some(({ canaryShares }) => canaryShares.length > 0);
-  }
-
-  get canaryWeight(): number {
-    return Math.max(0, ...this.lists.flatMap(({ canaryShares }) => canaryShares));
+    const shares = this.lists.flatMap(({ canaryShares }) => canaryShares);
+    this.changed = this.patch.recorded;
+    this.feedsCanary = shares.length > 0;
+    this.canaryWeight = Math.max(0, ...shares);
   }
 
   problem(traffic: Traffic[]): Wait | undefined {
@@ -66,10 +61,8 @@ export class RuleProvider<Rule, Backend extends Weighted> implements Provider {
     if (!this.lists.some(({ authored, weights }) => authored.some((rule) => weights.feedsStable(rule)))) {
       return fault('RouteUnused', resource, `${resource} has no rule that sends requests to Service/${sides.stable}`);
     }
-    const unfit = this.dialect.unfit?.(
-      this.lists.flatMap(({ authored }) => authored),
-      sides,
-    );
+    const rules = this.lists.flatMap(({ authored }) => authored);
+    const unfit = this.dialect.unfit?.(rules, sides);
     if (unfit) return fault('RouteUnfit', resource, `${resource} ${unfit}`);
     return traffic.map((each) => this.planProblem(this.plan(each), each)).find(Boolean);
   }
@@ -77,27 +70,23 @@ export class RuleProvider<Rule, Backend extends Weighted> implements Provider {
   route(traffic: Traffic): GatedStep[] {
     const plan = this.plan(traffic);
     const { subset, canary } = this.input.sides;
-    const texts = this.fields(this.lists.map(({ authored }) => authored))
-      .map(({ value }) => value)
-      .filter((value) => typeof value === 'string');
+    const texts = this.authoredFields().flatMap(({ value }) => (typeof value === 'string' ? [value] : []));
     const usersOwn = this.lists.flatMap(({ authored, weights }) =>
       authored.filter((rule) => weights.has(rule, 'canary') && !weights.feedsStable(rule)).map(ruleDigest),
     );
-    const details = {
-      canary,
-      usersOwn: usersOwn.length > 0 ? usersOwn : undefined,
-      texts: texts.length > 0 ? texts : undefined,
-      subsets: subset === undefined ? undefined : [subset],
-      ...plan.details,
-    };
+    const subsets = subset === undefined ? undefined : [subset];
+    const details = { canary, usersOwn: nonEmpty(usersOwn), texts: nonEmpty(texts), subsets, ...plan.details };
     const needs = this.planProblem(plan, traffic) ?? this.patch.set(this.fields(plan.lists), details);
     return [{ ...this.step(true), ...ROUTE, needs }];
   }
 
   /** A rejection does not stop this step: the route is the user's own again, and no write of ours could mend it. */
   restore(): GatedStep[] {
-    const needs = this.patch.undo(this.fields(this.lists.map(({ authored }) => authored)));
-    return [{ ...this.step(false), ...RESTORE, needs }];
+    return [{ ...this.step(false), ...RESTORE, needs: this.patch.undo(this.authoredFields()) }];
+  }
+
+  private authoredFields(): Field[] {
+    return this.fields(this.lists.map(({ authored }) => authored));
   }
 
   private read(path: string[], prefix: string, changes: WeightChange[]): RuleList<Rule, Backend> {
@@ -171,10 +160,8 @@ export class RuleProvider<Rule, Backend extends Weighted> implements Provider {
         weights.feedsStable(rule) ? weights.shift(rule, percent, asCanary, byOthers) : { rule, change: undefined },
       ),
     );
-    return {
-      lists: planned.map((list) => list.map(({ rule }) => rule)),
-      details: { splits: planned.flat().flatMap(({ change }) => change ?? []) },
-    };
+    const splits = planned.flat().flatMap(({ change }) => change ?? []);
+    return { lists: planned.map((list) => list.map(({ rule }) => rule)), details: { splits } };
   }
 
   private planProblem({ lists, details }: Plan<Rule>, { matches, requestHeaderModifier }: Traffic): Wait | undefined {
@@ -196,13 +183,15 @@ export class RuleProvider<Rule, Backend extends Weighted> implements Provider {
   private step(mustAccept: boolean): Omit<GatedStep, 'name' | 'action' | 'needs'> {
     const { resource, period, object } = this.input;
     const { generation = 0 } = object.metadata;
-    return {
-      resource,
-      period,
-      otherManager: this.patch.otherManager(),
-      generation,
-      // A route that was deleted and made again counts its generations from 1.
-      evidence: (written) => this.dialect.evidence(object, Math.min(written, generation), mustAccept),
-    };
+    // A route that was deleted and made again counts its generations from 1.
+    const evidence = (written: number): Evidence =>
+      this.dialect.evidence(object, Math.min(written, generation), mustAccept);
+    return { resource, period, otherManager: this.patch.otherManager(), generation, evidence };
   }
+}
+
+export function ruleProvider<Rule, Backend extends Weighted>(dialect: Dialect<Rule, Backend>): ProviderKind {
+  const { title, sharesService, abilities } = dialect;
+  const limit = abilities ? limitedTo(abilities) : () => undefined;
+  return { title, sharesService, limit, open: (input) => new RuleProvider(dialect, input) };
 }

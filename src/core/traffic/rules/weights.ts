@@ -1,4 +1,4 @@
-import { sameJson } from '../../objects/json.js';
+import { nonEmpty, sameJson } from '../../objects/json.js';
 import type { WeightChange } from '../../undo/undo-record.js';
 import type { SideNames } from '../provider.js';
 import type { Dialect, Side, Weighted } from './dialect.js';
@@ -98,23 +98,14 @@ export class RuleWeights<Rule, Backend extends Weighted> {
         return (twins.get(id) ?? '') in authored ? [stable] : [stable, { ...asCanary(backend), weight: moved(weight) }];
       }),
     );
-    const omitted = entries.filter(({ backend }) => backend.weight === undefined).map(({ id }) => id);
+    const omitted = nonEmpty(entries.filter(({ backend }) => backend.weight === undefined).map(({ id }) => id));
     // If another Rollout has changed this rule, only its record knows what the user wrote.
-    const original = byOthers.find((change) => change.rule === this.idOf(rule)) ?? {
-      authored,
-      omitted: omitted.length > 0 ? omitted : undefined,
-    };
-    const kept = written.filter(
-      ({ id, side, weight }) =>
-        weight > 0 || !side || !this.dialect.dropsZeroWeight || (side === 'canary' && id in authored),
-    );
-    return {
-      rule: this.dialect.withBackends(
-        rule,
-        kept.map(({ backend }) => backend),
-      ),
-      change: { ...original, rule: this.idOf(rule), written: weightsOf(written) },
-    };
+    const original = byOthers.find((change) => change.rule === this.idOf(rule)) ?? { authored, omitted };
+    const isKept = ({ id, side, weight }: Entry<Backend>): boolean =>
+      weight > 0 || !side || !this.dialect.dropsZeroWeight || (side === 'canary' && id in authored);
+    const kept = written.filter(isKept).map(({ backend }) => backend);
+    const change = { ...original, rule: this.idOf(rule), written: weightsOf(written) };
+    return { rule: this.dialect.withBackends(rule, kept), change };
   }
 
   /**
@@ -163,11 +154,8 @@ export class RuleWeights<Rule, Backend extends Weighted> {
   /** The least factor for all weights that lets `percent` of the stable ones be a whole number, else the largest that fits. */
   private scaleFactor(entries: Entry<Backend>[], percent: number): number {
     const usersCanary = weightOn('canary', entries);
-    const fitting = FACTORS.filter((factor) =>
-      entries.every(
-        ({ side, weight }) => (weight + (side === 'stable' ? usersCanary : 0)) * factor <= this.dialect.maxWeight,
-      ),
-    );
+    const highest = Math.max(...entries.map(({ side, weight }) => weight + (side === 'stable' ? usersCanary : 0)));
+    const fitting = FACTORS.filter((factor) => highest * factor <= this.dialect.maxWeight);
     const exact = (factor: number): boolean =>
       entries.every(({ side, weight }) => side !== 'stable' || (weight * factor * percent) % 100 === 0);
     return fitting.find(exact) ?? fitting.at(-1) ?? 1;
@@ -210,9 +198,8 @@ export class RuleWeights<Rule, Backend extends Weighted> {
         return added === 0 ? backend : { ...backend, weight: side === 'canary' ? weight - added : weight + added };
       }
       const setByUser = live[id] !== written[id] && (live[twin] === undefined || live[twin] === written[twin]);
-      return setByUser
-        ? backend
-        : { ...backend, weight: Math.min((source[id] ?? 0) + (source[twin] ?? 0), this.dialect.maxWeight) };
+      const total = (source[id] ?? 0) + (source[twin] ?? 0);
+      return setByUser ? backend : { ...backend, weight: Math.min(total, this.dialect.maxWeight) };
     });
   }
 

@@ -1,7 +1,24 @@
+import type { Duration } from 'luxon';
 import type { Wait } from '../../effects/outcome.js';
 import type { GatedStep } from '../../grace/gated-step.js';
+import type { Pod } from '../../objects/kinds.js';
 import type { KubeObject, Labels } from '../../objects/object.js';
-import type { SideNames } from '../provider.js';
+import type { RoutingObjects, SideNames } from '../provider.js';
+import type { PatchOwner } from '../routing-patch.js';
+
+export interface WorkloadPods {
+  pods: Pod[];
+  /** The label that names a pod's revision. */
+  hashLabel: string;
+  /** Those of its pod template. */
+  labels: Labels | undefined;
+}
+
+export interface ServiceSplitInput extends PatchOwner {
+  objects: RoutingObjects;
+  workload: WorkloadPods;
+  period: Duration;
+}
 
 /** Turns the labels that select the workload's pods into those that select the release's. */
 export type Narrowing = (selector: Labels) => Labels;
@@ -19,15 +36,15 @@ export interface ServiceSplit {
   readonly exposed: Labels | undefined;
   /** Whether requests sent to the canary side now would be served. */
   readonly serves: boolean;
-  readonly created: KubeObject | undefined;
-  problem(podLabels: Labels | undefined): Wait | undefined;
-  lacksEndpoints(narrow: Narrowing, needed: number): Wait | undefined;
-  pin(revision: string): GatedStep[];
-  unpin(): GatedStep[];
+  readonly created?: KubeObject;
+  problem: (podLabels: Labels | undefined) => Wait | undefined;
+  lacksEndpoints: (narrow: Narrowing, needed: number) => Wait | undefined;
+  pin: (revision: string) => GatedStep[];
+  unpin: () => GatedStep[];
   /** Creates the canary side: a Service, or an Istio subset. */
-  expose(narrow: Narrowing): GatedStep[];
+  expose: (narrow: Narrowing) => GatedStep[];
   /** Removes the canary side. */
-  withdraw(): GatedStep[];
+  withdraw: () => GatedStep[];
 }
 
 export const PIN = { name: 'PinStableService', action: 'pin' };

@@ -1,151 +1,83 @@
 import { derivedMetadata, followMetadata, originOf } from '../../api/derived.js';
 import { routingsOf } from '../../api/rollout.js';
 import { awaitDeletion, type Wait } from '../../effects/outcome.js';
-import { HOLDS, type Evidence, type GatedStep } from '../../grace/gated-step.js';
+import { HOLDS, type Evidence } from '../../grace/gated-step.js';
 import { digest } from '../../objects/json.js';
 import { SERVICES, type Service } from '../../objects/kinds.js';
-import { fitName, resourceId } from '../../objects/names.js';
+import { fitName } from '../../objects/names.js';
 import type { Labels } from '../../objects/object.js';
 import { create, edit, remove, type Write } from '../../objects/write.js';
 import { otherOwners } from '../../undo/field-owners.js';
-import type { SideNames } from '../provider.js';
-import { missingEndpoints, serviceState, type ServiceState } from './endpoints.js';
-import { EXPOSE, WITHDRAW, type ServiceSplit, type Narrowing } from './service-split.js';
-import { StableService, type ServiceSplitInput } from './stable-service.js';
+import { ServiceEndpoints } from './endpoints.js';
+import { EXPOSE, WITHDRAW, type Narrowing, type ServiceSplit, type ServiceSplitInput } from './service-split.js';
+import { stableService } from './stable-service.js';
+
+function freeName({ rollout, routing: { service }, objects }: ServiceSplitInput): string {
+  const usual = fitName(service, '-canary');
+  return objects.get(SERVICES, usual) ? fitName(service, `-canary-${digest(rollout.metadata.name, 5)}`) : usual;
+}
+
+/** A proxy inside the cluster needs no node port. A cloud's load balancer may, if the original has one. */
+function exposure({ rollout, routing }: ServiceSplitInput, { spec }: Service, created?: Service): Service['spec'] {
+  const entries = routingsOf(rollout).filter(({ service }) => service === routing.service);
+  const fromOutside = entries.some(({ ingress }) => ingress?.classType?.endsWith('-alb'));
+  const type = fromOutside && spec.ports?.some(({ nodePort }) => nodePort) ? 'NodePort' : 'ClusterIP';
+  const allocated = type === 'NodePort' ? created?.spec.ports : undefined;
+  const nodePortOf = (name: string | undefined): number | undefined =>
+    allocated?.find((port) => port.name === name)?.nodePort;
+  return { type, ports: spec.ports?.map((port) => ({ ...port, nodePort: nodePortOf(port.name) })) };
+}
 
 /** The user's Service, pinned to the stable pods, and one that Sluice makes for the new pods. */
-export class TwoServices implements ServiceSplit {
-  readonly sides: SideNames;
-  readonly stableResource: string;
-  readonly canaryResource: string;
-  readonly created: Service | undefined;
-  private readonly stable: StableService;
-  private readonly canary: ServiceState;
+export function twoServices(input: ServiceSplitInput): ServiceSplit {
+  const { rollout, routing, objects, period } = input;
+  const { service: original, endpoints, authored = {}, ...stableSide } = stableService(input);
+  const created = objects.created(SERVICES).find((each) => originOf(each)?.original === routing.service);
+  const name = created?.metadata.name ?? freeName(input);
+  const canary = new ServiceEndpoints(input, name, created);
+  const { resource } = canary;
+  const exposed = created && (created.spec.selector ?? {});
+  const lacksEndpoints = (narrow: Narrowing, needed: number): Wait | undefined =>
+    canary.lacking(narrow(authored), needed);
 
-  constructor(private readonly input: ServiceSplitInput) {
-    const { rollout, routing, objects } = input;
-    const { service } = routing;
-    this.stable = new StableService(input);
-    this.created = objects.created(SERVICES).find((each) => originOf(each)?.original === service);
-    this.canary = serviceState(objects, this.created);
-    const usual = fitName(service, '-canary');
-    const free = (): string =>
-      objects.get(SERVICES, usual) ? fitName(service, `-canary-${digest(rollout.metadata.name, 5)}`) : usual;
-    this.sides = {
-      namespace: rollout.metadata.namespace,
-      stable: service,
-      canary: this.created?.metadata.name ?? free(),
-    };
-    this.stableResource = this.stable.resource;
-    this.canaryResource = resourceId(SERVICES, this.sides.canary);
-  }
-
-  get pinned(): boolean {
-    return this.stable.changed;
-  }
-
-  get pinnedTo(): string | undefined {
-    return this.stable.pinnedTo;
-  }
-
-  get exposed(): Labels | undefined {
-    return this.created && (this.created.spec.selector ?? {});
-  }
-
-  get serves(): boolean {
-    return !this.lacksEndpoints(() => this.exposed ?? {}, 1);
-  }
-
-  problem(podLabels: Labels | undefined): Wait | undefined {
-    return this.stable.problem(podLabels);
-  }
-
-  lacksEndpoints(narrow: Narrowing, needed: number): Wait | undefined {
-    return missingEndpoints(
-      this.canaryResource,
-      this.canary,
-      this.input.workload.pods,
-      narrow(this.stable.authoredSelector ?? {}),
-      needed,
-    );
-  }
-
-  pin(revision: string): GatedStep[] {
-    return [this.stable.pin(revision)];
-  }
-
-  unpin(): GatedStep[] {
-    return [this.stable.restore()];
-  }
-
-  expose(narrow: Narrowing): GatedStep[] {
-    const { created, stable } = this;
-    if (!stable.state.service) return [];
-    return [
-      {
-        ...EXPOSE,
-        resource: this.canaryResource,
-        needs: this.write(stable.state.service, narrow(stable.authoredSelector ?? {})),
-        evidence: () => this.lacksEndpoints(narrow, 1) ?? HOLDS,
-        period: this.input.period,
-        otherManager: created && otherOwners(created, ['spec', 'selector'])[0]?.manager,
-      },
-    ];
-  }
-
-  withdraw(): GatedStep[] {
-    const { created } = this;
-    const evidence = (): Evidence => (created ? awaitDeletion(created) : HOLDS);
-    return [
-      {
-        ...WITHDRAW,
-        resource: this.canaryResource,
-        needs: remove(SERVICES, created),
-        evidence,
-        period: this.input.period,
-      },
-    ];
-  }
-
-  /** A proxy inside the cluster needs no node port. A cloud's load balancer may, if the original has one. */
-  private spec({ spec }: Service, selector: Labels): Service['spec'] {
-    const { rollout, routing } = this.input;
-    const fromOutside = routingsOf(rollout).some(
-      ({ service, ingress }) => service === routing.service && ingress?.classType?.endsWith('-alb'),
-    );
-    const type = fromOutside && spec.ports?.some(({ nodePort }) => nodePort) ? 'NodePort' : 'ClusterIP';
-    const allocated = type === 'NodePort' ? this.created?.spec.ports : undefined;
-    return {
-      type,
-      selector,
-      ports: spec.ports?.map((port) => ({
-        ...port,
-        nodePort: allocated?.find(({ name }) => name === port.name)?.nodePort,
-      })),
-      sessionAffinity: spec.sessionAffinity,
-      sessionAffinityConfig: spec.sessionAffinityConfig,
-      publishNotReadyAddresses: spec.publishNotReadyAddresses,
-    };
-  }
-
-  private write(original: Service, selector: Labels): Write | Wait | undefined {
-    const { rollout, routing } = this.input;
-    const spec = this.spec(original, selector);
-    const metadata = derivedMetadata(rollout, original, this.sides.canary, { routing });
-    if (!this.created) {
+  function write(original: Service, selector: Labels): Write | Wait | undefined {
+    const { type, ports } = exposure(input, original, created);
+    const { sessionAffinity, sessionAffinityConfig, publishNotReadyAddresses } = original.spec;
+    const spec = { type, selector, ports, sessionAffinity, sessionAffinityConfig, publishNotReadyAddresses };
+    const metadata = derivedMetadata(rollout, original, name, { routing });
+    if (!created) {
       const { clusterIP, ipFamilyPolicy, ipFamilies } = original.spec;
       const fixed = { clusterIP: clusterIP === 'None' ? clusterIP : undefined, ipFamilyPolicy, ipFamilies };
-      return create(SERVICES, {
-        apiVersion: SERVICES.apiVersion,
-        kind: SERVICES.kind,
-        metadata,
-        spec: { ...spec, ...fixed },
-      });
+      const { apiVersion, kind } = SERVICES;
+      return create(SERVICES, { apiVersion, kind, metadata, spec: { ...spec, ...fixed } });
     }
-    if (this.created.metadata.deletionTimestamp) return awaitDeletion(this.created);
-    return edit(SERVICES, this.created, (draft) => {
+    if (created.metadata.deletionTimestamp) return awaitDeletion(created);
+    return edit(SERVICES, created, (draft) => {
       followMetadata(draft, metadata);
       Object.assign(draft.spec, spec);
     });
   }
+
+  return {
+    ...stableSide,
+    sides: { namespace: rollout.metadata.namespace, stable: routing.service, canary: name },
+    stableResource: endpoints.resource,
+    canaryResource: resource,
+    created,
+    exposed,
+    get serves() {
+      return !canary.lacking(exposed ?? {}, 1);
+    },
+    lacksEndpoints,
+    expose(narrow) {
+      if (!original) return [];
+      const evidence = (): Evidence => lacksEndpoints(narrow, 1) ?? HOLDS;
+      const otherManager = created && otherOwners(created, ['spec', 'selector'])[0]?.manager;
+      return [{ ...EXPOSE, resource, needs: write(original, narrow(authored)), evidence, period, otherManager }];
+    },
+    withdraw() {
+      const evidence = (): Evidence => (created ? awaitDeletion(created) : HOLDS);
+      return [{ ...WITHDRAW, resource, needs: remove(SERVICES, created), evidence, period }];
+    },
+  };
 }

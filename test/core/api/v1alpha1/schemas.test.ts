@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { Command } from 'commander';
 import { kruiseFlags } from '../../../../src/cli/controller/kruise-flags.js';
-import { allCrds } from '../../../../src/core/api/all-crds.js';
+import { allCrds } from '../../../../src/core/api/crd.js';
 import { upstreamCrds } from '../../../support/crds.js';
 
 const UPPER = { maximum: 2 ** 31 - 1, maxLength: Infinity, maxItems: Infinity };
