@@ -2,16 +2,17 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { KubeCluster } from '../../controller/cache/kube-cluster.js';
 import { SYSTEM_CLOCK } from '../../controller/clock.js';
 import type { Rollout } from '../../core/api/rollout.js';
+import type { KubeObject } from '../../core/objects/object.js';
 import { ReconcileLoop } from '../../core/reconcile/reconciler.js';
 import { ROLLOUT_KIND } from '../../core/reconcile/rollouts.js';
 import type { KubeClient } from '../../kube/client.js';
 import { listIfServed } from '../common/rollouts.js';
-
-import type { KubeObject } from '../../core/objects/object.js';
-import { ClusterWithInMemoryRollout } from './in-memory-rollout.js';
+import { withInMemoryRollout } from './in-memory-rollout.js';
 import { findLeftovers, TRACED_TYPES, type Leftovers } from './leftovers.js';
 
 const LOOK_AGAIN_MS = 100;
+
+type Print = (line: string) => void;
 
 export interface CleanupOptions {
   /** Unset for every namespace. */
@@ -20,19 +21,8 @@ export interface CleanupOptions {
   apply: boolean;
 }
 
-async function listLeftovers(client: KubeClient, { namespace, name }: CleanupOptions): Promise<Leftovers[]> {
-  const objects: KubeObject[] = [];
-  for (const type of TRACED_TYPES) objects.push(...(await listIfServed(client, type, { namespace })));
-  return findLeftovers(objects).filter(({ standIn }) => name === undefined || standIn.metadata.name === name);
-}
-
-async function undo(
-  real: KubeCluster,
-  standIn: Rollout,
-  print: (line: string) => void,
-  failed: AbortSignal,
-): Promise<void> {
-  const cluster = new ClusterWithInMemoryRollout(real, standIn);
+async function undo(real: KubeCluster, standIn: Rollout, print: Print, failed: AbortSignal): Promise<void> {
+  const cluster = withInMemoryRollout(real, standIn);
   const reconciler = new ReconcileLoop(ROLLOUT_KIND, {
     cluster,
     clock: SYSTEM_CLOCK,
@@ -52,7 +42,7 @@ async function undo(
   }
 }
 
-async function undoAll(client: KubeClient, all: Leftovers[], print: (line: string) => void): Promise<void> {
+async function undoAll(client: KubeClient, all: Leftovers[], print: Print): Promise<void> {
   const failure = new AbortController();
   const cluster: KubeCluster = new KubeCluster(client, {
     onChange: () => undefined,
@@ -73,19 +63,17 @@ async function undoAll(client: KubeClient, all: Leftovers[], print: (line: strin
 }
 
 /** Lists what vanished Rollouts left and, with `apply`, undoes it as their deletion would have. */
-export async function cleanUp(
-  client: KubeClient,
-  options: CleanupOptions,
-  print: (line: string) => void,
-): Promise<void> {
-  const all = await listLeftovers(client, options);
+export async function cleanUp(client: KubeClient, options: CleanupOptions, print: Print): Promise<void> {
+  const { namespace, name, apply } = options;
+  const objects: KubeObject[] = [];
+  for (const type of TRACED_TYPES) objects.push(...(await listIfServed(client, type, { namespace })));
+  const all = findLeftovers(objects).filter(({ standIn }) => name === undefined || standIn.metadata.name === name);
   for (const { standIn, descriptions } of all) {
     print(`Rollout ${standIn.metadata.namespace ?? ''}/${standIn.metadata.name} is gone, and left:`);
     for (const description of descriptions) print(`  ${description}`);
   }
-  if (all.length === 0)
-    print(`Nothing is left behind in ${options.namespace ? `namespace ${options.namespace}` : 'any namespace'}.`);
-  else if (!options.apply) print('Nothing was changed. Add --apply to undo this.');
+  if (all.length === 0) print(`Nothing is left behind in ${namespace ? `namespace ${namespace}` : 'any namespace'}.`);
+  else if (!apply) print('Nothing was changed. Add --apply to undo this.');
   else {
     await undoAll(client, all, print);
     print('Done.');

@@ -75,11 +75,8 @@ function* tracesOn(object: KubeObject): Generator<Trace> {
 
 /** How an entry of `trafficRoutings` names this object. */
 function referenceTo(object: KubeObject, ingress: RoutingSpec['ingress']): Partial<RoutingSpec> {
-  const {
-    apiVersion,
-    kind,
-    metadata: { name },
-  } = object;
+  const { apiVersion, kind } = object;
+  const { name } = object.metadata;
   if (sameKind(object, SERVICES)) return {};
   if (sameKind(object, INGRESSES)) return { ingress: { ...ingress, name } };
   // A script can change a Gateway API route too, and only a script's record lists changes.
@@ -91,72 +88,53 @@ function referenceTo(object: KubeObject, ingress: RoutingSpec['ingress']): Parti
 
 /** One entry for each route and Service that any trace names. */
 function routingsFrom(traces: Trace[]): RoutingSpec[] {
-  const entries = traces.flatMap(({ routing }) => {
-    if (!routing) return [];
-    const {
-      service,
-      gracePeriodSeconds,
-      gateway: { httpRouteName, grpcRouteName } = {},
-      ingress,
-      customNetworkRefs = [],
-    } = routing;
-    const routes: [string, Partial<RoutingSpec>][] = [
-      ['', {}],
-      [httpRouteName ? `http/${httpRouteName}` : '', { gateway: { httpRouteName } }],
-      [grpcRouteName ? `grpc/${grpcRouteName}` : '', { gateway: { grpcRouteName } }],
-      [ingress ? `ingress/${ingress.name}` : '', { ingress }],
-      ...customNetworkRefs.map((ref): [string, Partial<RoutingSpec>] => [
-        `${qualifiedKind(ref)}/${ref.name}`,
-        { customNetworkRefs: [ref] },
-      ]),
-    ];
-    return routes.map(([id, route]) => [`${service}/${id}`, { service, gracePeriodSeconds, ...route }] as const);
-  });
-  return [...new Map(entries).values()];
+  const entries = new Map<string, RoutingSpec>();
+  for (const routing of traces.flatMap((trace) => trace.routing ?? [])) {
+    const { service, gracePeriodSeconds, gateway: { httpRouteName, grpcRouteName } = {}, ingress } = routing;
+    const add = (id: string, route: Partial<RoutingSpec>): void => {
+      entries.set(`${service}/${id}`, { service, gracePeriodSeconds, ...route });
+    };
+    add('', {});
+    if (httpRouteName) add(`http/${httpRouteName}`, { gateway: { httpRouteName } });
+    if (grpcRouteName) add(`grpc/${grpcRouteName}`, { gateway: { grpcRouteName } });
+    if (ingress) add(`ingress/${ingress.name}`, { ingress });
+    for (const ref of routing.customNetworkRefs ?? [])
+      add(`${qualifiedKind(ref)}/${ref.name}`, { customNetworkRefs: [ref] });
+  }
+  return [...entries.values()];
 }
 
 function rolloutFrom(traces: [Trace, ...Trace[]]): Rollout {
   const [{ rollout: name, object }] = traces;
-  const workloadRef = traces.find((trace) => trace.workloadRef)?.workloadRef ?? {
-    apiVersion: 'apps/v1',
-    kind: DEPLOYMENTS.kind,
-    name: '',
-  };
+  const noWorkload = { apiVersion: DEPLOYMENTS.apiVersion, kind: DEPLOYMENTS.kind, name: '' };
+  const workloadRef = traces.find((trace) => trace.workloadRef)?.workloadRef ?? noWorkload;
   const aborted = traces.map((trace) => trace.object.metadata.annotations?.[ABORTED]).find(Boolean);
   const inPlace = traces.some((trace) => undoRecords(trace.object).get(ORIGINAL)?.details.originals?.length);
-  return {
-    apiVersion: ROLLOUTS.apiVersion,
-    kind: ROLLOUTS.kind,
-    metadata: {
-      name,
-      namespace: object.metadata.namespace,
-      uid: 'vanished',
-      deletionTimestamp: object.metadata.creationTimestamp,
-      finalizers: [FINALIZER],
-      annotations: aborted ? { [ABORT]: aborted } : {},
-    },
-    spec: {
-      workloadRef,
-      disabled: false,
-      strategy: {
-        canary: {
-          enableExtraWorkloadForCanary: !inPlace,
-          disableGenerateCanaryService: traces.some(({ sharesService }) => sharesService),
-          trafficRoutings: routingsFrom(traces),
-        },
-      },
-    },
+  const metadata: Rollout['metadata'] = {
+    name,
+    namespace: object.metadata.namespace,
+    uid: 'vanished',
+    deletionTimestamp: object.metadata.creationTimestamp,
+    finalizers: [FINALIZER],
+    annotations: aborted ? { [ABORT]: aborted } : {},
   };
+  const canary = {
+    enableExtraWorkloadForCanary: !inPlace,
+    disableGenerateCanaryService: traces.some(({ sharesService }) => sharesService),
+    trafficRoutings: routingsFrom(traces),
+  };
+  const spec = { workloadRef, disabled: false, strategy: { canary } };
+  return { apiVersion: ROLLOUTS.apiVersion, kind: ROLLOUTS.kind, metadata, spec };
 }
 
 /** What Rollouts that are not among `objects` have left on those that are. */
 export function findLeftovers(objects: KubeObject[]): Leftovers[] {
   const key = ({ metadata }: KubeObject, name: string): string => `${metadata.namespace ?? ''}/${name}`;
-  const living = new Set(
-    objects.filter((each) => sameKind(each, ROLLOUTS)).map((rollout) => key(rollout, rollout.metadata.name)),
-  );
-  for (const each of objects)
+  const living = new Set<string>();
+  for (const each of objects) {
+    if (sameKind(each, ROLLOUTS)) living.add(key(each, each.metadata.name));
     if (sameKind(each, TRAFFIC_ROUTINGS)) living.add(key(each, patchOwnerName(each.metadata.name)));
+  }
   const byRollout = new Map<string, [Trace, ...Trace[]]>();
   for (const trace of objects.flatMap((object) => [...tracesOn(object)])) {
     const owner = key(trace.object, trace.rollout);

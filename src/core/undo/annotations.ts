@@ -57,9 +57,8 @@ const noteSchema = detailsSchema
 
 export function encodeRecord(key: string, record: UndoRecord & { owners: Claim[] }): string {
   const { rollout, routing, owners, details } = record;
-  return JSON.stringify(
-    key === ORIGINAL ? encodeHold(record, owners) : { version: 1, rollout, ...routing, owners, ...details },
-  );
+  if (key === ORIGINAL) return JSON.stringify(encodeHold(record, owners));
+  return JSON.stringify({ version: 1, rollout, ...routing, owners, ...details });
 }
 
 const recordsIn = memoized((annotations: Labels): ReadonlyMap<string, UndoRecord> => {

@@ -12,20 +12,16 @@ export function changesBetween(original: unknown, written: unknown, path: string
 
 /** Whether `live` is `wanted`, or that with further members in its objects. */
 export function contains(live: unknown, wanted: unknown): boolean {
-  if (Array.isArray(wanted))
-    return (
-      Array.isArray(live) && live.length === wanted.length && wanted.every((item, index) => contains(live[index], item))
-    );
-  return isRecord(wanted) && isRecord(live)
-    ? Object.entries(wanted).every(([key, value]) => contains(live[key], value))
-    : live === wanted;
+  if (Array.isArray(wanted) && Array.isArray(live))
+    return live.length === wanted.length && wanted.every((item, index) => contains(live[index], item));
+  if (!isRecord(wanted) || !isRecord(live)) return live === wanted;
+  return Object.entries(wanted).every(([key, value]) => contains(live[key], value));
 }
 
 function leaves(value: unknown, path = ''): string[] {
   if (Array.isArray(value)) return value.flatMap((item) => leaves(item, path));
-  return isRecord(value)
-    ? Object.entries(value).flatMap(([key, member]) => leaves(member, `${path}/${key}`))
-    : [`${path}=${JSON.stringify(value)}`];
+  if (!isRecord(value)) return [`${path}=${JSON.stringify(value)}`];
+  return Object.entries(value).flatMap(([key, member]) => leaves(member, `${path}/${key}`));
 }
 
 /** For each item of `from`, the index of the item of `to` that is most like it. Neither is used twice. */
@@ -39,17 +35,9 @@ function pair(
   const candidates = from.flatMap((item, a) => {
     const own = new Set(leaves(item));
     return theirs.map((other, b) => {
+      if (sameJson(item, to[b]) || certain(item, b)) return { a, b, likeness: 2 };
       const shared = [...own].filter((leaf) => other.has(leaf)).length;
-      return {
-        a,
-        b,
-        likeness:
-          sameJson(item, to[b]) || certain(item, b)
-            ? 2
-            : allowed(item, b)
-              ? shared / (own.size + other.size - shared)
-              : 0,
-      };
+      return { a, b, likeness: allowed(item, b) ? shared / (own.size + other.size - shared) : 0 };
     });
   });
   const pairs = new Map<number, number>();
@@ -98,7 +86,6 @@ export function undone(live: unknown, written: unknown, original: unknown): unkn
     return undoneList(live, written, Array.isArray(original) ? original : []);
   if (!isRecord(live) || !isRecord(written)) return live;
   const before = isRecord(original) ? original : {};
-  return Object.fromEntries(
-    Object.keys({ ...before, ...live }).map((key) => [key, undone(live[key], written[key], before[key])]),
-  );
+  const keys = Object.keys({ ...before, ...live });
+  return Object.fromEntries(keys.map((key) => [key, undone(live[key], written[key], before[key])]));
 }

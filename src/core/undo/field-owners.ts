@@ -69,10 +69,8 @@ export function handedBack(object: KubeObject, earlier: Claim[]): ManagedFieldsE
   const entries = copy(object.metadata.managedFields ?? []).filter(({ manager }) => manager !== FIELD_MANAGER);
   for (const { path, fields, ...owner } of earlier) {
     if (!weOwn(object, path)) continue;
-    let entry = entries.find(
-      ({ manager, operation, subresource }) =>
-        manager === owner.manager && operation === owner.operation && !subresource,
-    );
+    const own = entries.filter(({ manager, operation }) => manager === owner.manager && operation === owner.operation);
+    let entry = own.find(({ subresource }) => !subresource);
     if (!entry) entries.push((entry = { ...owner, fieldsType: 'FieldsV1' }));
     entry.fieldsV1 = union(entry.fieldsV1, nestFields(path, fields));
   }

@@ -31,10 +31,8 @@ export class ReversiblePatch {
     const record = records.get(key);
     // A workload has one hold, so only Services and routes are shared.
     this.others = [...records.values()].filter((each) => each !== record && routing && each.routing);
-    this.details = record && {
-      ...record.details,
-      changes: record.details.changes?.filter(({ path }) => this.mayChange(path)),
-    };
+    const changes = record?.details.changes?.filter(({ path }) => this.mayChange(path));
+    this.details = record && { ...record.details, changes };
     // If another record was there first, we already own the fields, and only that record knows whose they were.
     this.owners = ((record ?? this.others[0])?.owners ?? []).flatMap((claim) =>
       claimsWithin({ ...claim, path: claim.path ?? paths[0] ?? [] }, paths),
