@@ -43,10 +43,8 @@ export class SimulatedCluster implements Cluster {
     namespace: string | undefined,
     selector: LabelSelector,
   ): Promise<T[]> {
-    const objects = this.store.list(type);
-    return Promise.resolve(
-      objects.filter(({ metadata }) => metadata.namespace === namespace && matchesSelector(selector, metadata.labels)),
-    );
+    const inNamespace = this.store.list(type).filter(({ metadata }) => metadata.namespace === namespace);
+    return Promise.resolve(inNamespace.filter(({ metadata }) => matchesSelector(selector, metadata.labels)));
   }
 
   async write(write: Write): Promise<void> {

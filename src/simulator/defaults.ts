@@ -27,10 +27,9 @@ function deploymentSpec({ spec: { paused, ...spec } }: Deployment): Deployment['
 
 function podSetSpec({ kind, spec }: WorkloadObject): WorkloadObject['spec'] {
   const { type = 'RollingUpdate', rollingUpdate } = spec.updateStrategy ?? {};
+  if (type !== 'RollingUpdate') return spec;
   const limits = kind === STATEFUL_SETS.kind ? { partition: 0 } : { maxUnavailable: 1 };
-  return type === 'RollingUpdate'
-    ? { ...spec, updateStrategy: { type, rollingUpdate: { ...limits, ...rollingUpdate } } }
-    : spec;
+  return { ...spec, updateStrategy: { type, rollingUpdate: { ...limits, ...rollingUpdate } } };
 }
 
 function routeRule({ matches = [{}], backendRefs, ...rule }: HttpRule): HttpRule {

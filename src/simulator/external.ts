@@ -28,9 +28,5 @@ function passingAnswer(call: ExternalCall): Answer {
 
 /** Every check passes as soon as it can, and every hook succeeds at once. */
 export function passingExternal(rollout: Rollout): SimulatedExternal {
-  return {
-    presets: assumedPresets(rollout),
-    answer: passingAnswer,
-    latencyMs: 0,
-  };
+  return { presets: assumedPresets(rollout), answer: passingAnswer, latencyMs: 0 };
 }

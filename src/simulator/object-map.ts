@@ -3,7 +3,7 @@ import type { Kind, KubeObject, ObjectName } from '../core/objects/object.js';
 /** The keys under which an index files an object. The function itself names the index, so it must be a constant. */
 export type IndexKeys = (object: KubeObject) => string[];
 
-type Typed<T> = Kind & { shape?: T };
+export type Typed<T> = Kind & { shape?: T };
 type ByName = Map<string, KubeObject>;
 
 /** The value under `key`, which is an empty map at first. */

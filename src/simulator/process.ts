@@ -3,7 +3,6 @@ import type { Cluster, External, Reporter } from '../core/reconcile/ports.js';
 import type { Reconciler } from '../core/reconcile/reconciler.js';
 import { createReconcilers } from '../core/reconcile/reconcilers.js';
 import { keyTo } from '../core/reconcile/relations.js';
-import type { VirtualClock } from './clock.js';
 import { SimulatedCluster } from './cluster.js';
 import type { SimulatedExternal } from './external.js';
 import type { Store } from './store.js';
@@ -37,15 +36,14 @@ export class ControllerProcess {
   private readonly replies: { due: number; deliver: () => void }[] = [];
 
   constructor(
-    store: Store,
-    private readonly clock: VirtualClock,
+    private readonly store: Store,
     private readonly options: ProcessOptions,
   ) {
     this.view = new LaggingView(store, options.cacheLags);
     this.cluster = options.wrap(new SimulatedCluster(store, this.view));
     this.reconcilers = createReconcilers({
       cluster: this.cluster,
-      clock: clock.forProcess(),
+      clock: store.clock.forProcess(),
       report: options.report,
       external: this.delayed(options.external),
       wake: this.enqueue.bind(this),
@@ -61,15 +59,15 @@ export class ControllerProcess {
   }
 
   async work(): Promise<void> {
-    for (const object of this.view.advance(this.clock.elapsed)) this.changed.push(object);
+    for (const object of this.view.advance(this.store.clock.elapsed)) this.changed.push(object);
     if (this.changed.length > 0 && !this.options.postponeWakeUp?.()) {
       for (const object of this.changed)
         for (const each of this.reconcilers) for (const name of each.concerned(object)) this.enqueue(each.type, name);
       this.changed = [];
     }
-    while (this.replies[0] && this.replies[0].due <= this.clock.elapsed) this.replies.shift()?.deliver();
+    while (this.replies[0] && this.replies[0].due <= this.store.clock.elapsed) this.replies.shift()?.deliver();
     for (const [key, { type, name, due }] of [...this.queue]) {
-      if (due > this.clock.elapsed) continue;
+      if (due > this.store.clock.elapsed) continue;
       this.queue.delete(key);
       this.options.onReconciled(type, name, await this.reconcile(type, name));
     }
@@ -96,12 +94,12 @@ export class ControllerProcess {
       notify: (_rollout, milestone) => external.notify?.(milestone),
       call: (_owner, call, onAnswer) => {
         const deliver = onAnswer.bind(undefined, external.answer(call));
-        this.replies.push({ due: this.clock.elapsed + external.latencyMs, deliver });
+        this.replies.push({ due: this.store.clock.elapsed + external.latencyMs, deliver });
       },
     };
   }
 
   private enqueue(type: ResourceType, name: ObjectName, delayMs = 0): void {
-    this.queue.set(keyTo(type, name), { type, name, due: this.clock.elapsed + delayMs });
+    this.queue.set(keyTo(type, name), { type, name, due: this.store.clock.elapsed + delayMs });
   }
 }

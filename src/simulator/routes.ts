@@ -60,10 +60,8 @@ function gatewayRules(route: KubeObject): ProxyRule[] {
 }
 
 function servicesOf({ spec }: Ingress): string[] {
-  const backends = [
-    spec.defaultBackend,
-    ...(spec.rules ?? []).flatMap(({ http }) => (http?.paths ?? []).map(({ backend }) => backend)),
-  ];
+  const paths = (spec.rules ?? []).flatMap(({ http }) => http?.paths ?? []);
+  const backends = [spec.defaultBackend, ...paths.map(({ backend }) => backend)];
   return [...new Set(backends.flatMap((backend) => backend?.service?.name ?? []))];
 }
 
@@ -73,25 +71,17 @@ function ingressRules(route: Ingress, all: Ingress[]): ProxyRule[] {
   if (setting(route, 'canary')) return [];
   return servicesOf(route).flatMap((service): ProxyRule[] => {
     const action = parseJson(setting(route, `actions.${service}`));
-    if (action)
-      return [
-        {
-          route,
-          conditional: false,
-          targets: items(action, 'forwardConfig.targetGroups').map((each) => target(each, 'serviceName', 1)),
-        },
-      ];
+    if (action) {
+      const targets = items(action, 'forwardConfig.targetGroups').map((each) => target(each, 'serviceName', 1));
+      return [{ route, conditional: false, targets }];
+    }
     const canary = all.find((each) => setting(each, 'canary') && servicesOf(each)[0]?.startsWith(`${service}-canary`));
     const weight = Number((canary && setting(canary, 'canary-weight')) ?? 0);
-    const rule = (conditional: boolean, share: number): ProxyRule => ({
-      route,
-      conditional,
-      required: [service],
-      targets: [
-        { service, weight: 100 - share },
-        ...(canary ? [{ service: servicesOf(canary)[0] ?? '', weight: share, optional: true }] : []),
-      ],
-    });
+    const rule = (conditional: boolean, share: number): ProxyRule => {
+      const targets: Target[] = [{ service, weight: 100 - share }];
+      if (canary) targets.push({ service: servicesOf(canary)[0] ?? '', weight: share, optional: true });
+      return { route, conditional, required: [service], targets };
+    };
     const matches = canary && ['header', 'cookie', 'query'].some((by) => setting(canary, `canary-by-${by}`));
     return matches ? [rule(true, 100), rule(false, weight)] : [rule(false, weight)];
   });
@@ -132,11 +122,8 @@ const CUSTOM_RULES: Record<string, (route: KubeObject, destinationRules: KubeObj
           .flatMap((object) => items(object, 'spec.subsets'));
         const found = subsets.find((subset) => text(subset, 'name') === name);
         const labels = found ? ((readPath(found, 'labels') ?? {}) as Labels) : undefined;
-        return {
-          service,
-          weight: all.length === 1 ? 1 : target(each, '', 0).weight,
-          subset: name ? { name, labels } : undefined,
-        };
+        const weight = all.length === 1 ? 1 : target(each, '', 0).weight;
+        return { service, weight, subset: name ? { name, labels } : undefined };
       }),
     })),
 };

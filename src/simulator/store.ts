@@ -1,24 +1,14 @@
 import { ApiError } from '../core/objects/api-error.js';
 import { applyPatch } from '../core/objects/apply-patch.js';
 import { sameJson } from '../core/objects/json.js';
-import { DEPLOYMENTS, NAMESPACES, PODS } from '../core/objects/kinds.js';
-import {
-  sameKind,
-  type Kind,
-  type KubeObject,
-  type ObjectMeta,
-  type ObjectName,
-  type ResourceType,
-} from '../core/objects/object.js';
+import { DEPLOYMENTS, PODS } from '../core/objects/kinds.js';
+import { controllerOf } from '../core/objects/metadata.js';
+import { sameKind, type Kind, type KubeObject, type ObjectMeta, type ObjectName } from '../core/objects/object.js';
+import { isLive } from '../core/objects/pods.js';
 import type { Patch, Write } from '../core/objects/write.js';
 import type { VirtualClock } from './clock.js';
 import { withDefaults } from './defaults.js';
-import { ObjectMap } from './object-map.js';
-
-export type Propagation = 'Background' | 'Foreground' | 'Orphan';
-
-export const FOREGROUND = 'foregroundDeletion';
-export const ORPHAN = 'orphan';
+import { ObjectMap, type Typed } from './object-map.js';
 
 export interface Change {
   /** The clock's `elapsed`. */
@@ -29,8 +19,6 @@ export interface Change {
 }
 
 type Stored = KubeObject & { spec?: unknown; status?: unknown };
-
-const GC_FINALIZERS = { Background: [], Foreground: [FOREGROUND], Orphan: [ORPHAN] };
 
 function isFullyDeleted({ deletionTimestamp, deletionGracePeriodSeconds, finalizers = [] }: ObjectMeta): boolean {
   return deletionTimestamp !== undefined && !deletionGracePeriodSeconds && finalizers.length === 0;
@@ -46,7 +34,7 @@ export class Store extends ObjectMap {
   readonly changes: Change[] = [];
   private readonly byUid = new Map<string | undefined, KubeObject>();
 
-  constructor(private readonly clock: VirtualClock) {
+  constructor(readonly clock: VirtualClock) {
     super();
   }
 
@@ -54,9 +42,18 @@ export class Store extends ObjectMap {
     return this.byUid.get(uid);
   }
 
-  /** The objects that name `owner` in their ownerReferences: those of one type, or all. */
-  dependents<T extends KubeObject>({ metadata: { uid = '' } }: KubeObject, type?: ResourceType<T>): T[] {
-    return type ? this.find(type, ownerUids, uid) : (this.kinds.flatMap((each) => each.find(ownerUids, uid)) as T[]);
+  /** The objects of any kind that name `owner` in their ownerReferences. */
+  dependents({ metadata: { uid = '' } }: KubeObject): KubeObject[] {
+    return this.kinds.flatMap((each) => each.find(ownerUids, uid));
+  }
+
+  controlledBy<T extends KubeObject>({ metadata: { uid = '' } }: KubeObject, type: Typed<T>): T[] {
+    return this.find(type, ownerUids, uid).filter((object) => controllerOf(object)?.uid === uid);
+  }
+
+  /** The objects that their controller still acts for. */
+  listActive<T extends KubeObject>(type: Typed<T>): T[] {
+    return this.list(type).filter(isLive);
   }
 
   write(write: Write): void {
@@ -66,12 +63,8 @@ export class Store extends ObjectMap {
   }
 
   create<T extends KubeObject>(object: T): T {
-    const { name, namespace } = object.metadata;
     if (this.get(object, object.metadata))
-      throw new ApiError(409, 'AlreadyExists', `${object.kind} ${name} already exists`);
-    if (namespace && this.get(NAMESPACES, { name: namespace })?.metadata.deletionTimestamp) {
-      throw new ApiError(403, 'Forbidden', `namespace ${namespace} is being terminated`);
-    }
+      throw new ApiError(409, 'AlreadyExists', `${object.kind} ${object.metadata.name} already exists`);
     const creationTimestamp = this.clock.timestamp();
     const metadata = { ...object.metadata, uid: `uid-${this.changes.length + 1}`, generation: 1, creationTimestamp };
     const fresh: T & Stored = { ...withDefaults(object), metadata };
@@ -96,11 +89,8 @@ export class Store extends ObjectMap {
     // A Deployment's annotations count as spec, because its controller copies them to the ReplicaSet.
     const annotated = sameKind(after, DEPLOYMENTS) && !sameJson(before.metadata.annotations ?? {}, annotations ?? {});
     const generation = (before.metadata.generation ?? 0) + (annotated || !sameJson(before.spec, after.spec) ? 1 : 0);
-    this.commit({
-      ...after,
-      metadata: { ...after.metadata, generation },
-      ...(before.status !== undefined && { status: before.status }),
-    });
+    const updated = { ...after, metadata: { ...after.metadata, generation } };
+    this.commit(before.status === undefined ? updated : { ...updated, status: before.status });
   }
 
   setStatus(object: KubeObject, status: unknown): void {
@@ -113,32 +103,21 @@ export class Store extends ObjectMap {
     if (!sameJson(this.current(object), object)) this.commit(object);
   }
 
-  delete(
-    type: Kind,
-    name: ObjectName,
-    options: { uid?: string; propagation?: Propagation; force?: boolean } = {},
-  ): void {
+  delete(type: Kind, name: ObjectName, options: { uid?: string; force?: boolean } = {}): void {
     const object = this.existing(type, name);
     const { metadata } = object;
     if (options.uid && options.uid !== metadata.uid) throw new ApiError(409, 'Conflict', 'the UID precondition failed');
     if (metadata.deletionTimestamp && !options.force) return;
-    const finalizers = [...(metadata.finalizers ?? []), ...GC_FINALIZERS[options.propagation ?? 'Background']];
-    const graceful = (sameKind(type, PODS) || sameKind(type, NAMESPACES)) && !options.force;
-    const deleted = { deletionTimestamp: this.clock.timestamp(), deletionGracePeriodSeconds: graceful ? 30 : 0 };
-    const generation = (metadata.generation ?? 0) + 1;
-    this.commit({
-      ...object,
-      metadata: { ...metadata, ...deleted, generation, ...(finalizers.length > 0 && { finalizers }) },
-    });
+    this.commit({ ...object, metadata: this.deletedMetadata(object, options) });
   }
 
-  /** Changes the finalizers with no new resourceVersion and no watch event, as real servers have been seen to. */
-  setFinalizersSilently(object: KubeObject, finalizers: string[]): void {
-    const stored = this.existing(object, object.metadata);
-    this.put({ ...stored, metadata: { ...stored.metadata, finalizers } }, false);
+  protected deletedMetadata(object: KubeObject, { force }: { force?: boolean }): ObjectMeta {
+    const deletionGracePeriodSeconds = sameKind(object, PODS) && !force ? 30 : 0;
+    const generation = (object.metadata.generation ?? 0) + 1;
+    return { ...object.metadata, deletionTimestamp: this.clock.timestamp(), deletionGracePeriodSeconds, generation };
   }
 
-  private existing(type: Kind, name: ObjectName): Stored {
+  protected existing(type: Kind, name: ObjectName): Stored {
     const object = this.get(type, name);
     if (!object) throw new ApiError(404, 'NotFound', `${type.kind} ${name.name} not found`);
     return object;
@@ -166,7 +145,7 @@ export class Store extends ObjectMap {
     return object;
   }
 
-  private put(object: KubeObject, gone: boolean): void {
+  protected put(object: KubeObject, gone: boolean): void {
     this.ofKind(object).set(object.metadata, gone ? undefined : object, this.changes.length);
     if (gone) this.byUid.delete(object.metadata.uid);
     else this.byUid.set(object.metadata.uid, object);

@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { ROLLOUTS } from '../../src/core/api/rollout.js';
 import { PODS } from '../../src/core/objects/kinds.js';
 import { passingExternal } from '../../src/simulator/external.js';
-import { Simulator } from '../../src/simulator/simulator.js';
+import { TestSimulator } from '../support/explorer/simulator/simulator.js';
 import {
   exitOf,
   expectHistory,
@@ -40,7 +40,7 @@ class Upgrade {
     this.recorded = rolloutIn(snapshot.objects);
     this.name = { namespace: this.recorded.metadata.namespace, name: 'web' };
     const passing = passingExternal(this.recorded);
-    this.simulator = new Simulator({
+    this.simulator = new TestSimulator({
       cacheLags: () => 0,
       proxyLags: () => (this.startedAt === undefined ? 0 : PROXY_LAG_MS),
       podStart: () => 300,

@@ -1,17 +1,17 @@
 import { expect } from 'chai';
 import { DEPLOYMENTS, ENDPOINT_SLICES, HTTP_ROUTES, PODS, SERVICES } from '../../src/core/objects/kinds.js';
 import { VirtualClock } from '../../src/simulator/clock.js';
-import { ControlPlane } from '../../src/simulator/native/control-plane.js';
 import { proxyRules } from '../../src/simulator/routes.js';
-import { Store } from '../../src/simulator/store.js';
 import { LaggingView } from '../../src/simulator/view.js';
+import { testControlPlane } from '../support/explorer/simulator/simulator.js';
+import { TestStore } from '../support/explorer/simulator/store.js';
 
 const name = { namespace: 'shop', name: 'web' };
 
 describe('the simulator, given a kind with a known name in another API group', () => {
   const foreign = (kind, spec = {}) => ({ apiVersion: 'example.com/v1', kind, metadata: name, spec });
   let clock, store;
-  beforeEach(() => (store = new Store((clock = new VirtualClock()))));
+  beforeEach(() => (store = new TestStore((clock = new VirtualClock()))));
 
   it('keeps the two objects apart, in the store and in a cache', () => {
     const view = new LaggingView(store, () => 0);
@@ -48,7 +48,7 @@ describe('the simulator, given a kind with a known name in another API group', (
   it('runs no controller for it', () => {
     for (const { kind } of [DEPLOYMENTS, SERVICES, PODS, ENDPOINT_SLICES])
       store.create(foreign(kind, { selector: {} }));
-    const plane = new ControlPlane(store, clock, 100);
+    const plane = testControlPlane(store, () => 100);
     clock.elapsed = plane.due;
     plane.step();
     expect([store.changes.length, plane.due]).to.deep.equal([4, Infinity]);

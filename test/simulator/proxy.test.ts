@@ -2,16 +2,17 @@ import { expect } from 'chai';
 import { DEPLOYMENTS, ENDPOINT_SLICES } from '../../src/core/objects/kinds.js';
 import { VirtualClock } from '../../src/simulator/clock.js';
 import { ControlPlane } from '../../src/simulator/native/control-plane.js';
-import { LaggingProxy } from '../../src/simulator/proxy.js';
+import { Kubelet } from '../../src/simulator/native/kubelet.js';
 import { Store } from '../../src/simulator/store.js';
+import { TestProxy } from '../support/explorer/simulator/proxy.js';
 import { sample } from '../support/sample.js';
 
 describe("the simulator's proxy", () => {
   it('serves from every slice of a Service, and loses the requests for pods that stop before it knows', () => {
     const clock = new VirtualClock();
     const store = new Store(clock);
-    const plane = new ControlPlane(store, clock, 100);
-    const proxy = new LaggingProxy(store, () => 5000);
+    const plane = new ControlPlane(store, new Kubelet(store, 100));
+    const proxy = new TestProxy(store, () => 5000);
     const runFor = (ms) => {
       const end = clock.elapsed + ms;
       for (; plane.due <= end; plane.step()) clock.elapsed = plane.due;

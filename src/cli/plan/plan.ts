@@ -20,13 +20,10 @@ export interface Plan {
 export async function planRelease(subject: Subject, options: PlanOptions): Promise<Plan> {
   const { rollout, workload, routing } = subject;
   const { rollback = false, podStartSeconds, proxyLagSeconds = routingOf(rollout)?.gracePeriodSeconds ?? 0 } = options;
-  const { entries, durationMs, statusWrites, loss, stuck } = await simulate({
-    rollout,
-    objects: [workload, ...routing],
-    rollback,
-    podStartMs: podStartSeconds * 1000,
-    proxyLagMs: proxyLagSeconds * 1000,
-  });
+  const podStartMs = podStartSeconds * 1000;
+  const proxyLagMs = proxyLagSeconds * 1000;
+  const timeline = await simulate({ rollout, objects: [workload, ...routing], rollback, podStartMs, proxyLagMs });
+  const { entries, durationMs, statusWrites, loss, stuck } = timeline;
   const writes = entries.filter(({ kind }) => kind === 'write').length;
   const title = `${rollback ? 'Rollback' : 'Release'} of Rollout ${rollout.metadata.namespace ?? ''}/${rollout.metadata.name}`;
   const lines = [

@@ -1,4 +1,6 @@
 import { APPROVE } from '../../core/api/keys.js';
+import { releaseOf } from '../../core/api/position.js';
+import { running, stepPositionOf } from '../../core/api/release.js';
 import { ROLLOUTS, stepsOf, type Rollout } from '../../core/api/rollout.js';
 import type { WaitingFor } from '../../core/api/status.js';
 import { messageOf } from '../../core/objects/api-error.js';
@@ -31,28 +33,24 @@ export interface Timeline {
   durationMs: number;
   statusWrites: number;
   /** The first reason for which the proxy could not deliver a request. */
-  loss: string | undefined;
+  loss?: string;
   /** Status' message, if the release did not end. */
-  stuck: string | undefined;
+  stuck?: string;
 }
 
 /** So many wake-ups in a row with no write but to status or a pod mean that Kubernetes is replacing pods one by one. */
 const LONG_WAIT = 100;
 /** In a long wait, wake-ups are put off until it has grown by this factor. */
 const WAKE_UP_SPACING = 1.2;
+/** The timeline has a wait and a line of the user's for these events already. */
+const APPROVALS = ['StepPaused', 'Approved'];
 
 type Workload = KubeObject & { spec: { template: PodTemplate } };
 
 /** One release in the simulator, with a user who approves at once. */
 class Simulation {
   private readonly simulator: Simulator;
-  private readonly timeline: Timeline = {
-    entries: [],
-    durationMs: 0,
-    statusWrites: 0,
-    loss: undefined,
-    stuck: undefined,
-  };
+  private readonly timeline: Timeline = { entries: [], durationMs: 0, statusWrites: 0 };
   /** The names of the Services that exist or have existed. */
   private readonly services = new Set<string>();
   private wakeUps = { count: 0, next: 0 };
@@ -63,16 +61,13 @@ class Simulation {
     this.simulator = new Simulator({
       cacheLags: () => 0,
       proxyLags: () => input.proxyLagMs,
-      podStart: input.podStartMs,
+      podStartMs: input.podStartMs,
       external: passingExternal(input.rollout),
       postponeWakeUp: () => this.postponeWakeUp(),
       wrap: (cluster) => this.recording(cluster),
       report: (_rollout, report) => {
-        if (
-          report.kind === 'release' ||
-          (report.kind !== 'step' && !['StepPaused', 'Approved'].includes(report.reason))
-        )
-          this.add({ at: this.now, kind: 'note', text: report.message });
+        const noteworthy = report.kind === 'release' || (report.kind !== 'step' && !APPROVALS.includes(report.reason));
+        if (noteworthy) this.add({ at: this.now, kind: 'note', text: report.message });
       },
       onReconciled: (_type, _name, error) => {
         if (error) throw new Error(messageOf(error));
@@ -90,16 +85,19 @@ class Simulation {
       for (const object of objects) simulator.store.create(object);
       await simulator.run(Infinity);
     }
-    this.beganAt = simulator.clock.elapsed;
+    this.beganAt = simulator.store.clock.elapsed;
     await this.changeTemplate('changes the pod template', 'next');
-    if (input.rollback) await this.rollBack();
-    else await this.approveUntil(() => this.ended);
+    if (input.rollback) {
+      await this.approveUntil(() => this.readyForRollback);
+      await this.changeTemplate('reverts the pod template', undefined);
+    }
+    await this.approveUntil(() => this.ended);
     await simulator.run(Infinity, () => this.ended);
     return { ...timeline, durationMs: this.now, stuck: this.ended ? undefined : this.rollout.status?.message };
   }
 
   private get now(): number {
-    return this.simulator.clock.elapsed - (this.beganAt ?? 0);
+    return this.simulator.store.clock.elapsed - (this.beganAt ?? 0);
   }
 
   private get rollout(): Rollout {
@@ -107,39 +105,34 @@ class Simulation {
   }
 
   private get ended(): boolean {
-    const { history, position } = this.rollout.status ?? {};
-    return history !== undefined && !position;
+    return this.rollout.status?.history !== undefined && !running(releaseOf(this.rollout));
   }
 
-  private async rollBack(): Promise<void> {
-    const steps = stepsOf(this.rollout).length;
-    await this.approveUntil(() => {
-      const { position, waitingFor, graceExpectations = [] } = this.rollout.status ?? {};
-      // The last step may not pause, so its final grace period is the last moment before promotion.
-      const inPlace =
-        position?.state === 'StepPaused' ||
-        position?.state === 'StepMetricsAnalysis' ||
-        (position?.state === 'StepTrafficRouting' &&
-          graceExpectations.some(({ action, completed }) => action === 'route' && !completed) &&
-          waitingFor?.reason === 'GracePeriod');
-      return position?.exit !== undefined || (position?.step === steps && inPlace);
-    });
-    await this.changeTemplate('reverts the pod template', undefined);
-    await this.approveUntil(() => this.ended);
+  /** Whether the last step is in place, or the steps have ended early. */
+  private get readyForRollback(): boolean {
+    const release = releaseOf(this.rollout);
+    if (release.stage !== 'Stepping') return release.stage !== 'Idle';
+    if (release.step !== stepsOf(this.rollout).length) return false;
+    if (release.state === 'StepPaused' || release.state === 'StepMetricsAnalysis') return true;
+    // The last step may not pause, so its final grace period is the last moment before promotion.
+    const { waitingFor, graceExpectations = [] } = this.rollout.status ?? {};
+    const routing = graceExpectations.some(({ action, completed }) => action === 'route' && !completed);
+    return release.state === 'StepTrafficRouting' && routing && waitingFor?.reason === 'GracePeriod';
+  }
+
+  private get awaitedApproval(): string | undefined {
+    const { metadata, status } = this.rollout;
+    const release = running(releaseOf(this.rollout));
+    if (!release || status?.waitingFor?.reason !== 'Approval') return undefined;
+    const approval = `${release.revision}/${stepPositionOf(release).step}`;
+    return approval === metadata.annotations?.[APPROVE] ? undefined : approval;
   }
 
   private async approveUntil(goal: () => boolean): Promise<void> {
-    const awaited = (): string | undefined => {
-      const { position, waitingFor } = this.rollout.status ?? {};
-      const approval =
-        position && waitingFor?.reason === 'Approval' ? `${position.revision}/${position.step}` : undefined;
-      return approval === this.rollout.metadata.annotations?.[APPROVE] ? undefined : approval;
-    };
-    while ((await this.simulator.run(Infinity, () => goal() || awaited() !== undefined)) && !goal()) {
-      const approval = awaited() ?? '';
+    while ((await this.simulator.run(Infinity, () => goal() || this.awaitedApproval !== undefined)) && !goal()) {
       this.add({ at: this.now, kind: 'user', text: 'approves' });
       await this.simulator.edit(ROLLOUTS, this.rollout.metadata, ({ metadata }) => {
-        metadata.annotations = { ...metadata.annotations, [APPROVE]: approval };
+        metadata.annotations = { ...metadata.annotations, [APPROVE]: this.awaitedApproval ?? '' };
       });
     }
   }
@@ -151,11 +144,9 @@ class Simulation {
     this.add({ at: this.now, kind: 'user', text });
     await this.simulator.edit(type, original.metadata, ({ spec }) => {
       const template = (spec.template = copy(original.spec.template));
-      if (annotation)
-        template.metadata = {
-          ...template.metadata,
-          annotations: { ...template.metadata?.annotations, 'sluice.dev/plan': annotation },
-        };
+      if (!annotation) return;
+      const annotations = { ...template.metadata?.annotations, 'sluice.dev/plan': annotation };
+      template.metadata = { ...template.metadata, annotations };
     });
   }
 

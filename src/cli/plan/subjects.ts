@@ -22,31 +22,21 @@ const preStop = z.object({
 });
 const container = z.looseObject({ name: z.string(), lifecycle: z.object({ preStop: preStop.optional() }).optional() });
 const conditions = z.array(z.looseObject({ name: z.string(), value: z.string() })).optional();
+const rollingUpdate = z.object({ maxSurge: intOrString, maxUnavailable: intOrString }).partial().optional();
 
 const workloadSpec = z.looseObject({
   replicas: z.int().min(1).max(MAX_REPLICAS, `a plan simulates at most ${MAX_REPLICAS} pods`).optional(),
   selector: z.looseObject({ matchLabels: labels }),
-  strategy: z
-    .looseObject({
-      rollingUpdate: z.object({ maxSurge: intOrString, maxUnavailable: intOrString }).partial().optional(),
-    })
-    .optional(),
+  strategy: z.looseObject({ rollingUpdate }).optional(),
   template: z.object({
     metadata: z.object({ labels, annotations: labels }),
     spec: z.looseObject({ containers: z.array(container).min(1), terminationGracePeriodSeconds: z.int().optional() }),
   }),
 });
 const serviceSpec = z.looseObject({ selector: labels, ports: z.array(z.looseObject({ port: z.int() })).optional() });
+const path = z.object({ type: z.string(), value: z.string() }).partial().optional();
 const routeRule = z.looseObject({
-  matches: z
-    .array(
-      z.looseObject({
-        path: z.object({ type: z.string(), value: z.string() }).partial().optional(),
-        headers: conditions,
-        queryParams: conditions,
-      }),
-    )
-    .optional(),
+  matches: z.array(z.looseObject({ path, headers: conditions, queryParams: conditions })).optional(),
   backendRefs: z.array(z.looseObject({ name: z.string(), weight: z.int().min(0).optional() })).optional(),
 });
 const routeSpec = z.looseObject({
@@ -54,7 +44,8 @@ const routeSpec = z.looseObject({
   rules: z.array(routeRule).optional(),
 });
 
-export type PlannedWorkload = KubeObject & { spec: { replicas?: number; template: { spec: PodSpec } } };
+type WithSpec<S> = KubeObject & { spec: S };
+export type PlannedWorkload = WithSpec<{ replicas?: number; template: { spec: PodSpec } }>;
 
 /** A Rollout and the objects that it names. */
 export interface Subject {
@@ -73,11 +64,8 @@ function notFoundError({ file, lineOf }: Manifest, what: string, ofKind: Manifes
     const called = name ? `is called ${JSON.stringify(name)}` : 'has no metadata.name';
     return `; the one at ${other.file}:${other.lineOf(['metadata', 'name'])} ${called}${namespace ? ` in namespace ${namespace}` : ''}`;
   });
-  return new ManifestError(
-    file,
-    lineOf([]),
-    `the Rollout names ${what}, which is in none of the files${others.join('')}`,
-  );
+  const message = `the Rollout names ${what}, which is in none of the files${others.join('')}`;
+  return new ManifestError(file, lineOf([]), message);
 }
 
 function subjectOf(manifest: Manifest, all: Manifest[]): Subject {
@@ -88,11 +76,7 @@ function subjectOf(manifest: Manifest, all: Manifest[]): Subject {
     ...object,
     metadata: { ...object.metadata, namespace: namespace ?? 'default' },
   });
-  const find = <S>(
-    { apiVersion, kind }: Kind,
-    name: string | undefined,
-    spec: z.ZodType<S>,
-  ): KubeObject & { spec: S } => {
+  const find = <S>({ apiVersion, kind }: Kind, name: string | undefined, spec: z.ZodType<S>): WithSpec<S> => {
     const ofKind = all.filter(({ value }) => {
       const stated = kindSchema.safeParse(value).data;
       // One with no apiVersion is found, so that the error can say what it lacks.

@@ -67,8 +67,8 @@ function describeRepeats(repeats: TimelineEntry[]): string {
 }
 
 export function timelineLines(entries: TimelineEntry[]): string[] {
-  return foldRepeats(entries).map(
-    (line) =>
-      `${seconds(line.at).padStart(8)}  ${'entry' in line ? describeEntry(line.entry) : describeRepeats(line.repeats)}`,
-  );
+  return foldRepeats(entries).map((line) => {
+    const text = 'entry' in line ? describeEntry(line.entry) : describeRepeats(line.repeats);
+    return `${seconds(line.at).padStart(8)}  ${text}`;
+  });
 }

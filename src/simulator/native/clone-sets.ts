@@ -4,7 +4,7 @@ import { PODS, type Pod } from '../../core/objects/kinds.js';
 import { isLive, isReady } from '../../core/objects/pods.js';
 import type { Store } from '../store.js';
 import { podsIn } from './limits.js';
-import { createPod, ownedBy } from './owned.js';
+import { createPod } from './owned.js';
 import { currentRevision, labelled, updateRevision } from './revisions.js';
 
 /** A minReadySeconds above this counts as never. The simulator knows no other. */
@@ -15,7 +15,7 @@ export function syncCloneSet(store: Store, set: WorkloadObject): void {
   const wanted = replicasOf(set);
   const { partition, maxSurge, maxUnavailable = '20%' } = set.spec.updateStrategy ?? {};
   const [current, update] = [currentRevision(store, set), updateRevision(store, set)];
-  const pods = ownedBy(store, PODS, set).filter(isLive);
+  const pods = store.controlledBy(set, PODS).filter(isLive);
   const isUpdated = (pod: Pod): boolean => pod.metadata.labels?.[POD_TEMPLATE_HASH] === update.hash;
   const [updated, old] = [pods.filter(isUpdated), pods.filter((pod) => !isUpdated(pod))];
   // A percentage below 100 leaves one of several pods to be updated.
@@ -29,15 +29,13 @@ export function syncCloneSet(store: Store, set: WorkloadObject): void {
   const missing = wanted + surge - pods.length;
   for (let added = 0; added < missing; added++) {
     const revision = old.length + added < stayOld ? current : update;
-    createPod(store, set, labelled(revision, POD_TEMPLATE_HASH, revision.hash));
+    createPod(store, set, labelled(revision.template, POD_TEMPLATE_HASH, revision.hash));
   }
   if (missing <= 0) {
     // Old pods go to be replaced, and new ones only if there are too many. One that is not ready can always go.
     const [candidates, count] = toUpdate > 0 ? [old, toUpdate] : [updated, -missing];
-    const ready = candidates
-      .filter(isReady)
-      .reverse()
-      .slice(0, Math.max(0, available - minAvailable));
+    const spare = Math.max(0, available - minAvailable);
+    const ready = candidates.filter(isReady).reverse().slice(0, spare);
     for (const { metadata } of [...candidates.filter((pod) => !isReady(pod)), ...ready].slice(0, count))
       store.delete(PODS, metadata);
   }

@@ -2,8 +2,8 @@ import { POD_TEMPLATE_HASH } from '../../core/api/keys.js';
 import { PODS, REPLICA_SETS, type Deployment, type ReplicaSet } from '../../core/objects/kinds.js';
 import type { Store } from '../store.js';
 import { podsIn } from './limits.js';
-import { childMetadata, ownedBy } from './owned.js';
-import { templateHash } from './revisions.js';
+import { childMetadata } from './owned.js';
+import { labelled, templateHash } from './revisions.js';
 
 const DESIRED_REPLICAS = 'deployment.kubernetes.io/desired-replicas';
 
@@ -26,7 +26,7 @@ class DeploymentSync {
   ) {
     const hash = templateHash(deployment.spec.template);
     this.wanted = deployment.spec.replicas ?? 1;
-    this.all = ownedBy(store, REPLICA_SETS, deployment);
+    this.all = store.controlledBy(deployment, REPLICA_SETS);
     this.current = this.all.find(({ spec }) => templateHash(spec.template) === hash);
     this.old = this.all.filter((each) => each !== this.current && sizeOf(each) > 0);
   }
@@ -68,7 +68,7 @@ class DeploymentSync {
 
   private recreate(): void {
     for (const each of this.old) this.resize(each, 0);
-    const oldPods = this.all.some((each) => each !== this.current && ownedBy(this.store, PODS, each).length > 0);
+    const oldPods = this.all.some((each) => each !== this.current && this.store.controlledBy(each, PODS).length > 0);
     if (this.old.length === 0 && !oldPods) this.resize(this.current ?? this.createCurrent(), this.wanted);
   }
 
@@ -93,19 +93,14 @@ class DeploymentSync {
   }
 
   private createCurrent(): ReplicaSet {
-    const { spec, metadata } = this.deployment;
-    const hash = templateHash(spec.template);
-    const labels = { ...spec.template.metadata?.labels, [POD_TEMPLATE_HASH]: hash };
-    return this.store.create<ReplicaSet>({
-      apiVersion: REPLICA_SETS.apiVersion,
-      kind: REPLICA_SETS.kind,
-      metadata: childMetadata(this.deployment, `${metadata.name}-${hash}`, labels),
-      spec: {
-        replicas: 0,
-        selector: { matchLabels: labels },
-        template: { ...spec.template, metadata: { ...spec.template.metadata, labels } },
-      },
-    });
+    const { template } = this.deployment.spec;
+    const hash = templateHash(template);
+    const podTemplate = labelled(template, POD_TEMPLATE_HASH, hash);
+    const labels = podTemplate.metadata?.labels;
+    const metadata = childMetadata(this.deployment, `${this.deployment.metadata.name}-${hash}`, labels);
+    const spec = { replicas: 0, selector: { matchLabels: labels }, template: podTemplate };
+    const { apiVersion, kind } = REPLICA_SETS;
+    return this.store.create<ReplicaSet>({ apiVersion, kind, metadata, spec });
   }
 
   private resize(set: ReplicaSet, replicas: number): void {

@@ -12,7 +12,7 @@ import { sameKind, type Labels } from '../../core/objects/object.js';
 import { isReady } from '../../core/objects/pods.js';
 import { selects } from '../../core/objects/selector.js';
 import type { Change, Store } from '../store.js';
-import { childMetadata, listActive } from './owned.js';
+import { childMetadata } from './owned.js';
 
 /** The real controller's default. */
 const MAX_ENDPOINTS_PER_SLICE = 100;
@@ -44,6 +44,7 @@ function place(slices: Slice[], pod: Pod, selected: boolean): void {
 
 /** A Service's first slice has the Service's name. A slice that becomes empty stays. */
 export class EndpointSliceController {
+  readonly watches = [SERVICES, PODS, ENDPOINT_SLICES];
   /** By the UID of the Service. */
   private selections = new Map<string | undefined, Selection>();
 
@@ -53,7 +54,7 @@ export class EndpointSliceController {
     const changedPods = changes.filter(({ object }) => sameKind(object, PODS));
     const earlier = this.selections;
     this.selections = new Map();
-    for (const service of listActive(this.store, SERVICES)) {
+    for (const service of this.store.listActive(SERVICES)) {
       const { selector } = service.spec;
       if (!selector) continue;
       const { uid, namespace } = service.metadata;

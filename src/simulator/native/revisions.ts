@@ -6,7 +6,7 @@ import { memoized } from '../../core/objects/memo.js';
 import type { Store } from '../store.js';
 import { childMetadata } from './owned.js';
 
-export interface Revision {
+interface Revision {
   name: string;
   hash: string;
   template: PodTemplate;
@@ -22,18 +22,12 @@ export const templateHash = memoized((template: PodTemplate): string => {
 export function updateRevision(store: Store, workload: WorkloadObject): Revision {
   const { template } = workload.spec;
   const hash = templateHash(template);
-  const metadata = childMetadata(workload, `${workload.metadata.name}-${hash}`, {
-    ...template.metadata?.labels,
-    [CONTROLLER_REVISION_HASH]: hash,
-  });
+  const labels = { ...template.metadata?.labels, [CONTROLLER_REVISION_HASH]: hash };
+  const metadata = childMetadata(workload, `${workload.metadata.name}-${hash}`, labels);
   if (!store.get(CONTROLLER_REVISIONS, metadata)) {
     const { apiVersion, kind } = CONTROLLER_REVISIONS;
-    store.create<ControllerRevision>({
-      apiVersion,
-      kind,
-      metadata,
-      data: { spec: { template: { ...template, $patch: 'replace' } } },
-    });
+    const data = { spec: { template: { ...template, $patch: 'replace' } } };
+    store.create<ControllerRevision>({ apiVersion, kind, metadata, data });
   }
   return { name: metadata.name, hash, template };
 }
@@ -46,7 +40,7 @@ export function currentRevision(store: Store, workload: WorkloadObject): Revisio
   return hash ? { name, hash, template: stored.data?.spec?.template ?? {} } : updateRevision(store, workload);
 }
 
-export function labelled({ template }: Revision, key: string, value: string): PodTemplate {
+export function labelled(template: PodTemplate, key: string, value: string): PodTemplate {
   const labels = Object.assign({}, template.metadata?.labels, { [key]: value });
   return { ...template, metadata: { ...template.metadata, labels } };
 }

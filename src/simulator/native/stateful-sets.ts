@@ -5,13 +5,13 @@ import {
   STATEFUL_SETS,
   type WorkloadObject,
 } from '../../core/api/workload-kinds.js';
-import { PODS, type Pod } from '../../core/objects/kinds.js';
+import { CONTROLLER_REVISIONS, PODS, type Pod } from '../../core/objects/kinds.js';
 import { controllerOf } from '../../core/objects/metadata.js';
 import { sameKind, type ObjectName } from '../../core/objects/object.js';
 import { isReady } from '../../core/objects/pods.js';
 import type { Change, Store } from '../store.js';
 import { podsIn } from './limits.js';
-import { createPod, listActive } from './owned.js';
+import { createPod } from './owned.js';
 import { currentRevision, labelled, updateRevision } from './revisions.js';
 
 /** What the controller needs of a pod. It syncs several times for each, so reading whole pods would take too long. */
@@ -24,6 +24,7 @@ interface Member {
 
 /** The policy OrderedReady: one move at a time, and none while a pod below is not ready. */
 export class StatefulSetController {
+  readonly watches = [STATEFUL_SETS, ADVANCED_STATEFUL_SETS, PODS, CONTROLLER_REVISIONS];
   /** By the UID of their set, and then by ordinal. */
   private readonly members = new Map<string | undefined, (Member | undefined)[]>();
   private readonly revisions = new Map<string | undefined, number>();
@@ -31,7 +32,7 @@ export class StatefulSetController {
   constructor(private readonly store: Store) {}
 
   sync(changes: Change[]): void {
-    const sets = [...listActive(this.store, STATEFUL_SETS), ...listActive(this.store, ADVANCED_STATEFUL_SETS)];
+    const sets = [...this.store.listActive(STATEFUL_SETS), ...this.store.listActive(ADVANCED_STATEFUL_SETS)];
     for (const { object, gone } of changes) {
       const { name, labels } = object.metadata;
       const owner = controllerOf(object);
@@ -75,7 +76,7 @@ export class StatefulSetController {
     if (firstUnready < 0 && lastOutdated) store.delete(PODS, lastOutdated.name);
     if (firstUnready >= 0 && !members[firstUnready]) {
       const revision = firstUnready < partition ? current : update;
-      createPod(store, set, labelled(revision, CONTROLLER_REVISION_HASH, revision.name), String(firstUnready));
+      createPod(store, set, labelled(revision.template, CONTROLLER_REVISION_HASH, revision.name), firstUnready);
     }
     store.setStatus(set, {
       observedGeneration: set.metadata.generation,

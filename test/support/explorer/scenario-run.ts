@@ -4,9 +4,9 @@ import { DEPLOYMENTS, HTTP_ROUTES, NAMESPACES, PODS, SERVICES } from '../../../s
 import { templateRevision } from '../../../src/core/workloads/template.js';
 import { passingExternal } from '../../../src/simulator/external.js';
 import { proxyRules } from '../../../src/simulator/routes.js';
-import { Simulator } from '../../../src/simulator/simulator.js';
 import { sample } from '../sample.js';
 import { Promises, tagOf } from './promises.js';
+import { TestSimulator } from './simulator/simulator.js';
 import { Twin } from './twin.js';
 
 const LIMIT_MS = 3_600_000;
@@ -44,7 +44,7 @@ export class ScenarioRun {
       rollout: ROLLOUTS,
     };
     this.promises = new Promises(this);
-    this.simulator = new Simulator({
+    this.simulator = new TestSimulator({
       cacheLags: (kind) => (this.begun && kind === fault.lagging ? fault.lagMs : 0),
       proxyLags: options.proxyLags ?? ((kind) => (kind === this.types.route.kind ? 1000 : 1500)),
       podStart: (pod) => (this.isBroken(pod) ? 'CrashLoopBackOff' : (START_MS[tagOf(pod).slice(0, 4)] ?? 300)),

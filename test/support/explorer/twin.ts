@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { VirtualClock } from '../../../src/simulator/clock.js';
-import { Store } from '../../../src/simulator/store.js';
+import { TestStore } from './simulator/store.js';
 
 const isRecord = (value) => value?.constructor === Object;
 
@@ -16,7 +16,7 @@ export function withChange(target, before, after) {
 
 /** A cluster with no controller, in which only the user writes. It has no pods, since nothing compares them. */
 export class Twin {
-  store = new Store(new VirtualClock());
+  store = new TestStore(new VirtualClock());
 
   /** Plays an edit, unless it is to an object that the user did not create. */
   edit(type, name, change) {
