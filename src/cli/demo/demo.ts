@@ -1,19 +1,16 @@
-import { ROLLOUTS } from '../../core/api/rollout.js';
 import { isRollout } from '../../core/reconcile/relations.js';
-import { startLoad } from '../../sandbox/load.js';
 import { freePort } from '../../sandbox/ports.js';
 import { startPrometheus } from '../../sandbox/prometheus.js';
-import { startSandbox, type Sandbox } from '../../sandbox/sandbox.js';
+import { startSandbox } from '../../sandbox/sandbox.js';
 import { readConfig, startController, type LogLine } from '../../sandbox/sluice.js';
 import { findToolSet, findTools, PROMETHEUS, ToolsUnavailable, type Tools } from '../../sandbox/tools.js';
-import { until } from '../../sandbox/until.js';
 import type { Dashboard } from '../dashboard/server.js';
-import { printAccessInstructions, serveDashboard } from './keep.js';
-import { isLost } from './request-stats.js';
-import { SampleRelease } from './sample-release.js';
-import { HOST, SAMPLE, sampleDeployment, sampleObjects, withAnalysis } from './sample.js';
+import { planRelease } from '../plan/plan.js';
+import { subjectsOf } from '../plan/subjects.js';
+import { printCommands, serveDashboard } from './keep.js';
+import { runReleases } from './releases.js';
+import { SAMPLE, sampleObjects } from './sample.js';
 import { Screen } from './screen.js';
-import { runOnSimulator } from './simulated.js';
 
 const PROXY_LAG_MS = 1000;
 
@@ -22,45 +19,19 @@ function printLogLine(screen: Screen, { level, message, rollout, stage, reason }
   else if (level !== 'info' || (rollout && !stage && reason !== 'StepPaused')) screen.line(message);
 }
 
-async function installSample(sandbox: Sandbox): Promise<void> {
-  await sandbox.apply(sampleObjects().map(withAnalysis), { namespace: SAMPLE.namespace });
-  await until(
-    'the Rollout to be adopted',
-    async () => (await sandbox.client.get(ROLLOUTS, SAMPLE))?.status?.phase === 'Healthy',
-  );
-  await until('the proxy to serve v1', async () => {
-    const load = startLoad({ port: sandbox.proxyPort, host: HOST, ratePerSecond: 100 });
-    await until('an answer', () => load.samples.length > 0);
-    return !(await load.stop()).some(isLost);
-  });
-}
-
-async function runReleases(sandbox: Sandbox, screen: Screen): Promise<boolean> {
-  await installSample(sandbox);
-  const target = { port: sandbox.proxyPort, host: HOST };
-  const plain = startLoad({ ...target, ratePerSecond: 100 });
-  const withHeader = startLoad({ ...target, ratePerSecond: 20, headers: { 'x-canary': 'true' } });
-  const release = new SampleRelease(sandbox, sampleDeployment(), { plain, withHeader }, screen);
-  try {
-    screen.heading('Releasing v2');
-    await release.deploy('v2');
-    await release.follow(({ history }) => history?.length === 1);
-
-    screen.heading('Releasing v3, which fails 30% of its requests');
-    await release.deploy('v3', { 'sandbox.sluice.dev/error-rate': '0.3' });
-    await release.follow(({ history }) => history?.length === 2);
-    screen.heading('Reverting the template to v2');
-    await release.deploy('v2');
-    await release.follow(({ phase }) => phase === 'Healthy');
-  } finally {
-    await Promise.all([plain.stop(), withHeader.stop()]);
+/** Runs a release and a rollback in the simulator. Resolves to whether both ended with no request lost. */
+async function runOnSimulator(screen: Screen): Promise<boolean> {
+  const manifests = sampleObjects().map((object) => ({ file: 'the sample', value: { ...object }, lineOf: () => 1 }));
+  let sound = true;
+  for (const subject of subjectsOf(manifests)) {
+    for (const rollback of [false, true]) {
+      const plan = await planRelease(subject, { rollback, podStartSeconds: 1, proxyLagSeconds: PROXY_LAG_MS / 1000 });
+      screen.heading(plan.lines.join('\n'));
+      sound &&= plan.sound;
+    }
   }
-  const samples = [...plain.samples, ...withHeader.samples];
-  const lost = samples.filter(isLost).length;
-  const failed = samples.filter((sample) => !isLost(sample) && sample.status !== 200).length;
-  screen.heading(`v3 itself answered ${failed} requests with an error.`);
-  screen.print(`${samples.length} requests sent, ${lost} lost.`);
-  return lost === 0;
+  screen.heading('This was the in-memory model: no cluster ran, and no request was sent.');
+  return sound;
 }
 
 async function findPrograms(screen: Screen): Promise<Tools & { prometheus: string }> {
@@ -75,7 +46,7 @@ export async function runDemo({ keep }: { keep?: boolean }): Promise<boolean> {
     if (!(error instanceof ToolsUnavailable) || keep) throw error;
     screen.print(`${error.message}\n\nWith no cluster to be had, the demo runs on Sluice's in-memory model.`);
   });
-  if (!tools) return runOnSimulator(screen, sampleObjects(), PROXY_LAG_MS / 1000);
+  if (!tools) return runOnSimulator(screen);
   screen.line(`Starting etcd, the Kubernetes control plane, and Traefik ${PROXY_LAG_MS / 1000}s behind it`);
   const delayEvent = (deliver: () => void): void => void setTimeout(deliver, PROXY_LAG_MS).unref();
   const sandbox = await startSandbox({ tools, crds: readConfig('crd/rollouts.yaml'), delayEvent });
@@ -91,11 +62,10 @@ export async function runDemo({ keep }: { keep?: boolean }): Promise<boolean> {
     if (dashboard) {
       // Remove the analysis: with the load stopped, its check would wait for requests for ever.
       await sandbox.apply(sampleObjects().filter(isRollout), { namespace: SAMPLE.namespace });
-      printAccessInstructions(screen, sandbox, {
-        kubectl: tools.kubectl,
-        dashboard,
-        metricsPort: ports.metrics,
-      });
+      screen.heading(
+        `The dashboard is at ${dashboard.url}, and the cluster stays up until Ctrl-C. In another terminal:\n`,
+      );
+      printCommands(screen, sandbox, tools.kubectl, ports.metrics);
       // Wait for Ctrl-C, which ends this process. The sandbox's watchdog then cleans up.
       await new Promise<never>(() => undefined);
     }

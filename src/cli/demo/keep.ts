@@ -24,19 +24,12 @@ function writeShellSetup({ supervisor: { directory }, kubeconfig, proxyPort }: S
     const command = [process.execPath, join(directory, name)].map(shellWord).join(' ');
     writeFileSync(join(bin, name), `#!/bin/sh\nexec ${command} "$@"\n`, { mode: 0o755 });
   }
-  writeFileSync(
-    file,
-    `export KUBECONFIG=${shellWord(kubeconfig)} PATH=${shellWord(bin)}:"$PATH" PROXY=http://127.0.0.1:${proxyPort}\n`,
-  );
+  const path = `${shellWord(bin)}:"$PATH"`;
+  writeFileSync(file, `export KUBECONFIG=${shellWord(kubeconfig)} PATH=${path} PROXY=http://127.0.0.1:${proxyPort}\n`);
   return file;
 }
 
-export function printAccessInstructions(
-  screen: Screen,
-  sandbox: Sandbox,
-  { kubectl, dashboard, metricsPort }: { kubectl: string; dashboard: Dashboard; metricsPort: number },
-): void {
-  screen.heading(`The dashboard is at ${dashboard.url}, and the cluster stays up until Ctrl-C. In another terminal:\n`);
+export function printCommands(screen: Screen, sandbox: Sandbox, kubectl: string, metricsPort: number): void {
   screen.print(`  source ${shellWord(writeShellSetup(sandbox, kubectl))}`);
   screen.print('  kubectl set image deployment/web web=web:v4');
   screen.print('  sluice status web --watch');

@@ -1,7 +1,7 @@
 import { stepsOf, strategyOf } from '../../core/api/rollout.js';
 import { copy } from '../../core/objects/json.js';
 import { DEPLOYMENTS, type Deployment } from '../../core/objects/kinds.js';
-import { sameKind, type KubeObject } from '../../core/objects/object.js';
+import { sameKind, type KubeObject, type Labels } from '../../core/objects/object.js';
 import { isRollout } from '../../core/reconcile/relations.js';
 import { readConfig } from '../../sandbox/sluice.js';
 
@@ -12,8 +12,12 @@ export function sampleObjects(): KubeObject[] {
   return readConfig('samples/canary.yaml');
 }
 
-export function sampleDeployment(): Deployment {
-  return sampleObjects().find((object) => sameKind(object, DEPLOYMENTS)) as Deployment;
+export function sampleDeployment(version: string, annotations?: Labels): Deployment {
+  const deployment = sampleObjects().find((object) => sameKind(object, DEPLOYMENTS)) as Deployment;
+  const { template } = deployment.spec;
+  for (const container of template.spec?.containers ?? []) container.image = `web:${version}`;
+  template.metadata = { ...template.metadata, annotations };
+  return deployment;
 }
 
 /** To fit the demo in a minute, keeps two steps and replaces their pauses with a check of the error rate. */
