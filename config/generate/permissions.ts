@@ -1,4 +1,4 @@
-import { CONTROLLER_DEPLOYMENT } from '../../src/cli/retire/retire.js';
+import { CONTROLLER_DEPLOYMENT } from '../../src/cli/retire.js';
 import { AUTHORITY_SECRET } from '../../src/controller/admission/authority.js';
 import {
   CONFIGURATION,

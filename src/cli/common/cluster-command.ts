@@ -39,11 +39,8 @@ export function kubeconfigCommand(program: Command, usage: string, description: 
 }
 
 export function clusterCommand(program: Command, usage: string, description: string): Command {
-  return kubeconfigCommand(program, usage, description).option(
-    '-n, --namespace <name>',
-    "default: the context's",
-    parseName,
-  );
+  const command = kubeconfigCommand(program, usage, description);
+  return command.option('-n, --namespace <name>', "default: the context's", parseName);
 }
 
 export function rolloutCommand(program: Command, verb: string, description: string): Command {

@@ -8,21 +8,25 @@ export const NOT_INSTALLED = `the cluster does not serve ${ROLLOUTS.apiVersion} 
 /** The cluster answered that the Rollout does not exist, so a retry is of no use. */
 export class NoSuchRollout extends Error {}
 
+/** Resolves to undefined if the API server answers the request with this code. */
+export function unlessCode<T>(code: number, request: Promise<T>): Promise<T | undefined> {
+  return request.catch((error: unknown): undefined => {
+    if (!hasCode(error, code)) throw error;
+  });
+}
+
 export async function getRollout(client: KubeClient, name: ObjectName): Promise<Rollout> {
   const rollout = await client.get(ROLLOUTS, name);
   if (rollout) return rollout;
   const served = await client.discover(ROLLOUTS.apiVersion, ROLLOUTS.kind);
-  throw new NoSuchRollout(
-    served ? `there is no Rollout ${name.name} in namespace ${name.namespace ?? ''}` : NOT_INSTALLED,
-  );
+  if (!served) throw new NoSuchRollout(NOT_INSTALLED);
+  throw new NoSuchRollout(`there is no Rollout ${name.name} in namespace ${name.namespace ?? ''}`);
 }
 
 export async function listRollouts(client: KubeClient, namespace: string | undefined): Promise<Rollout[]> {
-  try {
-    return (await client.list(ROLLOUTS, { namespace })).items;
-  } catch (error) {
-    throw hasCode(error, 404) ? new Error(NOT_INSTALLED) : error;
-  }
+  const list = await unlessCode(404, client.list(ROLLOUTS, { namespace }));
+  if (!list) throw new Error(NOT_INSTALLED);
+  return list.items;
 }
 
 /** Lists the objects of a type, or none if its CRD is not installed. */
@@ -31,10 +35,5 @@ export async function listIfServed<T extends KubeObject>(
   type: ResourceType<T>,
   options: Scope,
 ): Promise<T[]> {
-  try {
-    return (await client.list(type, options)).items;
-  } catch (error) {
-    if (hasCode(error, 404)) return [];
-    throw error;
-  }
+  return (await unlessCode(404, client.list(type, options)))?.items ?? [];
 }

@@ -6,6 +6,8 @@ import { interruptSignal } from '../common/interrupt.js';
 import { externalFlags } from './external-flags.js';
 import { kruiseFlags } from './kruise-flags.js';
 
+const NAMESPACE = 'sluice-system';
+
 function address(flag: string, description: string, fallback: string): Option {
   return new Option(`${flag} <host:port>`, description)
     .argParser(parseAddress)
@@ -13,45 +15,28 @@ function address(flag: string, description: string, fallback: string): Option {
 }
 
 export function addControllerCommand(program: Command): void {
+  const service = new Option(
+    '--webhook-service <name>',
+    'the webhooks are registered already, at this Service in --namespace',
+  );
+  const certificates = new Option('--webhook-cert-dir <directory>', 'serve its tls.crt and tls.key, and manage no CA');
+  const secondsFrom = (least: number): ((text: string) => number) => integerBetween(least, 3600, 'seconds');
   const controller = program
     .command('controller')
     .description('run the controller and its admission webhooks')
     .option('--kubeconfig <file>', 'default: the cluster it runs in, else $KUBECONFIG, else ~/.kube/config')
     .option('--webhook-url <url>', 'register the webhooks at this URL', parseWebhookUrl)
-    .addOption(
-      new Option('--webhook-service <name>', 'the webhooks are registered already, at this Service in --namespace')
-        .argParser(parseName)
-        .conflicts('webhookUrl'),
-    )
+    .addOption(service.argParser(parseName).conflicts('webhookUrl'))
     .option('--webhook-bind-address <host:port>', "default: the URL's host and port, or :9443", parseAddress)
-    .addOption(
-      new Option('--webhook-cert-dir <directory>', 'serve its tls.crt and tls.key, and manage no CA').conflicts(
-        'webhookUrl',
-      ),
-    )
+    .addOption(certificates.conflicts('webhookUrl'))
     .addOption(address('--metrics-bind-address', 'serves /metrics', ':8080'))
     .addOption(address('--health-probe-bind-address', 'serves /healthz and /readyz', ':8081'))
-    .option(
-      '--namespace <name>',
-      "holds the Lease and the webhook's CA; created if missing",
-      parseName,
-      'sluice-system',
-    )
+    .option('--namespace <name>', "holds the Lease and the webhook's CA; created if missing", parseName, NAMESPACE)
     .option('--watch-namespaces <names>', 'separated by commas; default: all', parseNames)
     .option('--instance <name>', 'tells this install from others in the cluster', parseName)
     .option('--leader-elect', 'reconcile only while holding the Lease')
-    .option(
-      '--lease-seconds <seconds>',
-      'how long a silent leader keeps the Lease',
-      integerBetween(3, 3600, 'seconds'),
-      15,
-    )
-    .option(
-      '--shutdown-delay-seconds <seconds>',
-      'how long to serve admission after SIGTERM',
-      integerBetween(0, 3600, 'seconds'),
-      0,
-    );
+    .option('--lease-seconds <seconds>', 'how long a silent leader keeps the Lease', secondsFrom(3), 15)
+    .option('--shutdown-delay-seconds <seconds>', 'how long to serve admission after SIGTERM', secondsFrom(0), 0);
   for (const flag of [...externalFlags(), ...kruiseFlags()]) controller.addOption(flag);
   controller
     .addOption(new Option('--log-level <level>').choices(['error', 'warn', 'info', 'debug']).default('info'))

@@ -1,5 +1,23 @@
 import { toneOf } from '../inspection/summary.js';
-import { html, type Content, type Html } from './html.js';
+
+/** Markup that is safe to emit. */
+export class Html {
+  constructor(readonly text: string) {}
+}
+
+export type Content = Html | string | number | false | undefined | Content[];
+
+function render(content: Content): string {
+  if (content instanceof Html) return content.text;
+  if (Array.isArray(content)) return content.map(render).join('');
+  if (content === undefined || content === false) return '';
+  return String(content).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+/** A template tag that escapes every value except `Html`, so that a user's text cannot become markup. */
+export function html(strings: TemplateStringsArray, ...values: Content[]): Html {
+  return new Html(String.raw({ raw: strings }, ...values.map(render)));
+}
 
 export interface Page {
   title: string;
@@ -7,9 +25,8 @@ export interface Page {
 }
 
 export function badge(text: string, tone: string = toneOf(text)): Html {
-  return html`<span class="badge ${tone}"
-    >${text.replace(/(?<=[a-z])[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`)}</span
-  >`;
+  const words = text.replace(/(?<=[a-z])[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
+  return html`<span class="badge ${tone}">${words}</span>`;
 }
 
 export function card(title: string, note: string | undefined, content: Content): Html {
@@ -24,20 +41,17 @@ export function caveats(texts: string[]): Html {
 }
 
 export function table(heads: string[], rows: Content[][]): Html {
+  const tableRow = (cells: Html[]): Html =>
+    html`<tr>
+      ${cells}
+    </tr>`;
   return html`<div class="scroll">
     <table>
       <thead>
-        <tr>
-          ${heads.map((head) => html`<th scope="col">${head}</th>`)}
-        </tr>
+        ${tableRow(heads.map((head) => html`<th scope="col">${head}</th>`))}
       </thead>
       <tbody>
-        ${rows.map(
-          (row) =>
-            html`<tr>
-              ${row.map((cell) => html`<td>${cell}</td>`)}
-            </tr>`,
-        )}
+        ${rows.map((row) => tableRow(row.map((cell) => html`<td>${cell}</td>`)))}
       </tbody>
     </table>
   </div>`;

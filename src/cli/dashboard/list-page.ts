@@ -1,7 +1,6 @@
 import { waitTime } from '../common/durations.js';
 import { toneOf, type Summary } from '../inspection/summary.js';
-import { html, type Content } from './html.js';
-import { badge, caveats, table, type Page } from './layout.js';
+import { badge, caveats, html, table, type Content, type Page } from './layout.js';
 
 const TONES_BY_URGENCY = ['bad', 'attention', 'busy', 'good', 'idle'];
 

@@ -1,9 +1,32 @@
+import type { Rollout } from '../../core/api/rollout.js';
 import { span } from '../common/durations.js';
-import { html, type Html } from './html.js';
-import type { Point } from './weight-history.js';
+import { html, type Html } from './layout.js';
 
 const [LEFT, RIGHT, TOP, BOTTOM] = [44, 556, 10, 150];
 const MIN_RANGE_MS = 10_000;
+const MAX_POINTS = 500;
+
+export interface Point {
+  at: number;
+  weight: number;
+}
+
+/** Records each Rollout's canary weight over time. Status has only the current one, so earlier ones are unknown. */
+export class WeightHistory {
+  private readonly byRollout = new Map<string, Point[]>();
+
+  record({ metadata: { namespace = '', name }, status }: Rollout, gone: boolean): void {
+    const points = this.of(namespace, name);
+    const weight = status?.canaryWeight;
+    if (gone) this.byRollout.delete(`${namespace}/${name}`);
+    else if (weight !== undefined && weight !== points.at(-1)?.weight)
+      this.byRollout.set(`${namespace}/${name}`, [...points.slice(1 - MAX_POINTS), { at: Date.now(), weight }]);
+  }
+
+  of(namespace: string, name: string): Point[] {
+    return this.byRollout.get(`${namespace}/${name}`) ?? [];
+  }
+}
 
 /** Plots the weight from `start` to `end`. The time before the first point stays blank, as its weight is unknown. */
 export function plot(points: Point[], start: number, end: number, now: number): Html {

@@ -4,10 +4,8 @@ import { readiness } from '../inspection/revisions.js';
 import { toneOf } from '../inspection/summary.js';
 import type { Progress } from '../inspection/timeline.js';
 import { analysisScope, checkTone, type RolloutView } from '../inspection/view.js';
-import { html, type Content, type Html } from './html.js';
-import { badge, card, caveats, table, type Page } from './layout.js';
-import { plot } from './plot.js';
-import type { Point } from './weight-history.js';
+import { badge, card, caveats, html, table, type Content, type Html, type Page } from './layout.js';
+import { plot, type Point } from './plot.js';
 
 const PLOT_MARGIN_MS = 5000;
 const MARKS: Partial<Record<Progress, string>> = { done: '✓', stopped: '✕', skipped: '–' };
@@ -82,13 +80,9 @@ function traffic(view: RolloutView, points: Point[], now: number): Html {
   const start = Date.parse(last?.startedAt ?? view.startedAt ?? '') || 0;
   const ended = last && Date.parse(last.endedAt) + PLOT_MARGIN_MS;
   const end = ended && ended > (points[0]?.at ?? now) + PLOT_MARGIN_MS ? Math.min(ended, now) : now;
-  const routed = points.length > 0;
-  return card(
-    'Traffic',
-    routed ? "the canary's weight in the route" : undefined,
-    html`<p>${view.traffic}</p>
-      ${routed && plot(points, start - PLOT_MARGIN_MS, end, now)}`,
-  );
+  if (points.length === 0) return card('Traffic', undefined, html`<p>${view.traffic}</p>`);
+  const chart = plot(points, start - PLOT_MARGIN_MS, end, now);
+  return card('Traffic', "the canary's weight in the route", [html`<p>${view.traffic}</p>`, chart]);
 }
 
 function analysis(view: RolloutView): Content {
@@ -99,16 +93,10 @@ function analysis(view: RolloutView): Content {
         <p class="muted">${check.message}</p>
       </li>`,
   );
-  return (
-    items &&
-    card(
-      'Analysis',
-      analysisScope(view),
-      html`<ul class="checks">
-        ${items}
-      </ul>`,
-    )
-  );
+  const list = html`<ul class="checks">
+    ${items}
+  </ul>`;
+  return items && card('Analysis', analysisScope(view), list);
 }
 
 function pods(view: RolloutView): Html {

@@ -9,9 +9,9 @@ import { summaryOf } from '../inspection/summary.js';
 import { SCRIPT } from './browser.js';
 import { caveats, renderDocument, type Page } from './layout.js';
 import { listPage } from './list-page.js';
+import { WeightHistory } from './plot.js';
 import { rolloutPage } from './rollout-page.js';
 import { STYLE } from './style.js';
-import { WeightHistory } from './weight-history.js';
 
 const LOOPBACK = '127.0.0.1';
 // Checking the Host header stops DNS rebinding. Any port is allowed, so that an SSH tunnel works.
@@ -40,11 +40,12 @@ export interface Dashboard {
 type Reply = [code: number, type: string, body: string];
 
 async function reply(
-  { method, headers, url = '' }: IncomingMessage,
+  request: IncomingMessage,
   feed: RolloutFeed,
   weights: WeightHistory,
-  context: string | undefined,
+  context?: string,
 ): Promise<Reply> {
+  const { method, headers, url = '' } = request;
   if (!ALLOWED_HOST.test(headers.host ?? '')) return [403, 'text/plain', `Use ${LOOPBACK} or localhost as the host.\n`];
   if (method !== 'GET' && method !== 'HEAD') return [405, 'text/plain', 'The dashboard is read-only.\n'];
   const [path = ''] = url.split('?');
@@ -66,7 +67,8 @@ async function reply(
 export async function startDashboard(client: KubeClient, options: DashboardOptions): Promise<Dashboard> {
   const { port, namespace, invocation } = options;
   const weights = new WeightHistory();
-  const feed = await RolloutFeed.start(client, { namespace }, invocation, weights.record.bind(weights));
+  const feed = new RolloutFeed(client, { namespace }, invocation, weights.record.bind(weights));
+  await feed.start();
   const server = createServer((request, response) => {
     void reply(request, feed, weights, invocation.context).then(([code, type, body]) =>
       response.writeHead(code, { ...HEADERS, 'content-type': `${type}; charset=utf-8` }).end(body),

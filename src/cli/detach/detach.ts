@@ -30,20 +30,16 @@ async function waitForController(
   for (;;) {
     const rollout = await client.get(ROLLOUTS, name);
     if (!rollout || done(rollout)) return rollout;
-    if (performance.now() > deadline) {
-      throw new Error(
-        `the annotation is changed, but the controller has not followed within ${timeoutSeconds}s. Its last word: ${rollout.status?.message ?? 'none'}`,
-      );
-    }
+    const late = `the annotation is changed, but the controller has not followed within ${timeoutSeconds}s`;
+    if (performance.now() > deadline) throw new Error(`${late}. Its last word: ${rollout.status?.message ?? 'none'}`);
     await sleep(POLL_MS);
   }
 }
 
 function describeProgress(rollout: Rollout): string {
   const release = running(releaseOf(rollout));
-  return release
-    ? ` at step ${stepPositionOf(release).step} of revision ${release.revision}`
-    : ', with no release running';
+  if (!release) return ', with no release running';
+  return ` at step ${stepPositionOf(release).step} of revision ${release.revision}`;
 }
 
 function hasCheckpoint({ metadata }: Rollout): boolean {

@@ -20,9 +20,7 @@ const CHECKS: Record<string, Check> = {
 
 const TONES: Record<Finding['result'], Tone> = { ok: 'good', warning: 'attention', failed: 'bad', skipped: 'idle' };
 
-type ReportLine = Required<Finding>;
-
-export async function runChecks(target: Target): Promise<ReportLine[]> {
+export async function runChecks(target: Target): Promise<Required<Finding>[]> {
   if (!(await target.client.discover(ROLLOUTS.apiVersion, ROLLOUTS.kind)))
     return [{ subject: 'CRD', result: 'failed', message: NOT_INSTALLED }];
   const lines = Object.entries(CHECKS).map(async ([subject, check]) => {
@@ -35,6 +33,6 @@ export async function runChecks(target: Target): Promise<ReportLine[]> {
   return (await Promise.all(lines)).flat();
 }
 
-export function reportText(lines: ReportLine[]): string[] {
+export function reportText(lines: Required<Finding>[]): string[] {
   return table(lines.map(({ result, subject, message }) => [{ text: result, tone: TONES[result] }, subject, message]));
 }

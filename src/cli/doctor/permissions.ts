@@ -32,11 +32,8 @@ const USER_NEEDS: Permissions = {
 };
 
 /** Returns the permissions that `subject` lacks or, with no subject, that the caller lacks. */
-async function missingPermissions(
-  { client, namespace }: Target,
-  permissions: Permissions,
-  subject?: object,
-): Promise<string[]> {
+async function missingPermissions(target: Target, needs: Permissions, subject?: object): Promise<string[]> {
+  const { client, namespace } = target;
   const kind = subject ? 'SubjectAccessReview' : 'SelfSubjectAccessReview';
   const apiVersion = 'authorization.k8s.io/v1';
   const reviews: ResourceType<AccessReview> = { apiVersion, kind, plural: `${kind.toLowerCase()}s` };
@@ -46,7 +43,7 @@ async function missingPermissions(
     const { status } = await client.create(reviews, { apiVersion, kind, metadata: { name: '' }, spec });
     return status?.allowed ? [] : [`${verb} ${type.plural}`];
   };
-  const asked = Object.entries(permissions).flatMap(([verb, types]) => types.map((type) => ask(verb, type)));
+  const asked = Object.entries(needs).flatMap(([verb, types]) => types.map((type) => ask(verb, type)));
   return (await Promise.all(asked)).flat();
 }
 

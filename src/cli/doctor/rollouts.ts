@@ -1,9 +1,8 @@
 import { ROLLOUTS, type Rollout } from '../../core/api/rollout.js';
-import { hasCode } from '../../core/objects/api-error.js';
 import { setupProblem } from '../../core/release/problems.js';
 import type { KubeClient } from '../../kube/client.js';
 import { findLeftovers, TRACED_TYPES } from '../cleanup/leftovers.js';
-import { listIfServed, listRollouts } from '../common/rollouts.js';
+import { listIfServed, listRollouts, unlessCode } from '../common/rollouts.js';
 import { inspect } from '../inspection/inspect.js';
 import { summaryOf } from '../inspection/summary.js';
 import { finding, type Check, type Finding } from './check.js';
@@ -12,26 +11,20 @@ import { finding, type Check, type Finding } from './check.js';
 const CONCURRENCY = 5;
 
 export const checkLeftovers: Check = async ({ client, namespace }) => {
-  const forbidden: string[] = [];
-  const lists = await Promise.all(
-    TRACED_TYPES.map((type) =>
-      listIfServed(client, type, { namespace }).catch((error: unknown) => {
-        // Without the list of Rollouts, every object that they created would look left over.
-        if (type === ROLLOUTS || !hasCode(error, 403)) throw error;
-        forbidden.push(type.plural);
-        return [];
-      }),
-    ),
-  );
-  const none =
-    forbidden.length > 0 ? `none, but you may not list ${[...new Set(forbidden)].sort().join(', ')}` : 'none';
-  const leftovers = findLeftovers(lists.flat()).map(({ standIn: { metadata }, descriptions }) =>
-    finding(
-      'failed',
-      `Rollout ${metadata.name} is gone, and left ${descriptions.join('; ')}. See "sluice cleanup -n ${metadata.namespace ?? ''}"`,
-    ),
-  );
-  return leftovers.length > 0 ? leftovers : finding('ok', none);
+  const forbidden = new Set<string>();
+  const lists = TRACED_TYPES.map(async (type) => {
+    const request = listIfServed(client, type, { namespace });
+    // Without the list of Rollouts, every object that they created would look left over.
+    const objects = await (type === ROLLOUTS ? request : unlessCode(403, request));
+    if (!objects) forbidden.add(type.plural);
+    return objects ?? [];
+  });
+  const leftovers = findLeftovers((await Promise.all(lists)).flat()).map(({ standIn: { metadata }, descriptions }) => {
+    const advice = `See "sluice cleanup -n ${metadata.namespace ?? ''}"`;
+    return finding('failed', `Rollout ${metadata.name} is gone, and left ${descriptions.join('; ')}. ${advice}`);
+  });
+  if (leftovers.length > 0) return leftovers;
+  return finding('ok', forbidden.size > 0 ? `none, but you may not list ${[...forbidden].sort().join(', ')}` : 'none');
 };
 
 async function checkRollout(client: KubeClient, rollout: Rollout): Promise<Finding> {

@@ -3,14 +3,13 @@ import { ROLLOUTS, type Rollout } from '../../core/api/rollout.js';
 import type { RoutingSpec } from '../../core/api/spec.js';
 import { conflictErrors, specErrors } from '../../core/api/validate.js';
 import { WORKLOAD_TYPES, type WorkloadObject, type WorkloadType } from '../../core/api/workload-kinds.js';
-import { hasCode } from '../../core/objects/api-error.js';
 import { omit } from '../../core/objects/json.js';
 import { DEPLOYMENTS, SERVICES, type Service } from '../../core/objects/kinds.js';
 import { resourceId } from '../../core/objects/names.js';
 import { groupOf, sameKind, type KubeObject, type ResourceType } from '../../core/objects/object.js';
 import { selects } from '../../core/objects/selector.js';
 import type { KubeClient } from '../../kube/client.js';
-import { listIfServed } from '../common/rollouts.js';
+import { listIfServed, unlessCode } from '../common/rollouts.js';
 import { risksOf } from '../plan/risks.js';
 import { ROUTE_FINDERS, type RouteReference } from './route-finders.js';
 
@@ -41,14 +40,10 @@ function parseWorkload(text: string): { type: WorkloadType; name: string } {
   throw new Error(`"${text}" is not KIND/NAME, such as deployment/web; the kinds are ${kinds}`);
 }
 
-function servicesSelecting({ spec }: WorkloadObject, services: Service[]): string[] {
-  return services
-    .filter((service) => {
-      // During a release, Sluice adds a revision label to the selector, and the template does not have it.
-      const selector = omit(service.spec.selector, 'pod-template-hash', 'controller-revision-hash');
-      return Object.keys(selector).length > 0 && selects(selector, spec.template.metadata?.labels);
-    })
-    .map(({ metadata }) => metadata.name);
+function selectsPods(service: Service, { spec }: WorkloadObject): boolean {
+  // During a release, Sluice adds a revision label to the selector, and the template does not have it.
+  const selector = omit(service.spec.selector, 'pod-template-hash', 'controller-revision-hash');
+  return Object.keys(selector).length > 0 && selects(selector, spec.template.metadata?.labels);
 }
 
 async function routesTo(services: string[], list: Lister): Promise<Route[]> {
@@ -66,18 +61,13 @@ async function routesTo(services: string[], list: Lister): Promise<Route[]> {
   return routes;
 }
 
-function rolloutFor(
-  { apiVersion, kind, metadata: { name, namespace } }: WorkloadObject,
-  routings: RoutingSpec[],
-): Rollout {
+function rolloutFor(workload: WorkloadObject, routings: RoutingSpec[]): Rollout {
+  const { apiVersion, kind } = workload;
+  const { name, namespace } = workload.metadata;
   const routed = routings.length > 0;
-  const step = (share: string, pause: object): object => ({
-    replicas: share,
-    ...(routed && { traffic: share }),
-    pause,
-  });
+  const step = (replicas: string, pause: object): object => ({ replicas, ...(routed && { traffic: replicas }), pause });
   const canary = {
-    ...(sameKind({ apiVersion, kind }, DEPLOYMENTS) && { enableExtraWorkloadForCanary: true }),
+    ...(sameKind(workload, DEPLOYMENTS) && { enableExtraWorkloadForCanary: true }),
     ...(routed && { trafficRoutings: routings }),
     steps: [step('20%', {}), step('50%', { duration: 60 })],
   };
@@ -96,15 +86,14 @@ export async function draftRollout(client: KubeClient, namespace: string, refere
   if (!workload) throw new Error(`there is no ${type.kind} ${name} in namespace ${namespace}`);
   const notes: string[] = [];
   const list: Lister = async (listed) => {
-    const objects = await listIfServed(client, listed, { namespace }).catch((error: unknown) => {
-      if (!hasCode(error, 403)) throw error;
-      notes.push(`You may not list ${listed.plural}, so none was looked at.`);
-      return [];
-    });
-    return objects.filter(({ metadata }) => !metadata.annotations?.[ORIGIN]);
+    const objects = await unlessCode(403, listIfServed(client, listed, { namespace }));
+    if (!objects) notes.push(`You may not list ${listed.plural}, so none was looked at.`);
+    return (objects ?? []).filter(({ metadata }) => !metadata.annotations?.[ORIGIN]);
   };
 
-  const services = servicesSelecting(workload, await list(SERVICES));
+  const services = (await list(SERVICES))
+    .filter((each) => selectsPods(each, workload))
+    .map((each) => each.metadata.name);
   const routings: RoutingSpec[] = [];
   for (const { resource, service, reference: named } of await routesTo(services, list)) {
     const routing = typeof named === 'string' ? [] : [{ service, gracePeriodSeconds: GRACE_PERIOD_SECONDS, ...named }];

@@ -1,12 +1,6 @@
 import type { RoutingSpec } from '../../core/api/spec.js';
-import {
-  GRPC_ROUTES,
-  HTTP_ROUTES,
-  INGRESSES,
-  type BackendRef,
-  type HttpRoute,
-  type Ingress,
-} from '../../core/objects/kinds.js';
+import { GRPC_ROUTES, HTTP_ROUTES, INGRESSES } from '../../core/objects/kinds.js';
+import type { BackendRef, HttpRoute, Ingress } from '../../core/objects/kinds.js';
 import type { KubeObject, ResourceType } from '../../core/objects/object.js';
 
 interface TraefikService extends KubeObject {
@@ -25,8 +19,12 @@ interface RouteFinder {
 
 const INGRESS_CLASS_TYPES = ['nginx', 'higress', 'mse'];
 
-function gatewayBackends({ spec }: HttpRoute): BackendRef[] {
-  return (spec.rules ?? []).flatMap(({ backendRefs = [] }) => backendRefs);
+function gatewayFinder(type: ResourceType, field: 'httpRouteName' | 'grpcRouteName'): RouteFinder {
+  return {
+    type,
+    backends: ({ spec }: HttpRoute) => (spec.rules ?? []).flatMap(({ backendRefs = [] }) => backendRefs),
+    reference: ({ metadata }) => ({ gateway: { [field]: metadata.name } }),
+  };
 }
 
 function ingressReference({ metadata, spec }: Ingress): RouteReference | string {
@@ -38,16 +36,8 @@ function ingressReference({ metadata, spec }: Ingress): RouteReference | string 
 }
 
 export const ROUTE_FINDERS: RouteFinder[] = [
-  {
-    type: HTTP_ROUTES,
-    backends: gatewayBackends,
-    reference: ({ metadata }) => ({ gateway: { httpRouteName: metadata.name } }),
-  },
-  {
-    type: GRPC_ROUTES,
-    backends: gatewayBackends,
-    reference: ({ metadata }) => ({ gateway: { grpcRouteName: metadata.name } }),
-  },
+  gatewayFinder(HTTP_ROUTES, 'httpRouteName'),
+  gatewayFinder(GRPC_ROUTES, 'grpcRouteName'),
   {
     type: INGRESSES,
     backends: ({ spec }: Ingress) =>

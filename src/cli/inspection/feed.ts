@@ -24,18 +24,18 @@ export class RolloutFeed {
   private readonly informer: Informer<Rollout>;
   private readonly readings = new Map<string | undefined, Reading>();
 
-  private constructor(
+  constructor(
     private readonly client: KubeClient,
-    { namespace, name }: Partial<ObjectName>,
+    private readonly scope: Partial<ObjectName>,
     private readonly invocation: Invocation,
-    onChange: (rollout: Rollout, gone: boolean) => void,
+    onChange?: (rollout: Rollout, gone: boolean) => void,
   ) {
     this.informer = new Informer(client, ROLLOUTS, {
-      scope: { namespace, fieldSelector: name && `metadata.name=${name}` },
+      scope: { namespace: scope.namespace, fieldSelector: scope.name && `metadata.name=${scope.name}` },
       onChange: (rollout) => {
         const gone = this.informer.get(rollout.metadata)?.metadata.uid !== rollout.metadata.uid;
         if (gone) this.readings.delete(rollout.metadata.uid);
-        onChange(rollout, gone);
+        onChange?.(rollout, gone);
       },
       onError: (error) => {
         // A resync cuts the backoff short, so an outage gets only one.
@@ -45,17 +45,10 @@ export class RolloutFeed {
     });
   }
 
-  static async start(
-    client: KubeClient,
-    scope: Partial<ObjectName>,
-    invocation: Invocation,
-    onChange: (rollout: Rollout, gone: boolean) => void = () => undefined,
-  ): Promise<RolloutFeed> {
+  async start(): Promise<void> {
     // An informer retries for ever, and a missing right should fail at once.
-    await listRollouts(client, scope.namespace);
-    const feed = new RolloutFeed(client, scope, invocation, onChange);
-    await feed.informer.start();
-    return feed;
+    await listRollouts(this.client, this.scope.namespace);
+    await this.informer.start();
   }
 
   list(): Rollout[] {

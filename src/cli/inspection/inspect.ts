@@ -3,7 +3,6 @@ import { assumedPresets } from '../../core/analysis/presets.js';
 import { ownerLabel } from '../../core/api/derived.js';
 import type { Rollout } from '../../core/api/rollout.js';
 import { workloadTypeOf } from '../../core/api/workload-kinds.js';
-import { hasCode } from '../../core/objects/api-error.js';
 import { CONTROLLER_REVISIONS, PODS, REPLICA_SETS, type LabelSelector } from '../../core/objects/kinds.js';
 import { typeKey, type KubeObject, type ObjectName, type ResourceType } from '../../core/objects/object.js';
 import { selectorQuery } from '../../core/objects/selector.js';
@@ -13,7 +12,7 @@ import { readSnapshot } from '../../core/reconcile/snapshot.js';
 import { NO_PROCESS_STATE } from '../../core/release/decision.js';
 import { observe, type Facts } from '../../core/release/facts.js';
 import type { KubeClient } from '../../kube/client.js';
-import { listIfServed } from '../common/rollouts.js';
+import { listIfServed, unlessCode } from '../common/rollouts.js';
 
 const CHILD_TYPES: ResourceType[] = [REPLICA_SETS, CONTROLLER_REVISIONS, PODS];
 
@@ -89,12 +88,9 @@ class OnDemand implements Cluster {
     const known = this.answers.get(key) as T[] | undefined;
     if (known) return known;
     this.wanted.set(key, async () => {
-      const objects = await read().catch((error: unknown) => {
-        if (!hasCode(error, 403)) throw error;
-        this.forbidden.add(type.plural);
-        return [];
-      });
-      this.answers.set(key, objects);
+      const objects = await unlessCode(403, read());
+      if (!objects) this.forbidden.add(type.plural);
+      this.answers.set(key, objects ?? []);
     });
     return [];
   }

@@ -66,9 +66,7 @@ export function imagesOf(spec: PodSpec | undefined): string[] {
 
 export function historyOf(facts: Facts): Release[] {
   const { workload, stored } = facts;
-  const templates = new Map<string, PodTemplate>(
-    keptRevisions(facts).map(({ revision, template }) => [revision, template]),
-  );
+  const templates = new Map(keptRevisions(facts).map(({ revision, template }) => [revision, template]));
   if (workload.object) templates.set(workload.revision, workload.object.spec.template);
   return stored.records.history.map((entry) => ({ ...entry, images: imagesOf(templates.get(entry.revision)?.spec) }));
 }
@@ -88,14 +86,8 @@ export function podGroups(facts: Facts): PodGroup[] {
   const groups = new Map<string, PodGroup>();
   for (const pod of workload.pods) {
     const { revision, role } = identify(pod);
-    const group = groups.get(revision) ?? {
-      revision,
-      role,
-      images: imagesOf(pod.spec),
-      ready: 0,
-      unready: 0,
-      terminating: 0,
-    };
+    const images = imagesOf(pod.spec);
+    const group = groups.get(revision) ?? { revision, role, images, ready: 0, unready: 0, terminating: 0 };
     groups.set(revision, group);
     group[isReady(pod) ? 'ready' : isLive(pod) ? 'unready' : 'terminating']++;
   }

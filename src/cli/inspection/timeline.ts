@@ -46,6 +46,7 @@ const TITLES: Record<string, string> = {
   ResumeWorkload: 'Resume the workload',
   ReleaseWorkloadControl: 'Remove the canary pods',
 };
+const HOOK_STEP = { name: 'CleanupHook', title: 'Call a Cleanup hook', graceSeconds: 0, open: true, alongside: false };
 
 function describeMatch({ path, headers = [], queryParams = [] }: Match): string {
   const sign = (type: string): string => (type === 'RegularExpression' ? '~' : '=');
@@ -96,14 +97,7 @@ export function finalisationOf(facts: Facts): Finalisation | undefined {
     const open = entry?.action !== action || !entry.completed;
     return { name, title: TITLES[name] ?? name, resource, graceSeconds: period.as('seconds'), open, alongside };
   });
-  const hooks = hooksAt(facts, 'Cleanup').map(({ name }) => ({
-    name: 'CleanupHook',
-    title: 'Call a Cleanup hook',
-    resource: `Hook/${name}`,
-    graceSeconds: 0,
-    open: true,
-    alongside: false,
-  }));
+  const hooks = hooksAt(facts, 'Cleanup').map(({ name }) => ({ ...HOOK_STEP, resource: `Hook/${name}` }));
   const steps = [...gated, ...hooks];
   const named = gated.filter(({ name }) => name === subStatusOf(rollout)?.finalisingStep);
   const current =
@@ -117,14 +111,8 @@ export function finalisationOf(facts: Facts): Finalisation | undefined {
     if (!steps.slice(at + 1, index + 1).every(({ alongside }) => alongside)) return 'pending';
     return open ? 'current' : 'done';
   };
-  return {
-    exit,
-    steps: steps.map(({ name, title, resource, graceSeconds, open }, index) => ({
-      name,
-      title,
-      resource,
-      progress: progressAt(index, open),
-      graceSeconds,
-    })),
-  };
+  const shown = steps.map(({ name, title, resource, graceSeconds, open }, index) => {
+    return { name, title, resource, progress: progressAt(index, open), graceSeconds };
+  });
+  return { exit, steps: shown };
 }

@@ -33,16 +33,8 @@ export function checkTone({ verdict, measurement = 'Pass' }: CheckView): Tone {
   return verdict === 'Passed' ? 'good' : 'busy';
 }
 
-function analysisOf({ stored }: Facts): RolloutView['analysis'] {
-  const { analysis } = stored.records;
-  const shown = ({ name, verdict, measurement, message, value }: CheckStatus): CheckView => ({
-    name,
-    verdict,
-    measurement,
-    message,
-    value,
-  });
-  return analysis && { step: analysis.step, checks: analysis.checks.map(shown) };
+function checkView({ name, verdict, measurement, message, value }: CheckStatus): CheckView {
+  return { name, verdict, measurement, message, value };
 }
 
 export function analysisScope({ analysis, revision }: RolloutView): string {
@@ -54,13 +46,13 @@ function trafficOf({ rollout, routing, stored: { release } }: Facts): string {
   if (!routing) return 'No route is managed, so requests follow the pod count';
   if (weight > 0) return `${weight}% to the canary, ${100 - weight}% to the stable Service`;
   const matches = release.stage !== 'Idle' && stepPositionOf(release).desired.traffic?.matches;
-  return matches && routing.feedsCanary
-    ? `To the canary: ${describeTraffic({ matches })}`
-    : 'All to the stable Service';
+  if (matches && routing.feedsCanary) return `To the canary: ${describeTraffic({ matches })}`;
+  return 'All to the stable Service';
 }
 
 export function viewOf({ facts, forbidden }: Inspection, invocation: Invocation): RolloutView {
   const { rollout, stored } = facts;
+  const { analysis } = stored.records;
   const summary = summaryOf(rollout);
   const behind = rollout.status && rollout.status.observedGeneration !== rollout.metadata.generation;
   return {
@@ -70,7 +62,7 @@ export function viewOf({ facts, forbidden }: Inspection, invocation: Invocation)
     finalisation: finalisationOf(facts),
     pods: podGroups(facts),
     traffic: trafficOf(facts),
-    analysis: analysisOf(facts),
+    analysis: analysis && { step: analysis.step, checks: analysis.checks.map(checkView) },
     history: historyOf(facts),
     next: suggestionsFor(rollout, summary, invocation),
     caveats: [

@@ -34,9 +34,8 @@ export function isMeantAsRollout({ value: { apiVersion, kind } }: Manifest): boo
 /** Converts to v1beta1 first, so the findings name v1beta1's fields, as the webhook's errors do. */
 function checkAlpha(manifest: Manifest): ReturnType<typeof checkRollout> {
   const { data, findings } = parseManifest(manifest, objectSchema(alphaSchema.shape.spec));
-  return data
-    ? checkRollout({ ...manifest, value: { ...convert({ ...data, ...manifest.value }, ROLLOUTS.apiVersion) } })
-    : { findings };
+  if (!data) return { findings };
+  return checkRollout({ ...manifest, value: { ...convert({ ...data, ...manifest.value }, ROLLOUTS.apiVersion) } });
 }
 
 /** Reports what the CRD's schema and the validating webhook would. Returns the Rollout too if it has no error. */
@@ -58,10 +57,8 @@ export function checkRollout(manifest: Manifest): { rollout?: Rollout; findings:
     ...analysisErrors(rollout, assumedPresets(rollout)),
   ].map((error) => findingOf(manifest, 'error', describeErrors([error])));
   if (errors.length > 0) return { findings: errors };
-  const presets = [...analysisErrors(rollout, BUILT_IN_PRESETS)];
-  const warnings = [
-    ...specWarnings(rollout),
-    ...presets.map(({ field, cause }) => `${field}: ${cause}, so the controller must have been given it`),
-  ];
+  const warnings = [...specWarnings(rollout)];
+  for (const { field, cause } of analysisErrors(rollout, BUILT_IN_PRESETS))
+    warnings.push(`${field}: ${cause}, so the controller must have been given it`);
   return { rollout, findings: warnings.map((warning) => findingOf(manifest, 'warning', warning)) };
 }

@@ -18,8 +18,6 @@ export function closest(typed: string, names: string[]): string | undefined {
   const ranked = names
     .map((name) => ({ name, edits: editDistance(word, name.toLowerCase()) }))
     .sort((a, b) => a.edits - b.edits);
-  return ranked.find(
-    ({ name, edits }) =>
-      edits <= Math.max(1, name.length / 3) || (word.length > 3 && name.toLowerCase().startsWith(word)),
-  )?.name;
+  const isBegun = (name: string): boolean => word.length > 3 && name.toLowerCase().startsWith(word);
+  return ranked.find(({ name, edits }) => edits <= Math.max(1, name.length / 3) || isBegun(name))?.name;
 }

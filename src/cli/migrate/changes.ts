@@ -7,7 +7,7 @@ import { workloadTypeOf } from '../../core/api/workload-kinds.js';
 import { NAMESPACES } from '../../core/objects/kinds.js';
 import type { Labels, ObjectName, ResourceType } from '../../core/objects/object.js';
 import { readPath } from '../../core/objects/paths.js';
-import { CONFIG_MAPS, SCRIPTS_CONFIG_MAP } from '../../core/traffic/scripts.js';
+import { CONFIG_MAPS, SCRIPTS_CONFIG_MAP, type ScriptSources } from '../../core/traffic/scripts.js';
 import type { KubeClient } from '../../kube/client.js';
 import { describeObject, type KruiseInstall } from './kruise-install.js';
 
@@ -37,10 +37,8 @@ function helmOwnership({ namespace, release }: SluiceInstall): { labels: Labels;
 async function replaceCrd(client: KubeClient, crd: Crd, to: SluiceInstall): Promise<void> {
   const body = { ...crd, metadata: { ...crd.metadata, ...helmOwnership(to) } };
   await client.patch(CRDS, crd.metadata, { type: 'apply', force: true, fieldManager: HELM, body });
-  await client.patch(CRDS, crd.metadata, {
-    type: 'merge',
-    body: { spec: { conversion: { strategy: 'None', webhook: null } } },
-  });
+  const conversion = { strategy: 'None', webhook: null };
+  await client.patch(CRDS, crd.metadata, { type: 'merge', body: { spec: { conversion } } });
 }
 
 async function crdChanges(client: KubeClient, to: SluiceInstall): Promise<Change[]> {
@@ -51,11 +49,8 @@ async function crdChanges(client: KubeClient, to: SluiceInstall): Promise<Change
       readPath(version, 'schema.openAPIV3Schema.properties.status.properties.graceExpectations'),
     );
     const convertedByKruise = JSON.stringify(live?.spec.conversion ?? {}).includes('kruise');
-    if (!hasSluiceSchema || convertedByKruise)
-      changes.push({
-        description: `${live ? 'replace' : 'create'} the CRD ${crd.metadata.name}`,
-        apply: () => replaceCrd(client, crd, to),
-      });
+    const description = `${live ? 'replace' : 'create'} the CRD ${crd.metadata.name}`;
+    if (!hasSluiceSchema || convertedByKruise) changes.push({ description, apply: () => replaceCrd(client, crd, to) });
   }
   return changes;
 }
@@ -71,24 +66,17 @@ async function webhookChanges(client: KubeClient, to: SluiceInstall): Promise<Ch
     if (await client.get(type, name))
       deletions.push({ description: `delete the ${type.kind} ${name.name}`, apply: () => client.delete(type, name) });
   }
+  if (deletions.length === 0) return [];
   const service = { ...WEBHOOK_SERVICE, namespace: to.namespace };
+  const asHelm = { ...helmOwnership(to), fieldManager: HELM };
   const apply = (): Promise<void> =>
     to.webhookUrl
       ? registerWebhooks(client, to.webhookUrl, to)
-      : applyWebhooks(client, to, (path) => ({ service: { ...service, path } }), {
-          ...helmOwnership(to),
-          fieldManager: HELM,
-        });
-  return deletions.length > 0
-    ? [{ description: "register Sluice's webhooks, which refuse new revisions until it runs", apply }, ...deletions]
-    : [];
+      : applyWebhooks(client, to, (path) => ({ service: { ...service, path } }), asHelm);
+  return [{ description: "register Sluice's webhooks, which refuse new revisions until it runs", apply }, ...deletions];
 }
 
-async function scriptChanges(
-  client: KubeClient,
-  { scripts: data }: KruiseInstall,
-  { namespace }: SluiceInstall,
-): Promise<Change[]> {
+async function scriptChanges(client: KubeClient, namespace: string, data?: ScriptSources): Promise<Change[]> {
   const metadata = { namespace, name: SCRIPTS_CONFIG_MAP };
   if (!data || (await client.get(CONFIG_MAPS, metadata))) return [];
   const apply = async (): Promise<void> => {
@@ -103,11 +91,9 @@ async function scriptChanges(
 async function clearKruiseState(client: KubeClient, { metadata, spec }: Rollout): Promise<void> {
   const type = workloadTypeOf(spec.workloadRef);
   const workload = type && (await client.get(type, { namespace: metadata.namespace, name: spec.workloadRef.name }));
+  const labels = { [STABLE_REVISION]: null };
   if (type && workload?.metadata.labels?.[STABLE_REVISION])
-    await client.patch(type, workload.metadata, {
-      type: 'merge',
-      body: { metadata: { labels: { [STABLE_REVISION]: null } } },
-    });
+    await client.patch(type, workload.metadata, { type: 'merge', body: { metadata: { labels } } });
   await client.patch(ROLLOUTS, metadata, { type: 'merge', subresource: 'status', body: { status: null } });
 }
 
@@ -116,16 +102,11 @@ async function clearKruiseState(client: KubeClient, { metadata, spec }: Rollout)
  * state, so an interrupted migration can be run again.
  */
 export async function changesFor(client: KubeClient, kruise: KruiseInstall, to: SluiceInstall): Promise<Change[]> {
-  const rollouts = kruise.rollouts
-    .filter(({ status }) => status)
-    .map((rollout) => ({
-      description: `clear the status of ${describeObject(rollout)}, for Sluice to adopt it`,
-      apply: () => clearKruiseState(client, rollout),
-    }));
-  return [
-    ...(await scriptChanges(client, kruise, to)),
-    ...(await crdChanges(client, to)),
-    ...(await webhookChanges(client, to)),
-    ...rollouts,
-  ];
+  const changes = await scriptChanges(client, to.namespace, kruise.scripts);
+  changes.push(...(await crdChanges(client, to)), ...(await webhookChanges(client, to)));
+  for (const rollout of kruise.rollouts.filter(({ status }) => status)) {
+    const description = `clear the status of ${describeObject(rollout)}, for Sluice to adopt it`;
+    changes.push({ description, apply: () => clearKruiseState(client, rollout) });
+  }
+  return changes;
 }

@@ -11,7 +11,7 @@ export function addMigrateCommand(program: Command): void {
     .action((options: ClusterOptions & { namespace: string; release: string; webhookUrl?: URL; apply?: boolean }) =>
       withCluster(options, async ({ client }) => {
         const { migrate } = await import('./migrate.js');
-        await migrate(client, options, console.log);
+        await migrate(client, options);
       }),
     );
 }

@@ -64,13 +64,12 @@ export async function readKruiseInstall(client: KubeClient): Promise<KruiseInsta
   const shared = (await listIfServed(client, TRAFFIC_ROUTINGS, {})).filter(
     (each) => !each.status?.applied && (membersOf(each).length > 0 || each.status?.phase === 'Finalizing'),
   );
+  const histories = await listIfServed(client, HISTORIES, {});
   const blockers = [
     ...rollouts.flatMap((rollout) => rolloutBlockers(rollout, kruise.scripts ?? {})),
     ...shared.map((each) => `${describeObject(each)}: its route change is in force; let its releases end`),
     ...standalone.map((each) => `${describeObject(each)}: Sluice runs no BatchRelease; finish it and delete it`),
-    ...(await listIfServed(client, HISTORIES, {})).map(
-      (each) => `${describeObject(each)}: Sluice keeps no RolloutHistory; save it and delete it`,
-    ),
+    ...histories.map((each) => `${describeObject(each)}: Sluice keeps no RolloutHistory; save it and delete it`),
   ];
   if (kruise.controllers.length === 0 && (await client.get(MUTATING, KRUISE_CONFIGURATION)))
     blockers.unshift(

@@ -7,10 +7,8 @@ import { changesFor, type SluiceInstall } from './changes.js';
 import { describeObject, readKruiseInstall, type KruiseInstall } from './kruise-install.js';
 
 function throwIfBlocked({ blockers }: KruiseInstall): void {
-  if (blockers.length > 0)
-    throw new Error(
-      `these cannot be carried over, so Kruise Rollouts stays in charge:\n${blockers.map((line) => `  ${line}`).join('\n')}`,
-    );
+  const lines = blockers.map((line) => `\n  ${line}`).join('');
+  if (lines) throw new Error(`these cannot be carried over, so Kruise Rollouts stays in charge:${lines}`);
 }
 
 /** Rewrites every Rollout, because Sluice cannot list one that is stored as v1alpha1 until its webhook is up. */
@@ -19,11 +17,8 @@ async function storeAsBeta(client: KubeClient, { rollouts }: KruiseInstall): Pro
   if (storedVersions.every((version) => version === VERSION)) return;
   for (const { metadata } of rollouts)
     await client.patch(ROLLOUTS, metadata, { type: 'merge', subresource: 'status', body: {} });
-  await client.patch(CRDS, ROLLOUT_CRD, {
-    type: 'merge',
-    subresource: 'status',
-    body: { status: { storedVersions: [VERSION] } },
-  });
+  const body = { status: { storedVersions: [VERSION] } };
+  await client.patch(CRDS, ROLLOUT_CRD, { type: 'merge', subresource: 'status', body });
 }
 
 /** Reads the cluster again after the stop, since a release may have begun meanwhile. If so, it restarts Kruise. */
@@ -37,34 +32,27 @@ async function stopKruise(client: KubeClient, kruise: KruiseInstall): Promise<Kr
   return current;
 }
 
-export async function migrate(
-  client: KubeClient,
-  options: SluiceInstall & { apply?: boolean },
-  print: (line: string) => void,
-): Promise<void> {
+export async function migrate(client: KubeClient, options: SluiceInstall & { apply?: boolean }): Promise<void> {
   let kruise = await readKruiseInstall(client);
   throwIfBlocked(kruise);
   const stops = kruise.controllers.map((each) => `stop ${describeObject(each)}`);
   if (!options.apply) {
     const planned = [...stops, ...(await changesFor(client, kruise, options)).map(({ description }) => description)];
-    print(
-      planned.length > 0
-        ? `This would:\n${planned.map((line) => `  ${line}\n`).join('')}Nothing was changed. Add --apply to do it.`
-        : 'Nothing is left to take over.',
-    );
+    const lines = planned.map((line) => `  ${line}\n`).join('');
+    if (lines) console.log(`This would:\n${lines}Nothing was changed. Add --apply to do it.`);
+    else console.log('Nothing is left to take over.');
     return;
   }
-  for (const line of stops) print(`Going to ${line}`);
+  for (const line of stops) console.log(`Going to ${line}`);
   kruise = await stopKruise(client, kruise);
   throwIfBlocked(kruise);
   for (const { description, apply } of await changesFor(client, kruise, options)) {
-    print(`Going to ${description}`);
+    console.log(`Going to ${description}`);
     await apply();
   }
   const next = options.webhookUrl
     ? 'start the controller'
     : `run "helm install ${options.release} charts/sluice --namespace ${options.namespace} --create-namespace"`;
-  print(
-    `Done. Now ${next}. Do not run "helm uninstall" on Kruise Rollouts: it would delete the CRDs, and every Rollout with them.`,
-  );
+  const danger = 'it would delete the CRDs, and every Rollout with them';
+  console.log(`Done. Now ${next}. Do not run "helm uninstall" on Kruise Rollouts: ${danger}.`);
 }

@@ -3,18 +3,17 @@ import { AUTHORITY_SECRET, SECRETS } from '../../controller/admission/authority.
 import { withdrawConversion } from '../../controller/admission/conversion.js';
 import { CONFIGURATION_TYPES, configurationOf, RETIRED, type Install } from '../../controller/admission/webhooks.js';
 import { LEASE_NAME } from '../../controller/options.js';
-import { FINALIZER } from '../../core/api/keys.js';
-import { ROLLOUTS } from '../../core/api/rollout.js';
+import { CHECKPOINT, FINALIZER, IN_PROGRESS } from '../../core/api/keys.js';
+import { releaseOf } from '../../core/api/position.js';
+import { isDetached, ROLLOUTS, type Rollout } from '../../core/api/rollout.js';
 import { SHARED_FINALIZER, TRAFFIC_ROUTINGS } from '../../core/api/traffic-routing.js';
-import { hasCode } from '../../core/objects/api-error.js';
 import { DEPLOYMENTS } from '../../core/objects/kinds.js';
-import { removeFinalizer } from '../../core/objects/metadata.js';
+import { hasFinalizer, removeFinalizer } from '../../core/objects/metadata.js';
 import type { KubeObject, ResourceType } from '../../core/objects/object.js';
 import type { KubeClient } from '../../kube/client.js';
 import { LEASES } from '../../kube/lease-lock.js';
-import { listIfServed } from '../common/rollouts.js';
+import { listIfServed, unlessCode } from '../common/rollouts.js';
 import { stopDeployment } from '../common/stop-deployment.js';
-import { inFlightReason } from './in-flight.js';
 
 export const CONTROLLER_DEPLOYMENT = 'sluice';
 
@@ -25,19 +24,27 @@ const FINALIZERS: [ResourceType, string][] = [
   [TRAFFIC_ROUTINGS, SHARED_FINALIZER],
 ];
 
-async function listAll<T extends KubeObject>(
-  client: KubeClient,
-  type: ResourceType<T>,
-  { watchNamespaces }: Install,
-): Promise<T[]> {
-  const lists = await Promise.all(
-    (watchNamespaces ?? [undefined]).map((namespace) => listIfServed(client, type, { namespace })),
-  );
-  return lists.flat();
+async function listAll<T extends KubeObject>(client: KubeClient, type: ResourceType<T>, of: Install): Promise<T[]> {
+  const lists = (of.watchNamespaces ?? [undefined]).map((namespace) => listIfServed(client, type, { namespace }));
+  return (await Promise.all(lists)).flat();
 }
 
-function ignoreNotFound(error: unknown): undefined {
-  if (!hasCode(error, 404)) throw error;
+async function isHeld(client: KubeClient, { metadata, spec: { workloadRef } }: Rollout): Promise<boolean> {
+  const type = await client.discover(workloadRef.apiVersion, workloadRef.kind);
+  const name = { namespace: metadata.namespace, name: workloadRef.name };
+  // This runs as the controller's ServiceAccount, which cannot have held a workload that it may not read.
+  const workload = type && (await unlessCode(403, client.get(type, name)));
+  return workload?.metadata.annotations?.[IN_PROGRESS] !== undefined;
+}
+
+/** Says why the Rollout still needs a controller, or returns undefined if it does not. */
+export async function inFlightReason(client: KubeClient, rollout: Rollout): Promise<string | undefined> {
+  const { status, spec, metadata } = rollout;
+  if (isDetached(rollout)) return hasFinalizer(rollout, FINALIZER) ? 'it is still detaching' : undefined;
+  if (metadata.annotations?.[CHECKPOINT] !== undefined) return 'it is attaching';
+  if (releaseOf(rollout).stage !== 'Idle') return status?.message ?? 'a release is running';
+  if (await isHeld(client, rollout)) return `${spec.workloadRef.kind}/${spec.workloadRef.name} is held`;
+  return undefined;
 }
 
 async function throwIfInFlight(client: KubeClient, options: Install): Promise<void> {
@@ -88,6 +95,6 @@ export async function retire(client: KubeClient, options: Install, progress: (li
       if (write?.verb === 'patch') await client.patch(type, write.name, write.patch);
     }
   progress('Removed its finalizers');
-  await client.delete(LEASES, { namespace, name: LEASE_NAME }).catch(ignoreNotFound);
-  await client.delete(SECRETS, { namespace, name: AUTHORITY_SECRET }).catch(ignoreNotFound);
+  await unlessCode(404, client.delete(LEASES, { namespace, name: LEASE_NAME }));
+  await unlessCode(404, client.delete(SECRETS, { namespace, name: AUTHORITY_SECRET }));
 }

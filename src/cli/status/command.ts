@@ -14,7 +14,8 @@ async function watchStatus({ client, invocation }: Session, name: ObjectName, op
   const { RolloutFeed } = await import('../inspection/feed.js');
   const { statusText } = await import('./text.js');
   const interrupted = interruptSignal();
-  const feed = await RolloutFeed.start(client, name, invocation);
+  const feed = new RolloutFeed(client, name, invocation);
+  await feed.start();
   const liveOutput = new LiveOutput();
   let last = '';
   try {

@@ -12,10 +12,7 @@ const MARKS: Record<Progress, { text: string; tone: Tone }> = {
   skipped: { text: '-', tone: 'idle' },
   stopped: { text: '✗', tone: 'bad' },
 };
-
-function headerRow(...names: string[]): Cell[] {
-  return names.map((text) => ({ text, tone: text ? 'idle' : undefined }));
-}
+const STEPS_HEADER: Cell[] = ['', ...['#', 'PODS', 'TRAFFIC', 'PAUSE'].map((text): Cell => ({ text, tone: 'idle' }))];
 
 function section(title: string, rows: Cell[][]): string[] {
   return rows.length > 0 ? ['', paint(title, 'strong'), ...table(rows, '  ')] : [];
@@ -24,23 +21,15 @@ function section(title: string, rows: Cell[][]): string[] {
 export function statusText(view: RolloutView, now: number): string[] {
   const { namespace, name, state, waitingFor, finalisation } = view;
   const clock = waitingFor ? waitTime(waitingFor, now) : '';
-  const ifCurrent = (progress: Progress): Cell =>
-    progress === 'current' && clock ? { text: clock, tone: 'busy' } : '';
-  const steps = view.steps.map(({ progress, step, pods, traffic, pause }) => [
-    MARKS[progress],
-    String(step),
-    pods,
-    traffic,
-    pause,
-    ifCurrent(progress),
-  ]);
-  const exit = (finalisation?.steps ?? []).map(({ progress, title, resource, graceSeconds }) => [
-    MARKS[progress],
-    title,
-    resource,
-    graceSeconds > 0 ? `grace ${span(graceSeconds * 1000)}` : '',
-    ifCurrent(progress),
-  ]);
+  const row = (progress: Progress, ...cells: Cell[]): Cell[] => {
+    const time: Cell = progress === 'current' && clock ? { text: clock, tone: 'busy' } : '';
+    return [MARKS[progress], ...cells, time];
+  };
+  const steps = view.steps.map((each) => row(each.progress, String(each.step), each.pods, each.traffic, each.pause));
+  const exit = (finalisation?.steps ?? []).map(({ progress, title, resource, graceSeconds }) =>
+    row(progress, title, resource, graceSeconds > 0 ? `grace ${span(graceSeconds * 1000)}` : ''),
+  );
+  const next = view.next.map(({ purpose, command }): Cell[] => [{ text: purpose, tone: 'idle' }, command]);
   const pods = view.pods.map((group) => [group.role, group.revision, readiness(group), group.images.join(', ')]);
   const checks = (view.analysis?.checks ?? []).map((check) => [
     { text: check.verdict, tone: checkTone(check) },
@@ -51,17 +40,11 @@ export function statusText(view: RolloutView, now: number): string[] {
     `${paint(`${namespace}/${name}`, 'strong')}  ${paint(state, toneOf(state))}  ${paint(`${view.workload}, ${view.style} style`, 'idle')}`,
     paint(clock ? `${view.message} (${clock})` : view.message),
     ...view.caveats.map((caveat) => paint(caveat, 'attention')),
-    ...section(view.revision ? `Steps of revision ${view.revision}` : 'Steps', [
-      headerRow('', '#', 'PODS', 'TRAFFIC', 'PAUSE'),
-      ...steps,
-    ]),
+    ...section(view.revision ? `Steps of revision ${view.revision}` : 'Steps', [STEPS_HEADER, ...steps]),
     ...section(`Finalisation (${finalisation?.exit ?? ''})`, exit),
     ...section(`Analysis of ${analysisScope(view)}`, checks),
     ...section('Pods', pods),
     ...section('Traffic', [[view.traffic]]),
-    ...section(
-      'Next',
-      view.next.map(({ purpose, command }) => [{ text: purpose, tone: 'idle' }, command]),
-    ),
+    ...section('Next', next),
   ];
 }

@@ -74,11 +74,8 @@ function jump(target: Target, step: number): Answer {
   if (step === position.step + 1) return approve(target);
   const subStatus = rollout.status?.blueGreenStatus ? 'blueGreenStatus' : 'canaryStatus';
   const back = step < position.step ? ' Traffic goes back; the new pods stay.' : '';
-  return {
-    kind: 'accepted',
-    change: { status: { [subStatus]: { nextStepIndex: step } } },
-    message: `Jumping from step ${position.step} to step ${step} of revision ${revision}.${back}${onceResumed(target)}`,
-  };
+  const message = `Jumping from step ${position.step} to step ${step} of revision ${revision}.${back}${onceResumed(target)}`;
+  return { kind: 'accepted', change: { status: { [subStatus]: { nextStepIndex: step } } }, message };
 }
 
 function abort(target: Target): Answer {
@@ -100,11 +97,8 @@ function retry(target: Target): Answer {
 function setPaused({ spec }: Rollout, paused: boolean): Answer {
   if ((spec.strategy.paused ?? false) === paused)
     return { kind: 'accepted', message: paused ? 'It is paused already.' : 'It is not paused.' };
-  return {
-    kind: 'accepted',
-    change: { spec: { strategy: { paused: paused || null } } },
-    message: paused ? 'Paused. No step advances until you resume; an abort or a rollback still acts.' : 'Resumed.',
-  };
+  const message = paused ? 'Paused. No step advances until you resume; an abort or a rollback still acts.' : 'Resumed.';
+  return { kind: 'accepted', change: { spec: { strategy: { paused: paused || null } } }, message };
 }
 
 /** The write that carries a request out, or why the controller would ignore it. */

@@ -29,10 +29,8 @@ export async function undo(client: KubeClient, name: ObjectName, toRevision: str
   const { facts, forbidden } = await inspect(client, await getRollout(client, name));
   const { workload, stored } = facts;
   const release = running(stored.release);
-  const refusal = (reason: string): Error =>
-    new Error(
-      `cannot undo Rollout ${name.name}: ${reason}${forbidden[0] ? `; you may not read ${forbidden.join(', ')}` : ''}`,
-    );
+  const hint = forbidden.length > 0 ? `; you may not read ${forbidden.join(', ')}` : '';
+  const refusal = (reason: string): Error => new Error(`cannot undo Rollout ${name.name}: ${reason}${hint}`);
   if (!workload.object) throw refusal(`${workload.resource} was not found`);
   if (!toRevision && (exitOf(stored.release) === 'Rollback' || release?.alreadyUpdated !== undefined))
     throw refusal('it is being rolled back already');
@@ -47,13 +45,12 @@ export async function undo(client: KubeClient, name: ObjectName, toRevision: str
     throw refusal(`${workload.resource} keeps no revision ${wanted}, only ${kept.map(describe).join(', ') || 'none'}`);
   if (target.revision === workload.revision) return `${workload.resource} is on revision ${describe(target)} already.`;
 
-  const { metadata } = workload.object;
   // The controller's own writes raise the generation, so the template itself is what is tested.
   const body = [
     { op: 'test', path: '/spec/template', value: workload.object.spec.template },
     { op: 'replace', path: '/spec/template', value: target.template },
   ];
-  await client.patch(workload.style.type, metadata, { type: 'json', body });
+  await client.patch(workload.style.type, workload.object.metadata, { type: 'json', body });
   const effect =
     release?.stableRevision === target.revision && facts.held ? 'rolls the release back' : 'is a new release';
   return `${workload.resource} has the template of revision ${describe(target)} again, which ${effect}. If it comes from Git, revert it there too.`;

@@ -1,18 +1,8 @@
-import {
-  isAlias,
-  isMap,
-  isNode,
-  isScalar,
-  isSeq,
-  LineCounter,
-  parseAllDocuments,
-  type Document,
-  type Tags,
-} from 'yaml';
+import { LineCounter, parseAllDocuments, type Tags } from 'yaml';
 import { messageOf } from '../../../core/objects/api-error.js';
 import { isRecord } from '../../../core/objects/json.js';
 import { filesIn, readText } from './files.js';
-import { structureError } from './yaml-structure.js';
+import { offsetOf, structureError } from './yaml-structure.js';
 
 export type Path = PropertyKey[];
 
@@ -53,22 +43,6 @@ function itemsOf(value: unknown, path: Path): [unknown, Path][] {
   return 'Pulled' in value && !value.kind ? [] : [[value, path]];
 }
 
-function offsetOf(document: Document, path: Path): number {
-  let node: unknown = document.contents;
-  let offset = document.contents?.range?.[0] ?? 0;
-  for (const key of path) {
-    if (isAlias(node)) node = node.resolve(document);
-    const pair = isMap(node)
-      ? node.items.find((each) => isScalar(each.key) && String(each.key.value) === key)
-      : undefined;
-    node = isSeq(node) ? node.items[Number(key)] : pair?.value;
-    const marker = pair?.key ?? node;
-    if (!isNode(marker)) break;
-    offset = marker.range?.[0] ?? offset;
-  }
-  return offset;
-}
-
 export function parseManifests(text: string, file: string): Manifest[] {
   const lineCounter = new LineCounter();
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
@@ -83,13 +57,7 @@ export function parseManifests(text: string, file: string): Manifest[] {
     uniqueKeys: false,
   });
   return documents.flatMap((document) => {
-    const [error] = document.errors;
-    const problem = error
-      ? {
-          offset: error.pos[0],
-          reason: error.code === 'RESOURCE_EXHAUSTION' ? 'it is nested too deeply' : error.message,
-        }
-      : structureError(document);
+    const problem = structureError(document);
     if (problem) {
       const line = text.split('\n')[lineAt(problem.offset) - 1] ?? '';
       const hint = SYNTAX_HINTS.find(([pattern]) => pattern.test(line))?.[1];

@@ -1,4 +1,4 @@
-import { isAlias, isCollection, isNode, isPair, isScalar, type Document } from 'yaml';
+import { isAlias, isCollection, isMap, isNode, isPair, isScalar, isSeq, type Document } from 'yaml';
 
 const MAX_ALIASES = 1000;
 const MAX_ALIASED_NODES = 200_000;
@@ -10,10 +10,13 @@ interface StructureError {
 }
 
 /**
- * Finds repeated keys, and aliases that would expand without bound, in one pass. The parser's own check of keys takes
- * quadratic time, and its limit on aliases refuses an anchor that is merely used often.
+ * Finds a syntax error, or else repeated keys and aliases that would expand without bound, in one pass. The parser's own
+ * check of keys takes quadratic time, and its limit on aliases refuses an anchor that is merely used often.
  */
 export function structureError(document: Document): StructureError | undefined {
+  const [syntax] = document.errors;
+  if (syntax?.code === 'RESOURCE_EXHAUSTION') return { offset: syntax.pos[0], reason: 'it is nested too deeply' };
+  if (syntax) return { offset: syntax.pos[0], reason: syntax.message };
   const anchorSizes = new Map<string, number>();
   let [aliases, aliasedNodes] = [0, 0];
   let error: StructureError | undefined;
@@ -30,9 +33,8 @@ export function structureError(document: Document): StructureError | undefined {
       if (size === undefined) return refuse(node, `the alias *${node.source} follows no complete anchor of that name`);
       aliasedNodes += size;
       if (++aliases > MAX_ALIASES) return refuse(node, `it has more than ${MAX_ALIASES} aliases`);
-      return aliasedNodes > MAX_ALIASED_NODES
-        ? refuse(node, `its aliases expand to more than ${MAX_ALIASED_NODES} values`)
-        : size;
+      if (aliasedNodes <= MAX_ALIASED_NODES) return size;
+      return refuse(node, `its aliases expand to more than ${MAX_ALIASED_NODES} values`);
     }
     if (node.anchor) anchorSizes.delete(node.anchor);
     // A long string counts as several values, because each alias copies it.
@@ -54,4 +56,19 @@ export function structureError(document: Document): StructureError | undefined {
 
   sizeOf(document.contents, 0);
   return error;
+}
+
+export function offsetOf(document: Document, path: PropertyKey[]): number {
+  let node: unknown = document.contents;
+  let offset = document.contents?.range?.[0] ?? 0;
+  for (const key of path) {
+    if (isAlias(node)) node = node.resolve(document);
+    const pairs = isMap(node) ? node.items : [];
+    const pair = pairs.find((each) => isScalar(each.key) && String(each.key.value) === key);
+    node = isSeq(node) ? node.items[Number(key)] : pair?.value;
+    const marker = pair?.key ?? node;
+    if (!isNode(marker)) break;
+    offset = marker.range?.[0] ?? offset;
+  }
+  return offset;
 }
