@@ -1520,6 +1520,94 @@ spec:
                     startedAt:
                       type: string
                       format: date-time
+                    setup:
+                      description: The style, workload and routings with which the release began.
+                      type: object
+                      properties:
+                        workloadRef:
+                          type: object
+                          properties:
+                            apiVersion:
+                              type: string
+                            kind:
+                              type: string
+                            name:
+                              type: string
+                          required:
+                            - apiVersion
+                            - kind
+                            - name
+                        style:
+                          type: string
+                          enum:
+                            - canary
+                            - partition
+                            - blueGreen
+                        trafficRoutings:
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              service:
+                                type: string
+                                description: The Service in front of the workload.
+                              gracePeriodSeconds:
+                                default: 3
+                                description: How long the proxy may take to apply a change.
+                                type: integer
+                                minimum: -2147483648
+                                maximum: 2147483647
+                                format: int32
+                              gateway:
+                                type: object
+                                properties:
+                                  httpRouteName:
+                                    type: string
+                                  grpcRouteName:
+                                    type: string
+                              ingress:
+                                type: object
+                                properties:
+                                  name:
+                                    type: string
+                                  classType:
+                                    type: string
+                                required:
+                                  - name
+                              customNetworkRefs:
+                                type: array
+                                items:
+                                  type: object
+                                  properties:
+                                    apiVersion:
+                                      type: string
+                                    kind:
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                    - apiVersion
+                                    - kind
+                                    - name
+                              canaryMetadata:
+                                type: object
+                                properties:
+                                  labels:
+                                    type: object
+                                    additionalProperties:
+                                      type: string
+                                  annotations:
+                                    type: object
+                                    additionalProperties:
+                                      type: string
+                            required:
+                              - service
+                        disableGenerateCanaryService:
+                          type: boolean
+                      required:
+                        - workloadRef
+                        - style
+                        - trafficRoutings
                     podHash:
                       description: The hash label of the new pods.
                       type: string
@@ -1550,10 +1638,10 @@ spec:
                       description: Whether the stable Service is to be kept off the new pods.
                       type: boolean
                     replicas:
-                      description: The pods last ordered.
+                      description: The pods last asked for.
                       x-kubernetes-int-or-string: true
                     peak:
-                      description: The most pods ordered before a jump back.
+                      description: The most pods asked for before a jump back.
                       x-kubernetes-int-or-string: true
                     spared:
                       description: In a rollback in batches, the pods that never left the revision.
@@ -1562,7 +1650,7 @@ spec:
                       maximum: 2147483647
                       format: int32
                     traffic:
-                      description: The traffic last ordered.
+                      description: The traffic last asked for.
                       type: object
                       properties:
                         replicas:
@@ -1707,6 +1795,9 @@ spec:
                       type: string
                     revertedTo:
                       type: string
+                    workloadResumed:
+                      description: Whether the exit has come to resuming the workload.
+                      type: boolean
                     stableMayBeShort:
                       description: Whether a native update was under way when this exit began.
                       type: boolean
@@ -3271,6 +3362,94 @@ spec:
                     startedAt:
                       type: string
                       format: date-time
+                    setup:
+                      description: The style, workload and routings with which the release began.
+                      type: object
+                      properties:
+                        workloadRef:
+                          type: object
+                          properties:
+                            apiVersion:
+                              type: string
+                            kind:
+                              type: string
+                            name:
+                              type: string
+                          required:
+                            - apiVersion
+                            - kind
+                            - name
+                        style:
+                          type: string
+                          enum:
+                            - canary
+                            - partition
+                            - blueGreen
+                        trafficRoutings:
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              service:
+                                type: string
+                                description: The Service in front of the workload.
+                              gracePeriodSeconds:
+                                default: 3
+                                description: How long the proxy may take to apply a change.
+                                type: integer
+                                minimum: -2147483648
+                                maximum: 2147483647
+                                format: int32
+                              gateway:
+                                type: object
+                                properties:
+                                  httpRouteName:
+                                    type: string
+                                  grpcRouteName:
+                                    type: string
+                              ingress:
+                                type: object
+                                properties:
+                                  name:
+                                    type: string
+                                  classType:
+                                    type: string
+                                required:
+                                  - name
+                              customNetworkRefs:
+                                type: array
+                                items:
+                                  type: object
+                                  properties:
+                                    apiVersion:
+                                      type: string
+                                    kind:
+                                      type: string
+                                    name:
+                                      type: string
+                                  required:
+                                    - apiVersion
+                                    - kind
+                                    - name
+                              canaryMetadata:
+                                type: object
+                                properties:
+                                  labels:
+                                    type: object
+                                    additionalProperties:
+                                      type: string
+                                  annotations:
+                                    type: object
+                                    additionalProperties:
+                                      type: string
+                            required:
+                              - service
+                        disableGenerateCanaryService:
+                          type: boolean
+                      required:
+                        - workloadRef
+                        - style
+                        - trafficRoutings
                     podHash:
                       description: The hash label of the new pods.
                       type: string
@@ -3301,10 +3480,10 @@ spec:
                       description: Whether the stable Service is to be kept off the new pods.
                       type: boolean
                     replicas:
-                      description: The pods last ordered.
+                      description: The pods last asked for.
                       x-kubernetes-int-or-string: true
                     peak:
-                      description: The most pods ordered before a jump back.
+                      description: The most pods asked for before a jump back.
                       x-kubernetes-int-or-string: true
                     spared:
                       description: In a rollback in batches, the pods that never left the revision.
@@ -3313,7 +3492,7 @@ spec:
                       maximum: 2147483647
                       format: int32
                     traffic:
-                      description: The traffic last ordered.
+                      description: The traffic last asked for.
                       type: object
                       properties:
                         replicas:
@@ -3458,6 +3637,9 @@ spec:
                       type: string
                     revertedTo:
                       type: string
+                    workloadResumed:
+                      description: Whether the exit has come to resuming the workload.
+                      type: boolean
                     stableMayBeShort:
                       description: Whether a native update was under way when this exit began.
                       type: boolean
