@@ -50,7 +50,7 @@ module.exports = {
       from: { path: under(['core/release']) },
       to: {
         path: under(['core/workloads', 'core/traffic/providers']),
-        pathNot: '/workloads/(workload|workload-style|registry|hold|originals|template)\\.ts$',
+        pathNot: '/workloads/(workload|workload-style|registry|hold|hold-record|template)\\.ts$',
       },
     },
     {
@@ -71,6 +71,7 @@ module.exports = {
       from: { path: under(['core', 'simulator']) },
       to: {
         pathNot: ['^src/', '^(node:)?crypto$', '(^|/)node_modules/(@types/)?(luxon|zod|fast-json-patch)/'],
+        dependencyTypesNot: ['type-only'],
       },
     },
   ],

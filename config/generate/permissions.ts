@@ -1,4 +1,4 @@
-import { CONTROLLER_DEPLOYMENT } from '../../src/cli/retire.js';
+import { CONTROLLER_DEPLOYMENT } from '../../src/cli/retire/retire.js';
 import { AUTHORITY_SECRET } from '../../src/controller/admission/authority.js';
 import {
   CONFIGURATION,
@@ -11,7 +11,7 @@ import { LEASE_NAME } from '../../src/controller/options.js';
 import { CRDS, ROLLOUT_CRD } from '../../src/core/api/crd.js';
 import { GROUP } from '../../src/core/api/rollout.js';
 import { groupOf } from '../../src/core/objects/object.js';
-import { BUILT_IN_KINDS } from '../../src/core/traffic/registry.js';
+import { SUPPORTED_KINDS } from '../../src/core/traffic/registry.js';
 import { SCRIPTS_CONFIG_MAP } from '../../src/core/traffic/scripts.js';
 
 const READ = ['get', 'list', 'watch'];
@@ -37,7 +37,7 @@ export const PERMISSIONS = {
     allow('discovery.k8s.io', ['endpointslices'], READ),
     allow('gateway.networking.k8s.io', ['httproutes', 'grpcroutes'], [...READ, 'patch']),
     allow('networking.k8s.io', ['ingresses'], [...READ, 'create', 'patch', 'delete']),
-    ...BUILT_IN_KINDS.map((type) => allow(groupOf(type), [type.plural], [...READ, 'patch'])),
+    ...SUPPORTED_KINDS.map((type) => allow(groupOf(type), [type.plural], [...READ, 'patch'])),
   ],
   ownNamespace: [
     // RBAC cannot limit a create by name.

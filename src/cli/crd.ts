@@ -7,8 +7,7 @@ export function addCrdCommand(program: Command): void {
     .action(async () => {
       const { allCrds } = await import('../core/api/crd.js');
       const { toYaml } = await import('./common/yaml.js');
-      process.stdout.write(
-        `# Generated from src/core/api by "npm run generate".\n${allCrds().map(toYaml).join('---\n')}`,
-      );
+      const documents = allCrds().map(toYaml).join('---\n');
+      process.stdout.write(`# Generated from src/core/api by "npm run generate".\n${documents}`);
     });
 }

@@ -1,4 +1,4 @@
-import { ApiError, hasCode } from '../core/objects/api-error.js';
+import { ApiError, unlessCode } from '../core/objects/api-error.js';
 import { sameKind, type KubeObject, type ObjectName, type ResourceType } from '../core/objects/object.js';
 import type { ApiRequest, Transport } from './transport.js';
 
@@ -90,7 +90,7 @@ export class KubeClient {
   }
 
   async get<T extends KubeObject>(type: ResourceType<T>, name: ObjectName): Promise<T | undefined> {
-    return unlessNotFound(this.#request<T>('get', type.plural, { method: 'GET', path: objectPath(type, name) }));
+    return unlessCode(404, this.#request<T>('get', type.plural, { method: 'GET', path: objectPath(type, name) }));
   }
 
   /** `select` may trim an object or leave it out. It runs on each page, so the whole list is never in memory. */
@@ -168,7 +168,7 @@ export class KubeClient {
   /** Asks the server for a kind's plural and scope. Undefined if it serves no such kind. */
   async discover(apiVersion: string, kind: string): Promise<(ResourceType & { namespaced: boolean }) | undefined> {
     const request = { method: 'GET', path: groupPath(apiVersion) };
-    const group = await unlessNotFound(this.#request<ApiResourceList>('get', 'discovery', request));
+    const group = await unlessCode(404, this.#request<ApiResourceList>('get', 'discovery', request));
     const found = group?.resources.find((resource) => resource.kind === kind && !resource.name.includes('/'));
     return found && { apiVersion, kind, plural: found.name, namespaced: found.namespaced };
   }
@@ -190,13 +190,6 @@ export class KubeClient {
       onExchange?.({ verb, resource, code, seconds: (performance.now() - began) / 1000 });
     }
   }
-}
-
-export function unlessNotFound<R>(answer: Promise<R>): Promise<R | undefined> {
-  return answer.catch((error: unknown) => {
-    if (hasCode(error, 404)) return undefined;
-    throw error;
-  });
 }
 
 /** A pod deleted with no grace comes back with a deletionTimestamp although it is gone. */

@@ -1,6 +1,6 @@
-import { hasCode } from '../core/objects/api-error.js';
+import { hasCode, unlessCode } from '../core/objects/api-error.js';
 import type { KubeObject, ObjectName, ResourceType } from '../core/objects/object.js';
-import { unlessNotFound, type KubeClient, type ObjectList, type Scope, type WatchEvent } from './client.js';
+import type { KubeClient, ObjectList, Scope, WatchEvent } from './client.js';
 import { keyOf, ObjectCache, type Change } from './object-cache.js';
 import { abortWith, backoffMs, pause } from './pause.js';
 
@@ -130,7 +130,7 @@ export class Informer<T extends KubeObject> {
 
   async #listAndWatch(signal: AbortSignal): Promise<void> {
     this.#cache.beginList();
-    const list = await unlessNotFound(this.#listKept(this.options.scope));
+    const list = await unlessCode(404, this.#listKept(this.options.scope));
     signal.throwIfAborted();
     this.#report(this.#cache.endList(list ?? { items: [], resourceVersion: '0' }));
     this.#onSynced();

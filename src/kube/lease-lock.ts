@@ -1,14 +1,9 @@
+import type { V1LeaseSpec } from '@kubernetes/client-node';
 import { hasCode } from '../core/objects/api-error.js';
 import type { KubeObject, ObjectName, ResourceType } from '../core/objects/object.js';
 import type { KubeClient } from './client.js';
 
-interface LeaseSpec {
-  holderIdentity?: string;
-  leaseDurationSeconds?: number;
-  acquireTime?: string;
-  renewTime?: string;
-  leaseTransitions?: number;
-}
+type LeaseSpec = Omit<V1LeaseSpec, `${string}Time`> & { acquireTime?: string; renewTime?: string };
 
 interface Lease extends KubeObject {
   spec?: LeaseSpec;

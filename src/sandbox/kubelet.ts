@@ -15,14 +15,6 @@ const NODE_NAMES = ['node-1', 'node-2', 'node-3', 'node-4'];
 const NODES: ResourceType = { apiVersion: 'v1', kind: 'Node', plural: 'nodes' };
 const BINDINGS: ResourceType<Binding> = { apiVersion: 'v1', kind: 'Binding', plural: 'bindings' };
 
-interface NodeSelector {
-  nodeSelectorTerms: { matchFields?: { key: string; operator: string; values?: string[] }[] }[];
-}
-
-interface WithAffinity extends PodSpec {
-  affinity?: { nodeAffinity?: { requiredDuringSchedulingIgnoredDuringExecution?: NodeSelector } };
-}
-
 interface LocalPod {
   address: string;
   server: PodServer;
@@ -156,7 +148,7 @@ export class Kubelet {
 }
 
 /** The DaemonSet controller assigns each pod to its node with this node affinity. */
-function requiredNode({ affinity }: WithAffinity): string | undefined {
+function requiredNode({ affinity }: PodSpec): string | undefined {
   const terms = affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? [];
   const fields = terms.flatMap(({ matchFields = [] }) => matchFields);
   return fields.find(({ key, operator }) => key === 'metadata.name' && operator === 'In')?.values?.[0];

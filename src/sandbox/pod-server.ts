@@ -1,12 +1,10 @@
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
-import type { Container, Pod } from '../core/objects/kinds.js';
+import type { Pod } from '../core/objects/kinds.js';
 
 const DEFAULT_PORT = 8080;
 /** Closing needs a deadline, because a connection that never sends a request would keep the server open. */
 const CLOSE_DEADLINE_MS = 1000;
-
-type ServingContainer = Container & { ports?: { containerPort: number }[] };
 
 /** The tag of the first container's image. */
 export function tagOf(pod: Pod): string {
@@ -42,7 +40,7 @@ export class PodServer {
   }
 
   async listen(host: string): Promise<void> {
-    const container: ServingContainer | undefined = this.pod.spec.containers[0];
+    const [container] = this.pod.spec.containers;
     await once(this.server.listen(container?.ports?.[0]?.containerPort ?? DEFAULT_PORT, host), 'listening');
   }
 

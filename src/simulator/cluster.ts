@@ -1,9 +1,8 @@
-import type { LabelSelector } from '../core/objects/kinds.js';
 import { memoized } from '../core/objects/memo.js';
 import type { Kind, KubeObject, ObjectName, ResourceType } from '../core/objects/object.js';
 import { matchesSelector } from '../core/objects/selector.js';
 import type { Write } from '../core/objects/write.js';
-import type { Cluster } from '../core/reconcile/ports.js';
+import type { Cluster, Selection } from '../core/reconcile/ports.js';
 import { indexKeys } from '../core/reconcile/relations.js';
 import type { Store } from './store.js';
 import type { LaggingView } from './view.js';
@@ -38,11 +37,7 @@ export class SimulatedCluster implements Cluster {
     return Promise.resolve();
   }
 
-  list<T extends KubeObject>(
-    type: ResourceType<T>,
-    namespace: string | undefined,
-    selector: LabelSelector,
-  ): Promise<T[]> {
+  list<T extends KubeObject>(type: ResourceType<T>, { namespace, selector }: Selection): Promise<T[]> {
     const inNamespace = this.store.list(type).filter(({ metadata }) => metadata.namespace === namespace);
     return Promise.resolve(inNamespace.filter(({ metadata }) => matchesSelector(selector, metadata.labels)));
   }

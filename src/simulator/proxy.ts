@@ -1,7 +1,13 @@
-import { ENDPOINT_SLICES, PODS, SERVICE_NAME, SERVICES, type EndpointSlice } from '../core/objects/kinds.js';
+import {
+  ENDPOINT_SLICES,
+  PODS,
+  SERVICE_NAME,
+  SERVICES,
+  type Endpoint,
+  type EndpointSlice,
+} from '../core/objects/kinds.js';
 import type { KubeObject } from '../core/objects/object.js';
 import { selects } from '../core/objects/selector.js';
-import type { Endpoint } from './native/endpoint-slices.js';
 import { proxyRules, type ProxyRule, type Target } from './routes.js';
 import type { Store } from './store.js';
 import { LaggingView, type Lags } from './view.js';

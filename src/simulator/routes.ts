@@ -2,7 +2,7 @@ import { parseJson } from '../core/objects/json.js';
 import { GRPC_ROUTES, HTTP_ROUTES, INGRESSES, type Ingress } from '../core/objects/kinds.js';
 import type { KubeObject, Labels, ResourceType } from '../core/objects/object.js';
 import { readPath } from '../core/objects/paths.js';
-import { BUILT_IN_KINDS } from '../core/traffic/registry.js';
+import { SUPPORTED_KINDS } from '../core/traffic/registry.js';
 import type { ObjectMap } from './object-map.js';
 
 // How each provider's proxy reads its routes, from the providers' documentation. It shares no logic with core/traffic.
@@ -87,7 +87,7 @@ function ingressRules(route: Ingress, all: Ingress[]): ProxyRule[] {
   });
 }
 
-const CUSTOM_KINDS = BUILT_IN_KINDS.map(({ apiVersion, kind, plural }) => ({ apiVersion, kind, plural }));
+const CUSTOM_KINDS = SUPPORTED_KINDS.map(({ apiVersion, kind, plural }) => ({ apiVersion, kind, plural }));
 
 /** All that `readRules` reads. */
 const ROUTE_TYPES: ResourceType[] = [HTTP_ROUTES, GRPC_ROUTES, INGRESSES, ...CUSTOM_KINDS];

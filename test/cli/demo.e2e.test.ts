@@ -1,14 +1,14 @@
+import { expect } from 'chai';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { expect } from 'chai';
 import { CLI } from '../../src/sandbox/sluice.js';
 import { PROMETHEUS } from '../../src/sandbox/tools.js';
 import { until } from '../../src/sandbox/until.js';
-import { requireToolSet, requireTools } from '../support/sandbox.js';
+import { requireTools, requireToolSet } from '../support/sandbox.js';
 
 /** A demo with a temporary folder of its own, by which its processes can be told from any other's. */
 class Demo {
@@ -93,6 +93,6 @@ describe('the demo', function () {
     const [code] = await demo.exited;
     await demo.end();
     expect(code, demo.output).to.equal(0);
-    expect(demo.output).to.match(/in-memory model.*: Promoted.*: RolledBack.*no cluster ran/s);
+    expect(demo.output).to.match(/simulator.*: Promoted.*: RolledBack.*no cluster ran/s);
   });
 });

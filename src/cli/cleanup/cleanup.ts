@@ -34,9 +34,9 @@ async function undo(real: KubeCluster, standIn: Rollout, print: Print, failed: A
   });
   while (cluster.standIn) {
     failed.throwIfAborted();
-    // A route that this user cannot read would be waited for without end.
+    // What this user cannot read would be waited for without end.
     const { waitingFor, message } = cluster.standIn.status ?? {};
-    if (waitingFor?.reason === 'RouteUnreadable') throw new Error(message);
+    if (['RouteUnreadable', 'WorkloadUnreadable'].includes(waitingFor?.reason ?? '')) throw new Error(message);
     await reconciler.reconcile(standIn.metadata);
     await sleep(LOOK_AGAIN_MS);
   }

@@ -11,7 +11,7 @@ export function withInMemoryRollout(cluster: Cluster, rollout: Rollout): Cluster
     follow: async (each) => cluster.follow?.(each),
     watch: (kind) => cluster.watch(kind),
     refresh: (type, name) => cluster.refresh(type, name),
-    list: (type, namespace, selector) => cluster.list(type, namespace, selector),
+    list: (type, scope) => cluster.list(type, scope),
     get<T extends KubeObject>(type: ResourceType<T>, name: ObjectName): T | undefined {
       if (!sameKind(type, ROLLOUTS)) return cluster.get(type, name);
       if (cluster.get(ROLLOUTS, name))

@@ -5,12 +5,11 @@ import type { RoutingSpec } from '../../core/api/spec.js';
 import { TRAFFIC_ROUTINGS } from '../../core/api/traffic-routing.js';
 import { WORKLOAD_TYPES, workloadTypeOf, type WorkloadObject } from '../../core/api/workload-kinds.js';
 import { DEPLOYMENTS, GRPC_ROUTES, HTTP_ROUTES, INGRESSES, SERVICES } from '../../core/objects/kinds.js';
-import { resourceId } from '../../core/objects/names.js';
-import { qualifiedKind, sameKind, type KubeObject, type ResourceType } from '../../core/objects/object.js';
+import { qualifiedKind, resourceId, sameKind, type KubeObject, type ResourceType } from '../../core/objects/object.js';
 import { patchOwnerName } from '../../core/traffic-routing/as-rollout.js';
-import { BUILT_IN_KINDS } from '../../core/traffic/registry.js';
+import { SUPPORTED_KINDS } from '../../core/traffic/registry.js';
 import { undoRecords } from '../../core/undo/annotations.js';
-import { holdOwner } from '../../core/workloads/originals.js';
+import { holdOwner } from '../../core/workloads/hold-record.js';
 import { templateRevision } from '../../core/workloads/template.js';
 
 /** Rollouts, and the types on which one can leave a mark. Other custom resources are found through the canary Service. */
@@ -18,7 +17,7 @@ export const TRACED_TYPES: ResourceType[] = [
   ROLLOUTS,
   TRAFFIC_ROUTINGS,
   ...WORKLOAD_TYPES,
-  ...BUILT_IN_KINDS,
+  ...SUPPORTED_KINDS,
   HTTP_ROUTES,
   GRPC_ROUTES,
   INGRESSES,

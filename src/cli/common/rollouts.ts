@@ -1,5 +1,5 @@
 import { ROLLOUTS, type Rollout } from '../../core/api/rollout.js';
-import { hasCode } from '../../core/objects/api-error.js';
+import { unlessCode } from '../../core/objects/api-error.js';
 import type { KubeObject, ObjectName, ResourceType } from '../../core/objects/object.js';
 import type { KubeClient, Scope } from '../../kube/client.js';
 
@@ -7,13 +7,6 @@ export const NOT_INSTALLED = `the cluster does not serve ${ROLLOUTS.apiVersion} 
 
 /** The cluster answered that the Rollout does not exist, so a retry is of no use. */
 export class NoSuchRollout extends Error {}
-
-/** Resolves to undefined if the API server answers the request with this code. */
-export function unlessCode<T>(code: number, request: Promise<T>): Promise<T | undefined> {
-  return request.catch((error: unknown): undefined => {
-    if (!hasCode(error, code)) throw error;
-  });
-}
 
 export async function getRollout(client: KubeClient, name: ObjectName): Promise<Rollout> {
   const rollout = await client.get(ROLLOUTS, name);

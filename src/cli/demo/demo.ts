@@ -3,7 +3,7 @@ import { freePort } from '../../sandbox/ports.js';
 import { startPrometheus } from '../../sandbox/prometheus.js';
 import { startSandbox } from '../../sandbox/sandbox.js';
 import { readConfig, startController, type LogLine } from '../../sandbox/sluice.js';
-import { findToolSet, findTools, PROMETHEUS, ToolsUnavailable, type Tools } from '../../sandbox/tools.js';
+import { findTools, findToolSet, PROMETHEUS, ToolsUnavailable, type Tools } from '../../sandbox/tools.js';
 import type { Dashboard } from '../dashboard/server.js';
 import { planRelease } from '../plan/plan.js';
 import { subjectsOf } from '../plan/subjects.js';
@@ -30,7 +30,7 @@ async function runOnSimulator(screen: Screen): Promise<boolean> {
       sound &&= plan.sound;
     }
   }
-  screen.heading('This was the in-memory model: no cluster ran, and no request was sent.');
+  screen.heading('This was the simulator: no cluster ran, and no request was sent.');
   return sound;
 }
 
@@ -44,7 +44,7 @@ export async function runDemo({ keep }: { keep?: boolean }): Promise<boolean> {
   const screen = new Screen();
   const tools = await findPrograms(screen).catch((error: unknown) => {
     if (!(error instanceof ToolsUnavailable) || keep) throw error;
-    screen.print(`${error.message}\n\nWith no cluster to be had, the demo runs on Sluice's in-memory model.`);
+    screen.print(`${error.message}\n\nWith no cluster to be had, the demo runs in Sluice's simulator.`);
   });
   if (!tools) return runOnSimulator(screen);
   screen.line(`Starting etcd, the Kubernetes control plane, and Traefik ${PROXY_LAG_MS / 1000}s behind it`);

@@ -6,26 +6,21 @@ import { isDetached, ROLLOUTS, type Rollout } from '../../core/api/rollout.js';
 import { hasFinalizer } from '../../core/objects/metadata.js';
 import type { ObjectName } from '../../core/objects/object.js';
 import type { KubeClient } from '../../kube/client.js';
+import { getRollout } from '../common/rollouts.js';
 
 const POLL_MS = 100;
 
-export async function requireRollout(client: KubeClient, name: ObjectName): Promise<Rollout> {
-  const rollout = await client.get(ROLLOUTS, name);
-  if (!rollout) throw new Error(`there is no Rollout ${name.name} in namespace ${name.namespace ?? ''}`);
-  return rollout;
-}
-
-function setDetached(client: KubeClient, name: ObjectName, value: 'true' | null): Promise<Rollout> {
-  return client.patch(ROLLOUTS, name, { type: 'merge', body: { metadata: { annotations: { [DETACHED]: value } } } });
-}
-
-/** Resolves to undefined if the Rollout is deleted during the wait. */
-async function waitForController(
+/** Sets or removes the annotation, and waits for the controller. Resolves to undefined if the Rollout goes meanwhile. */
+async function setDetached(
   client: KubeClient,
   name: ObjectName,
+  detached: boolean,
   timeoutSeconds: number,
-  done: (rollout: Rollout) => boolean,
 ): Promise<Rollout | undefined> {
+  const annotations = { [DETACHED]: detached ? 'true' : null };
+  await client.patch(ROLLOUTS, name, { type: 'merge', body: { metadata: { annotations } } });
+  const done = (rollout: Rollout): boolean =>
+    detached ? isFullyDetached(rollout) && rollout.status?.waitingFor?.reason === 'Detached' : !hasCheckpoint(rollout);
   const deadline = performance.now() + timeoutSeconds * 1000;
   for (;;) {
     const rollout = await client.get(ROLLOUTS, name);
@@ -52,19 +47,16 @@ export function isFullyDetached(rollout: Rollout): boolean {
 
 /** Resolves to a sentence that says what happened. */
 export async function detach(client: KubeClient, name: ObjectName, timeoutSeconds: number): Promise<string> {
-  await requireRollout(client, name);
-  await setDetached(client, name, 'true');
-  const done = (each: Rollout): boolean => isFullyDetached(each) && each.status?.waitingFor?.reason === 'Detached';
-  const rollout = await waitForController(client, name, timeoutSeconds, done);
+  await getRollout(client, name);
+  const rollout = await setDetached(client, name, true, timeoutSeconds);
   if (!rollout) return `Rollout ${name.name} was being deleted and is now gone. "sluice cleanup" lists what it left.`;
   return `Rollout ${name.name} is detached${describeProgress(rollout)}. Deleting it now tears nothing down.`;
 }
 
 export async function attach(client: KubeClient, name: ObjectName, timeoutSeconds: number): Promise<string> {
-  const before = await requireRollout(client, name);
+  const before = await getRollout(client, name);
   if (!isDetached(before) && !hasCheckpoint(before)) return `Rollout ${name.name} is not detached.`;
-  await setDetached(client, name, null);
-  const rollout = await waitForController(client, name, timeoutSeconds, (each) => !hasCheckpoint(each));
+  const rollout = await setDetached(client, name, false, timeoutSeconds);
   if (!rollout) throw new Error(`Rollout ${name.name} was deleted`);
   return `Rollout ${name.name} is attached${describeProgress(rollout)}.`;
 }

@@ -1,8 +1,10 @@
+import PQueue from 'p-queue';
 import { ROLLOUTS, type Rollout } from '../../core/api/rollout.js';
+import { unlessCode } from '../../core/objects/api-error.js';
 import { setupProblem } from '../../core/release/problems.js';
 import type { KubeClient } from '../../kube/client.js';
 import { findLeftovers, TRACED_TYPES } from '../cleanup/leftovers.js';
-import { listIfServed, listRollouts, unlessCode } from '../common/rollouts.js';
+import { listIfServed, listRollouts } from '../common/rollouts.js';
 import { inspect } from '../inspection/inspect.js';
 import { summaryOf } from '../inspection/summary.js';
 import { finding, type Check, type Finding } from './check.js';
@@ -44,13 +46,11 @@ async function checkRollout(client: KubeClient, rollout: Rollout): Promise<Findi
 
 export const checkRollouts: Check = async ({ client, namespace }) => {
   const rollouts = await listRollouts(client, namespace);
-  const findings: Finding[] = [];
-  for (let next = 0; next < rollouts.length; next += CONCURRENCY) {
-    const batch = rollouts.slice(next, next + CONCURRENCY).map(async (rollout) => ({
-      subject: `Rollout ${rollout.metadata.namespace ?? ''}/${rollout.metadata.name}`,
-      ...(await checkRollout(client, rollout)),
-    }));
-    findings.push(...(await Promise.all(batch)));
-  }
+  const findings = await new PQueue({ concurrency: CONCURRENCY }).addAll(
+    rollouts.map((rollout) => async () => {
+      const { namespace = '', name } = rollout.metadata;
+      return { subject: `Rollout ${namespace}/${name}`, ...(await checkRollout(client, rollout)) };
+    }),
+  );
   return findings.length > 0 ? findings : finding('ok', 'none');
 };

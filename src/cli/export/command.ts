@@ -2,11 +2,8 @@ import type { Command } from 'commander';
 import { rolloutCommand, withCluster, type ClusterOptions } from '../common/cluster-command.js';
 
 export function addExportCommand(program: Command): void {
-  rolloutCommand(
-    program,
-    'export',
-    'print a detached Rollout and its objects, ready to apply in another cluster',
-  ).action((name: string, options: ClusterOptions) =>
+  const description = 'print a detached Rollout and its objects, ready to apply in another cluster';
+  rolloutCommand(program, 'export', description).action((name: string, options: ClusterOptions) =>
     withCluster(options, async ({ client, namespace }) => {
       const { exportRollout } = await import('./export.js');
       const { toYaml } = await import('../common/yaml.js');

@@ -7,11 +7,12 @@ import { sameKind, type KubeObject, type ObjectName } from '../../core/objects/o
 import { selectorQuery } from '../../core/objects/selector.js';
 import { routeRefs, type RouteRef } from '../../core/traffic/route-refs.js';
 import type { KubeClient } from '../../kube/client.js';
-import { isFullyDetached, requireRollout } from '../detach/detach.js';
+import { getRollout } from '../common/rollouts.js';
+import { isFullyDetached } from '../detach/detach.js';
 
 function portableService({ spec }: Service): object {
   const allocated = ['clusterIPs', 'healthCheckNodePort', ...(spec.clusterIP === 'None' ? [] : ['clusterIP'])];
-  return omit<unknown>(spec, ...allocated);
+  return omit<unknown>({ ...spec }, ...allocated);
 }
 
 /** Removes what is valid in only one cluster: status, UIDs, owner references and allocated addresses. */
@@ -24,7 +25,7 @@ export function portable(object: KubeObject & { spec?: object }): KubeObject {
 
 /** Collects the objects that another cluster needs to continue a detached Rollout's release. */
 export async function exportRollout(client: KubeClient, name: ObjectName): Promise<KubeObject[]> {
-  const rollout = await requireRollout(client, name);
+  const rollout = await getRollout(client, name);
   if (!isFullyDetached(rollout))
     throw new Error(`Rollout ${name.name} is not detached; run "sluice detach ${name.name}" first`);
   const { namespace } = name;

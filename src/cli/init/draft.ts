@@ -3,13 +3,13 @@ import { ROLLOUTS, type Rollout } from '../../core/api/rollout.js';
 import type { RoutingSpec } from '../../core/api/spec.js';
 import { conflictErrors, specErrors } from '../../core/api/validate.js';
 import { WORKLOAD_TYPES, type WorkloadObject, type WorkloadType } from '../../core/api/workload-kinds.js';
+import { unlessCode } from '../../core/objects/api-error.js';
 import { omit } from '../../core/objects/json.js';
 import { DEPLOYMENTS, SERVICES, type Service } from '../../core/objects/kinds.js';
-import { resourceId } from '../../core/objects/names.js';
-import { groupOf, sameKind, type KubeObject, type ResourceType } from '../../core/objects/object.js';
+import { groupOf, resourceId, sameKind, type KubeObject, type ResourceType } from '../../core/objects/object.js';
 import { selects } from '../../core/objects/selector.js';
 import type { KubeClient } from '../../kube/client.js';
-import { listIfServed, unlessCode } from '../common/rollouts.js';
+import { listIfServed } from '../common/rollouts.js';
 import { risksOf } from '../plan/risks.js';
 import { ROUTE_FINDERS, type RouteReference } from './route-finders.js';
 

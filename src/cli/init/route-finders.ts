@@ -1,6 +1,12 @@
 import type { RoutingSpec } from '../../core/api/spec.js';
-import { GRPC_ROUTES, HTTP_ROUTES, INGRESSES } from '../../core/objects/kinds.js';
-import type { BackendRef, HttpRoute, Ingress } from '../../core/objects/kinds.js';
+import {
+  GRPC_ROUTES,
+  HTTP_ROUTES,
+  INGRESSES,
+  type BackendRef,
+  type HttpRoute,
+  type Ingress,
+} from '../../core/objects/kinds.js';
 import type { KubeObject, ResourceType } from '../../core/objects/object.js';
 
 interface TraefikService extends KubeObject {

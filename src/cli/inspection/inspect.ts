@@ -3,16 +3,17 @@ import { assumedPresets } from '../../core/analysis/presets.js';
 import { ownerLabel } from '../../core/api/derived.js';
 import type { Rollout } from '../../core/api/rollout.js';
 import { workloadTypeOf } from '../../core/api/workload-kinds.js';
-import { CONTROLLER_REVISIONS, PODS, REPLICA_SETS, type LabelSelector } from '../../core/objects/kinds.js';
-import { typeKey, type KubeObject, type ObjectName, type ResourceType } from '../../core/objects/object.js';
+import { unlessCode } from '../../core/objects/api-error.js';
+import { CONTROLLER_REVISIONS, PODS, REPLICA_SETS } from '../../core/objects/kinds.js';
+import { typeKey, type Kind, type KubeObject, type ObjectName, type ResourceType } from '../../core/objects/object.js';
 import { selectorQuery } from '../../core/objects/selector.js';
-import type { Cluster } from '../../core/reconcile/ports.js';
+import type { Cluster, Selection } from '../../core/reconcile/ports.js';
 import { indexKeys, labelKey } from '../../core/reconcile/relations.js';
 import { readSnapshot } from '../../core/reconcile/snapshot.js';
 import { NO_PROCESS_STATE } from '../../core/release/decision.js';
 import { observe, type Facts } from '../../core/release/facts.js';
 import type { KubeClient } from '../../kube/client.js';
-import { listIfServed, unlessCode } from '../common/rollouts.js';
+import { listIfServed } from '../common/rollouts.js';
 
 const CHILD_TYPES: ResourceType[] = [REPLICA_SETS, CONTROLLER_REVISIONS, PODS];
 
@@ -56,19 +57,15 @@ class OnDemand implements Cluster {
         ? workloadType && this.get(workloadType, { ...metadata, name: spec.workloadRef.name })?.spec.selector
         : { matchLabels: ownerLabel(metadata.name) };
     if (!selector) return [];
-    const listed = this.ask(type, JSON.stringify(selector), () => this.list(type, metadata.namespace, selector));
+    const listed = this.ask(type, JSON.stringify(selector), () => this.list(type, { ...metadata, selector }));
     return listed.filter((object) => indexKeys(object).includes(key));
   }
 
-  list<T extends KubeObject>(
-    type: ResourceType<T>,
-    namespace: string | undefined,
-    selector: LabelSelector,
-  ): Promise<T[]> {
+  list<T extends KubeObject>(type: ResourceType<T>, { namespace, selector }: Selection): Promise<T[]> {
     return listIfServed(this.client, type, { namespace, labelSelector: selectorQuery(selector) });
   }
 
-  watch({ apiVersion, kind }: { apiVersion: string; kind: string }): Promise<ResourceType | undefined> {
+  watch({ apiVersion, kind }: Kind): Promise<ResourceType | undefined> {
     const key = typeKey({ apiVersion, kind });
     const type = this.types.get(key) ?? this.client.discover(apiVersion, kind);
     this.types.set(key, type);

@@ -1,10 +1,10 @@
 import { releaseOf } from '../../core/api/position.js';
 import { running, stepPositionOf } from '../../core/api/release.js';
-import { isDetached, stepsOf, type Rollout } from '../../core/api/rollout.js';
+import { isDetached, stepsOf, subStatusOf, type Rollout } from '../../core/api/rollout.js';
 import type { ExitReason, WaitingFor } from '../../core/api/status.js';
-import { subStatusOf } from '../../core/api/sub-status.js';
 import { styleOf, type Style } from '../../core/api/workload-kinds.js';
-import { resourceId } from '../../core/objects/names.js';
+import { stalledReason } from '../../core/effects/conditions.js';
+import { resourceId } from '../../core/objects/object.js';
 import type { Tone } from '../common/terminal.js';
 
 /** What the Rollout alone says. */
@@ -45,10 +45,10 @@ export function toneOf(state: string): Tone {
 }
 
 function stateOf(rollout: Rollout): string {
-  const { phase = 'Unseen', conditions = [], waitingFor } = rollout.status ?? {};
+  const { phase = 'Unseen', conditions, waitingFor } = rollout.status ?? {};
   if (isDetached(rollout)) return 'Detached';
   if (phase === 'Degraded') return 'Aborted';
-  if (conditions.some(({ type, status }) => type === 'Stalled' && status === 'True')) return 'Stalled';
+  if (stalledReason(conditions) !== undefined) return 'Stalled';
   if (waitingFor?.reason === 'Paused' || (phase === 'Healthy' && rollout.spec.strategy.paused)) return 'Paused';
   if (phase !== 'Progressing') return phase;
   const release = releaseOf(rollout);

@@ -1,9 +1,8 @@
 import { exitName, releaseOf } from '../../core/api/position.js';
 import { exitOf, hasBeenAborted, stepPositionOf } from '../../core/api/release.js';
-import { stepsOf, type Rollout } from '../../core/api/rollout.js';
+import { stepsOf, subStatusOf, type Rollout } from '../../core/api/rollout.js';
 import type { Match, Step } from '../../core/api/spec.js';
 import type { ExitReason } from '../../core/api/status.js';
-import { subStatusOf } from '../../core/api/sub-status.js';
 import { exitSteps } from '../../core/release/exits.js';
 import type { Facts } from '../../core/release/facts.js';
 import { hooksAt } from '../../core/release/hooks.js';

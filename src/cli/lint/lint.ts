@@ -29,8 +29,8 @@ export async function lint(paths: string[]): Promise<Report> {
       report.rollouts++;
       const { rollout, findings } = checkRollout(manifest);
       if (rollout) {
-        const rivals = valid.filter((other) => canConflict(rollout, other));
-        const [conflict] = rivals.flatMap((other) => conflictErrors(rollout, other));
+        const others = valid.filter((other) => canConflict(rollout, other));
+        const [conflict] = others.flatMap((other) => conflictErrors(rollout, other));
         if (conflict) findings.push(findingOf(manifest, 'error', describeErrors([conflict])));
         else valid.push(rollout);
       }

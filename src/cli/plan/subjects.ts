@@ -4,7 +4,7 @@ import { intOrString } from '../../core/api/spec.js';
 import { workloadTypeOf } from '../../core/api/workload-kinds.js';
 import { SERVICES, type PodSpec } from '../../core/objects/kinds.js';
 import { sameKind, typeKey, type Kind, type KubeObject } from '../../core/objects/object.js';
-import { builtInKind, providerFor } from '../../core/traffic/registry.js';
+import { providerFor, supportedKind } from '../../core/traffic/registry.js';
 import { routeRefs } from '../../core/traffic/route-refs.js';
 import { sharedRouteName } from '../../core/traffic/shared-route.js';
 import { ManifestError, type Manifest } from '../common/manifests/manifests.js';
@@ -103,7 +103,7 @@ function subjectOf(manifest: Manifest, all: Manifest[]): Subject {
     throw new ManifestError(manifest.file, manifest.lineOf([]), `${cause}, which a plan cannot simulate`);
   }
   for (const ref of routingsOf(rollout).flatMap(({ customNetworkRefs = [] }) => customNetworkRefs))
-    ref.apiVersion = builtInKind(ref)?.apiVersion ?? ref.apiVersion;
+    ref.apiVersion = supportedKind(ref)?.apiVersion ?? ref.apiVersion;
   const routing = [
     ...routingsOf(rollout).map(({ service }) => find(SERVICES, service, serviceSpec)),
     ...routeRefs(rollout).map((ref) => find(ref, ref.name, ref.via === 'gateway' ? routeSpec : z.looseObject({}))),

@@ -1,6 +1,5 @@
 import { PODS, type HttpRule } from '../../core/objects/kinds.js';
-import { resourceId } from '../../core/objects/names.js';
-import { sameKind } from '../../core/objects/object.js';
+import { resourceId, sameKind } from '../../core/objects/object.js';
 import type { Write } from '../../core/objects/write.js';
 import type { TimelineEntry } from './simulation.js';
 

@@ -7,12 +7,13 @@ import { CHECKPOINT, FINALIZER, IN_PROGRESS } from '../../core/api/keys.js';
 import { releaseOf } from '../../core/api/position.js';
 import { isDetached, ROLLOUTS, type Rollout } from '../../core/api/rollout.js';
 import { SHARED_FINALIZER, TRAFFIC_ROUTINGS } from '../../core/api/traffic-routing.js';
+import { unlessCode } from '../../core/objects/api-error.js';
 import { DEPLOYMENTS } from '../../core/objects/kinds.js';
 import { hasFinalizer, removeFinalizer } from '../../core/objects/metadata.js';
 import type { KubeObject, ResourceType } from '../../core/objects/object.js';
 import type { KubeClient } from '../../kube/client.js';
 import { LEASES } from '../../kube/lease-lock.js';
-import { listIfServed, unlessCode } from '../common/rollouts.js';
+import { listIfServed } from '../common/rollouts.js';
 import { stopDeployment } from '../common/stop-deployment.js';
 
 export const CONTROLLER_DEPLOYMENT = 'sluice';

@@ -49,9 +49,8 @@ export function addStatusCommand(program: Command): void {
         const { inspect } = await import('../inspection/inspect.js');
         const { viewOf } = await import('../inspection/view.js');
         const { statusText } = await import('./text.js');
-        await print(options, viewOf(await inspect(client, rollout), invocation), (view) =>
-          statusText(view, Date.now()),
-        );
+        const view = viewOf(await inspect(client, rollout), invocation);
+        await print(options, view, () => statusText(view, Date.now()));
       }),
     );
 }

@@ -2,7 +2,7 @@ import { ABORT, APPROVE, PROMOTE } from '../../core/api/keys.js';
 import { releaseOf } from '../../core/api/position.js';
 import { exitOf, running, stepPositionOf, type Release, type StepPosition } from '../../core/api/release.js';
 import { isDetached, stepsOf, type Rollout } from '../../core/api/rollout.js';
-import { resourceId } from '../../core/objects/names.js';
+import { resourceId } from '../../core/objects/object.js';
 import { ENDINGS } from '../../core/release/endings.js';
 import { revisionInRelease, summaryOf } from '../inspection/summary.js';
 

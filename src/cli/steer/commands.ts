@@ -4,13 +4,11 @@ import { rolloutCommand, withCluster, type ClusterOptions } from '../common/clus
 import { say } from '../common/output.js';
 import type { Request } from './actions.js';
 
-const ON_A_REVISION = {
+const DESCRIPTIONS = {
   approve: 'end the pause of the current step',
   promote: 'skip the remaining steps',
   abort: 'go back to the stable pods, and keep the new revision held',
   retry: 'release an aborted revision again, from step 1',
-};
-const ON_THE_ROLLOUT = {
   pause: 'freeze the steps',
   resume: 'unfreeze them',
 };
@@ -29,15 +27,9 @@ function revisionCommand(program: Command, verb: string, description: string): C
 }
 
 export function addActionCommands(program: Command): void {
-  for (const verb of ['approve', 'promote', 'abort', 'retry'] as const) {
-    revisionCommand(program, verb, ON_A_REVISION[verb]).action((name: string, options: Options) =>
-      run(name, { verb }, options),
-    );
-  }
-  for (const verb of ['pause', 'resume'] as const) {
-    rolloutCommand(program, verb, ON_THE_ROLLOUT[verb]).action((name: string, options: Options) =>
-      run(name, { verb }, options),
-    );
+  for (const verb of ['approve', 'promote', 'abort', 'retry', 'pause', 'resume'] as const) {
+    const add = verb === 'pause' || verb === 'resume' ? rolloutCommand : revisionCommand;
+    add(program, verb, DESCRIPTIONS[verb]).action((name: string, options: Options) => run(name, { verb }, options));
   }
   revisionCommand(program, 'jump', 'go to another step, forward or back')
     .argument('<step>', 'counted from 1', integerBetween(1, 50))

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { CRDS, ROLLOUT_CRD, type Conversion, type Crd } from '../../core/api/crd.js';
 import { convert } from '../../core/api/v1alpha1/convert.js';
-import { byName } from '../../core/objects/names.js';
+import { byName } from '../../core/objects/object.js';
 import { edit } from '../../core/objects/write.js';
 import { handedBack, otherOwners } from '../../core/undo/field-owners.js';
 import type { KubeClient } from '../../kube/client.js';

@@ -1,7 +1,7 @@
 import { BYPASS, IN_PROGRESS, ORIGINAL, WORKLOAD_TYPE } from '../../core/api/keys.js';
 import { WORKLOAD_TYPES } from '../../core/api/workload-kinds.js';
 import { FIELD_MANAGER } from '../../core/objects/write.js';
-import { HELD_FIELDS } from '../../core/workloads/originals.js';
+import { HELD_FIELDS } from '../../core/workloads/hold-record.js';
 
 /** The workloads whose updates the hold webhook sees. The API server converts other versions to these. */
 export const HOLD_RULES = WORKLOAD_TYPES.map(({ apiVersion, plural }) => {

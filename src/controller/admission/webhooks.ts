@@ -1,18 +1,13 @@
+import type { V1ValidatingWebhook } from '@kubernetes/client-node';
 import { WORKLOAD_TYPE } from '../../core/api/keys.js';
 import { GROUP, ROLLOUTS, VERSION } from '../../core/api/rollout.js';
-import type { LabelSelector } from '../../core/objects/kinds.js';
 import type { KubeObject, ObjectName, ResourceType } from '../../core/objects/object.js';
 import { selectorQuery } from '../../core/objects/selector.js';
 import { HOLD_CONDITIONS, HOLD_RULES } from './hold-rules.js';
 import { PATHS, PROBE } from './review.js';
 
 export interface WebhookConfiguration extends KubeObject {
-  webhooks?: {
-    name: string;
-    clientConfig: { caBundle?: string; url?: string; service?: ObjectName };
-    namespaceSelector?: LabelSelector;
-    matchConditions?: { name: string; expression: string }[];
-  }[];
+  webhooks?: V1ValidatingWebhook[];
 }
 
 function configurationType(kind: string): ResourceType<WebhookConfiguration> {

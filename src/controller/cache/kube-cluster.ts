@@ -3,7 +3,7 @@ import { ENDPOINT_SLICES, PODS, REPLICA_SETS, type LabelSelector } from '../../c
 import { typeKey, type Kind, type KubeObject, type ObjectName, type ResourceType } from '../../core/objects/object.js';
 import { selectorQuery } from '../../core/objects/selector.js';
 import type { Write } from '../../core/objects/write.js';
-import type { Cluster } from '../../core/reconcile/ports.js';
+import type { Cluster, Selection } from '../../core/reconcile/ports.js';
 import { indexKeys, isRollout, WATCHED_TYPES } from '../../core/reconcile/relations.js';
 import type { KubeClient } from '../../kube/client.js';
 import { Informer } from '../../kube/informer.js';
@@ -98,11 +98,7 @@ export class KubeCluster implements Cluster {
     else if (known) this.informer(type, name)?.recordGone(name, known.metadata.uid);
   }
 
-  async list<T extends KubeObject>(
-    type: ResourceType<T>,
-    namespace: string | undefined,
-    selector: LabelSelector,
-  ): Promise<T[]> {
+  async list<T extends KubeObject>(type: ResourceType<T>, { namespace, selector }: Selection): Promise<T[]> {
     return (await this.client.list(type, { namespace, labelSelector: selectorQuery(selector) })).items;
   }
 

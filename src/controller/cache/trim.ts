@@ -13,12 +13,12 @@ import {
 import { sameKind, type KubeObject, type ManagedFieldsEntry } from '../../core/objects/object.js';
 import { DELETION_COST } from '../../core/workloads/daemon-set.js';
 
-const NEVER_BORROWED = [ROLLOUTS, PODS, REPLICA_SETS, CONTROLLER_REVISIONS, ENDPOINT_SLICES];
+const NO_UNDO_RECORD = [ROLLOUTS, PODS, REPLICA_SETS, CONTROLLER_REVISIONS, ENDPOINT_SLICES];
 
-/** Handing fields back rewrites the whole list. Until something is borrowed, only who owns the spec is read. */
+/** Handing fields back rewrites the whole list. Until an object has an undo record, only who owns the spec is read. */
 function neededManagers(object: KubeObject): ManagedFieldsEntry[] | undefined {
   const { managedFields, annotations = {} } = object.metadata;
-  if (NEVER_BORROWED.some((type) => sameKind(object, type))) return undefined;
+  if (NO_UNDO_RECORD.some((type) => sameKind(object, type))) return undefined;
   if (Object.keys(annotations).some((key) => key === ORIGINAL || key.startsWith(UNDO_PREFIX))) return managedFields;
   return workloadTypeOf(object) ? undefined : managedFields?.filter(({ subresource }) => !subresource);
 }

@@ -1,5 +1,6 @@
 import { request as plainRequest, type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
 import { request as tlsRequest } from 'node:https';
+import { abortWith } from '../../kube/pause.js';
 
 export interface PostRequest {
   url: URL;
@@ -49,12 +50,8 @@ async function send(post: PostRequest, signal: AbortSignal): Promise<Reply> {
 /** One POST, with no retry and no redirect. Its errors quote neither the request nor the reply, so status may show them. */
 export async function post(request: PostRequest, signal: AbortSignal): Promise<Reply> {
   const cancel = new AbortController();
-  const abort = (): void => {
-    cancel.abort();
-  };
-  // Not AbortSignal.any, which on Node 20 leaks with a signal that lives as long as the process.
-  const timer = setTimeout(abort, request.timeoutSeconds * 1000);
-  signal.addEventListener('abort', abort);
+  const timer = setTimeout(cancel.abort.bind(cancel), request.timeoutSeconds * 1000);
+  const unlink = abortWith(cancel, [signal]);
   try {
     signal.throwIfAborted();
     return await send(request, cancel.signal);
@@ -66,6 +63,6 @@ export async function post(request: PostRequest, signal: AbortSignal): Promise<R
     throw new Error(message, { cause: error });
   } finally {
     clearTimeout(timer);
-    signal.removeEventListener('abort', abort);
+    unlink();
   }
 }

@@ -1,19 +1,11 @@
+import type { CoreV1Event } from '@kubernetes/client-node';
 import { randomBytes } from 'node:crypto';
 import PQueue from 'p-queue';
 import { ownerReference } from '../../core/objects/metadata.js';
 import type { KubeObject, ResourceType } from '../../core/objects/object.js';
 import type { KubeClient } from '../../kube/client.js';
 
-interface Event extends KubeObject {
-  involvedObject: object;
-  type: 'Normal' | 'Warning';
-  reason: string;
-  message: string;
-  count: number;
-  firstTimestamp: string;
-  lastTimestamp: string;
-  source: { component: string };
-}
+type Event = KubeObject & Omit<CoreV1Event, 'metadata'>;
 
 const EVENTS: ResourceType<Event> = { apiVersion: 'v1', kind: 'Event', plural: 'events' };
 const MAX_BACKLOG = 1000;
@@ -28,7 +20,7 @@ export class EventRecorder {
     private readonly onDropped: (error: unknown) => void,
   ) {}
 
-  record(object: KubeObject, type: Event['type'], reason: string, message: string): void {
+  record(object: KubeObject, type: 'Normal' | 'Warning', reason: string, message: string): void {
     if (this.queue.size >= MAX_BACKLOG) {
       this.onDropped(new Error(`more than ${MAX_BACKLOG} Events are waiting`));
       return;
@@ -45,8 +37,8 @@ export class EventRecorder {
       reason,
       message: message.slice(0, MAX_MESSAGE_LENGTH),
       count: 1,
-      firstTimestamp: now.toISOString(),
-      lastTimestamp: now.toISOString(),
+      firstTimestamp: now,
+      lastTimestamp: now,
       source: { component: 'sluice' },
     };
     void this.queue.add(() => this.client.create(EVENTS, event).catch(this.onDropped));

@@ -3,7 +3,7 @@ import { running } from '../../core/api/release.js';
 import type { Reporter } from '../../core/reconcile/ports.js';
 import { ENDINGS, SUPERSEDED } from '../../core/release/endings.js';
 import { RESTORE, ROUTE } from '../../core/traffic/provider.js';
-import { EXPOSE, PIN, UNPIN, WITHDRAW } from '../../core/traffic/services/service-split.js';
+import { CREATE_CANARY, PIN, REMOVE_CANARY, UNPIN } from '../../core/traffic/services/service-split.js';
 import type { MetricFactory } from './metric-factory.js';
 
 const RELEASE_BUCKETS = [10, 30, 60, 120, 300, 600, 1800, 3600, 4 * 3600, 24 * 3600];
@@ -36,7 +36,7 @@ export function addReleaseMetrics(factory: MetricFactory): Reporter {
     releases.inc({ outcome }, 0);
     durations.zero({ outcome });
   }
-  for (const { name: step, action } of [PIN, EXPOSE, ROUTE, UNPIN, RESTORE, WITHDRAW])
+  for (const { name: step, action } of [PIN, CREATE_CANARY, ROUTE, UNPIN, RESTORE, REMOVE_CANARY])
     graceWaits.zero({ step, action });
 
   return (rollout, report) => {

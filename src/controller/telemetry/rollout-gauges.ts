@@ -1,9 +1,8 @@
 import type { CheckStatus, Counts } from '../../core/api/analysis.js';
 import { exitName, releaseOf } from '../../core/api/position.js';
 import { hasBeenAborted, running, stepPositionOf, type Release } from '../../core/api/release.js';
-import { stepsOf, type Rollout } from '../../core/api/rollout.js';
+import { stepsOf, subStatusOf, type Rollout } from '../../core/api/rollout.js';
 import type { RolloutStatus } from '../../core/api/status.js';
-import { subStatusOf } from '../../core/api/sub-status.js';
 import { stalledReason } from '../../core/effects/conditions.js';
 import type { MetricFactory, Series } from './metric-factory.js';
 

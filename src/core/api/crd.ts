@@ -1,3 +1,4 @@
+import type { V1CustomResourceConversion } from '@kubernetes/client-node';
 import * as z from 'zod';
 import { resourceType, type KubeObject, type ResourceType } from '../objects/object.js';
 import { GROUP, ROLLOUTS } from './rollout.js';
@@ -6,10 +7,7 @@ import { statusSchema } from './status.js';
 import { TRAFFIC_ROUTINGS, trafficRoutingSchema } from './traffic-routing.js';
 import { alphaSchema, ROLLOUT_DESCRIPTION } from './v1alpha1/schema.js';
 
-export interface Conversion {
-  strategy: 'None' | 'Webhook';
-  webhook?: object;
-}
+export type Conversion = V1CustomResourceConversion;
 
 export interface Crd extends KubeObject {
   spec: { versions: { name: string; served: boolean; storage: boolean }[]; conversion?: Conversion };

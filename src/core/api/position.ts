@@ -1,5 +1,5 @@
 import { memoized } from '../objects/memo.js';
-import { resourceId } from '../objects/names.js';
+import { resourceId } from '../objects/object.js';
 import {
   exitOf,
   hasBeenAborted,

@@ -3,7 +3,7 @@ import type { DesiredTraffic, ExitReason, PodHash, Setup, StepState, Superseded,
 
 export type { PodHash, TemplateHash };
 
-// The state of a Rollout's release. `position.ts` stores it, and only `release/transitions.ts` changes it.
+// The state of a Rollout's release. `position.ts` stores it, and only `release/machine/transitions.ts` changes it.
 
 export interface ReleaseIdentity {
   readonly id: string;

@@ -1,11 +1,10 @@
 import * as z from 'zod';
-import { analysisStatusSchema } from './analysis.js';
+import { analysisStatusSchema, time } from './analysis.js';
 import { hookStatusSchema } from './hooks.js';
 import { headerModifier, intOrString, matches, objectRef, routingSchema } from './spec.js';
 
 export const HISTORY_LENGTH = 10;
 
-const time = z.string().meta({ format: 'date-time' });
 const generation = z.number().meta({ type: 'integer', format: 'int64' });
 
 /** The API server then records one owner for the object, not one for each field, and every write is smaller. */

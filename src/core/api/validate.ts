@@ -74,8 +74,8 @@ export function changeErrors(before: Rollout, after: Rollout): FieldError[] {
 
 export function conflictErrors(rollout: Rollout, other: Rollout): FieldError[] {
   const cause = `is already managed by Rollout ${other.metadata.name}`;
-  const [own, rival] = [rollout.spec.workloadRef, other.spec.workloadRef];
-  if (own.name === rival.name && sameKind(own, rival)) return [{ field: 'spec.workloadRef', cause }];
+  const [own, named] = [rollout.spec.workloadRef, other.spec.workloadRef];
+  if (own.name === named.name && sameKind(own, named)) return [{ field: 'spec.workloadRef', cause }];
   const theirs = routingsOf(other).map(({ service }) => service);
   return routingsOf(rollout).flatMap(({ service }, index) =>
     theirs.includes(service) ? [{ field: `${strategyPath(rollout)}.trafficRoutings[${index}].service`, cause }] : [],

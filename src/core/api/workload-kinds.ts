@@ -1,5 +1,6 @@
+import type { V1DaemonSetStatus, V1StatefulSetStatus } from '@kubernetes/client-node';
 import { DEPLOYMENTS, type PodSetSpec } from '../objects/kinds.js';
-import { resourceType, sameKind, type KubeObject, type ResourceType } from '../objects/object.js';
+import { resourceType, sameKind, type Kind, type KubeObject, type ResourceType } from '../objects/object.js';
 import type { Rollout } from './rollout.js';
 
 export type Style = 'canary' | 'partition' | 'blueGreen';
@@ -18,15 +19,7 @@ export interface WorkloadObject extends KubeObject {
       rollingUpdate?: { partition?: Limit; maxUnavailable?: Limit; unorderedUpdate?: object };
     };
   };
-  status?: {
-    observedGeneration?: number;
-    replicas?: number;
-    updatedReplicas?: number;
-    desiredNumberScheduled?: number;
-    currentRevision?: string;
-    updateRevision?: string;
-    daemonSetHash?: string;
-  };
+  status?: Partial<V1StatefulSetStatus & V1DaemonSetStatus> & { daemonSetHash?: string };
 }
 
 export type WorkloadType = ResourceType<WorkloadObject>;
@@ -47,7 +40,7 @@ export const WORKLOAD_TYPES: WorkloadType[] = [
 ];
 
 /** The type that Sluice watches for a reference or an object, whichever version that names. */
-export function workloadTypeOf(reference: { apiVersion: string; kind: string }): WorkloadType | undefined {
+export function workloadTypeOf(reference: Kind): WorkloadType | undefined {
   return WORKLOAD_TYPES.find((type) => sameKind(type, reference));
 }
 

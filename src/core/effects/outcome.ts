@@ -1,6 +1,5 @@
 import type { DateTime } from 'luxon';
-import { resourceId } from '../objects/names.js';
-import type { KubeObject } from '../objects/object.js';
+import { resourceId, type KubeObject } from '../objects/object.js';
 import type { Write } from '../objects/write.js';
 
 export interface Wait {

@@ -1,5 +1,4 @@
-import { resourceId } from '../objects/names.js';
-import { typeKey } from '../objects/object.js';
+import { resourceId, typeKey } from '../objects/object.js';
 import type { Write } from '../objects/write.js';
 import { fault, wait, type Wait, type Writes } from './outcome.js';
 

@@ -14,6 +14,13 @@ export function hasCode(error: unknown, ...codes: number[]): error is ApiError {
   return error instanceof ApiError && codes.includes(error.code);
 }
 
+/** Resolves to undefined if the API server answers the request with this code. */
+export function unlessCode<T>(code: number, request: Promise<T>): Promise<T | undefined> {
+  return request.catch((error: unknown): undefined => {
+    if (!hasCode(error, code)) throw error;
+  });
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

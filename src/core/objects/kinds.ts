@@ -1,105 +1,56 @@
-import { resourceType, type Condition, type KubeObject, type Labels, type LabelsAndAnnotations } from './object.js';
+import type * as k8s from '@kubernetes/client-node';
+import { resourceType, type Condition, type KubeObject, type LabelsAndAnnotations } from './object.js';
 
-export interface LabelSelector {
-  matchLabels?: Labels;
-  matchExpressions?: { key: string; operator: string; values?: string[] }[];
-}
-
-export interface Container {
-  name: string;
-  image?: string;
-  lifecycle?: { preStop?: { sleep?: { seconds: number }; exec?: { command?: string[] } } };
-}
-
-export interface PodSpec {
-  containers: Container[];
-  nodeName?: string;
-  terminationGracePeriodSeconds?: number;
-}
+export type LabelSelector = k8s.V1LabelSelector;
+export type PodSpec = k8s.V1PodSpec;
 
 export interface PodTemplate {
   metadata?: LabelsAndAnnotations;
   spec?: PodSpec;
 }
 
-export interface ContainerStatus {
-  name: string;
-  state?: { waiting?: { reason?: string; message?: string } };
-}
+export type ContainerStatus = Pick<k8s.V1ContainerStatus, 'name' | 'state'>;
 
 export interface Pod extends KubeObject {
   spec: PodSpec;
-  status?: {
-    phase?: string;
-    podIP?: string;
-    conditions?: Condition[];
+  status?: Pick<k8s.V1PodStatus, 'phase' | 'podIP' | 'conditions'> & {
     containerStatuses?: ContainerStatus[];
     initContainerStatuses?: ContainerStatus[];
   };
 }
 
-export interface PodSetSpec {
-  replicas?: number;
-  minReadySeconds?: number;
-  selector: LabelSelector;
+export interface PodSetSpec extends Omit<k8s.V1ReplicaSetSpec, 'template'> {
   template: PodTemplate;
 }
 
 export interface ReplicaSet extends KubeObject {
   spec: PodSetSpec;
-  status?: { observedGeneration?: number; replicas?: number; readyReplicas?: number; availableReplicas?: number };
+  status?: Partial<k8s.V1ReplicaSetStatus>;
 }
 
 export interface Deployment extends KubeObject {
-  spec: PodSetSpec & {
-    paused?: boolean;
-    strategy?: { type?: string; rollingUpdate?: { maxSurge?: number | string; maxUnavailable?: number | string } };
-  };
-  status?: {
-    observedGeneration?: number;
-    replicas?: number;
-    updatedReplicas?: number;
-    readyReplicas?: number;
-    availableReplicas?: number;
-    conditions?: Condition[];
-  };
+  spec: PodSetSpec & Omit<k8s.V1DeploymentSpec, 'template'>;
+  status?: k8s.V1DeploymentStatus;
 }
 
 export interface ControllerRevision extends KubeObject {
   data?: { spec?: { template?: Record<string, unknown> } };
 }
 
-export interface ServicePort {
-  port: number;
-  name?: string;
-  protocol?: string;
-  appProtocol?: string;
-  targetPort?: number | string;
-  nodePort?: number;
-}
-
 export interface Service extends KubeObject {
-  spec: {
-    type?: string;
-    selector?: Labels;
-    ports?: ServicePort[];
-    clusterIP?: string;
-    ipFamilyPolicy?: string;
-    ipFamilies?: string[];
-    sessionAffinity?: string;
-    sessionAffinityConfig?: object;
-    publishNotReadyAddresses?: boolean;
-  };
+  spec: k8s.V1ServiceSpec;
 }
 
-export interface Endpoint {
-  addresses: string[];
-  conditions?: { ready?: boolean; serving?: boolean; terminating?: boolean };
-  targetRef?: { name?: string; uid?: string };
-}
+export type Endpoint = k8s.V1Endpoint;
 
 export interface EndpointSlice extends KubeObject {
   endpoints?: Endpoint[] | null;
+}
+
+export type IngressBackend = k8s.V1IngressBackend;
+
+export interface Ingress extends KubeObject {
+  spec: k8s.V1IngressSpec;
 }
 
 export interface BackendRef {
@@ -140,19 +91,6 @@ export interface ParentRef {
 export interface HttpRoute extends KubeObject {
   spec: { parentRefs?: ParentRef[]; hostnames?: string[]; rules?: HttpRule[] };
   status?: { parents?: { parentRef: ParentRef; conditions?: Condition[] }[] };
-}
-
-export interface IngressBackend {
-  service?: { name: string; port?: { number?: number; name?: string } };
-}
-
-export interface Ingress extends KubeObject {
-  spec: {
-    ingressClassName?: string;
-    tls?: object[];
-    defaultBackend?: IngressBackend;
-    rules?: { host?: string; http?: { paths: { path?: string; backend: IngressBackend }[] } }[];
-  };
 }
 
 /** The label that ties an EndpointSlice to its Service. */

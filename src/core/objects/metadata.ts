@@ -1,5 +1,10 @@
-import { nameOf } from './names.js';
-import type { KubeObject, LabelsAndAnnotations, OwnerReference, ResourceType } from './object.js';
+import {
+  nameOf,
+  type KubeObject,
+  type LabelsAndAnnotations,
+  type OwnerReference,
+  type ResourceType,
+} from './object.js';
 import type { PatchOperation, Write } from './write.js';
 
 // These patches test the very values they depend on: a finalizer list can change with no new resourceVersion.

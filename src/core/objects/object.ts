@@ -1,3 +1,5 @@
+import type { V1ObjectMeta, V1OwnerReference } from '@kubernetes/client-node';
+import { digest } from './json.js';
 export type Labels = Record<string, string>;
 
 /** How an object, a type or a reference names a kind. */
@@ -6,12 +8,7 @@ export interface Kind {
   kind: string;
 }
 
-export interface OwnerReference extends Kind {
-  name: string;
-  uid: string;
-  controller?: boolean;
-  blockOwnerDeletion?: boolean;
-}
+export type OwnerReference = V1OwnerReference;
 
 /** A `fieldsV1` tree: every key is a field, and an empty object is a leaf. */
 export interface FieldSet {
@@ -39,15 +36,10 @@ export interface LabelsAndAnnotations {
   annotations?: Labels;
 }
 
-export interface ObjectMeta extends ObjectName, LabelsAndAnnotations {
-  uid?: string;
-  resourceVersion?: string;
-  generation?: number;
+/** The client library's type has Dates where JSON has text. */
+export interface ObjectMeta extends Omit<V1ObjectMeta, 'name' | `${string}Timestamp` | 'managedFields'>, ObjectName {
   creationTimestamp?: string;
   deletionTimestamp?: string;
-  deletionGracePeriodSeconds?: number;
-  finalizers?: string[];
-  ownerReferences?: OwnerReference[];
   managedFields?: ManagedFieldsEntry[];
 }
 
@@ -90,4 +82,29 @@ export function qualifiedKind(kind: Kind): string {
 
 export function typeKey({ apiVersion, kind }: Kind): string {
   return `${apiVersion}/${kind}`;
+}
+
+const MAX_NAME_LENGTH = 63;
+
+/** Fits a Service name, a label value or an annotation name. Long names that differ anywhere stay distinct. */
+export function fitName(base: string, suffix = ''): string {
+  if (base.length + suffix.length <= MAX_NAME_LENGTH) return base + suffix;
+  const tail = `-${digest(base, 8)}${suffix}`;
+  return base.slice(0, MAX_NAME_LENGTH - tail.length).replace(/[.-]+$/, '') + tail;
+}
+
+export function nameOf({ metadata: { name, namespace } }: KubeObject): ObjectName {
+  return { name, namespace };
+}
+
+/** How status, logs and Events refer to an object in the Rollout's namespace. */
+export function resourceId(type: { kind: string }, name: string): string {
+  return `${type.kind}/${name}`;
+}
+
+/** Sorted, so that a decision does not depend on the order in which a cache was filled. Ordinals come out in order. */
+export function byName<T extends KubeObject>(objects: T[]): T[] {
+  return objects.toSorted(
+    ({ metadata: a }, { metadata: b }) => a.name.length - b.name.length || (a.name < b.name ? -1 : 1),
+  );
 }

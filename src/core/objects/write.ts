@@ -1,6 +1,5 @@
 import { copy, mergeDiff } from './json.js';
-import { nameOf } from './names.js';
-import type { KubeObject, ObjectName, ResourceType } from './object.js';
+import { nameOf, type KubeObject, type ObjectName, type ResourceType } from './object.js';
 
 export const FIELD_MANAGER = 'sluice';
 

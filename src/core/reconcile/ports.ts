@@ -16,6 +16,11 @@ export interface Cache {
   find<T extends KubeObject>(type: ResourceType<T>, key: string): T[];
 }
 
+export interface Selection {
+  namespace?: string;
+  selector: LabelSelector;
+}
+
 export interface Cluster extends Cache {
   /** The administrator's Lua scripts. Unset where they cannot be had. */
   readonly scripts?: { sources(): Promise<ScriptSources> };
@@ -28,11 +33,7 @@ export interface Cluster extends Cache {
   /** Reads one object from the API server into the cache. */
   refresh(type: ResourceType, name: ObjectName): Promise<void>;
   /** Reads from the API server, past the cache. */
-  list<T extends KubeObject>(
-    type: ResourceType<T>,
-    namespace: string | undefined,
-    selector: LabelSelector,
-  ): Promise<T[]>;
+  list<T extends KubeObject>(type: ResourceType<T>, scope: Selection): Promise<T[]>;
   /** Rejects with an `ApiError` if the server refuses. After any other error the write may or may not have been made. */
   write(write: Write): Promise<void>;
 }

@@ -5,9 +5,10 @@ import { TRAFFIC_ROUTINGS } from '../api/traffic-routing.js';
 import { workloadTypeOf } from '../api/workload-kinds.js';
 import { DEPLOYMENTS, ENDPOINT_SLICES, PODS, REPLICA_SETS, SERVICE_NAME, SERVICES } from '../objects/kinds.js';
 import { controllerOf } from '../objects/metadata.js';
-import { fitName, nameOf } from '../objects/names.js';
 import {
+  fitName,
   groupOf,
+  nameOf,
   sameKind,
   type Kind,
   type KubeObject,
@@ -16,7 +17,7 @@ import {
 } from '../objects/object.js';
 import { routeRefs } from '../traffic/route-refs.js';
 import { sharedRouteName } from '../traffic/shared-route.js';
-import { holdOwner } from '../workloads/originals.js';
+import { holdOwner } from '../workloads/hold-record.js';
 import type { Cache } from './ports.js';
 
 /** Every Rollout needs these. Other kinds are watched once a Rollout names them. */

@@ -8,11 +8,10 @@ import { fault, wait, type LiveRead } from '../effects/outcome.js';
 import { hasCode, messageOf } from '../objects/api-error.js';
 import { CONTROLLER_REVISIONS, DEPLOYMENTS, PODS, REPLICA_SETS } from '../objects/kinds.js';
 import { controllerOf } from '../objects/metadata.js';
-import { byName, resourceId } from '../objects/names.js';
-import { sameKind, type KubeObject, type ResourceType } from '../objects/object.js';
+import { byName, resourceId, sameKind, type KubeObject, type ResourceType } from '../objects/object.js';
 import type { ProcessState } from '../release/decision.js';
 import type { Settings, Snapshot } from '../release/facts.js';
-import { holdOwner } from '../workloads/originals.js';
+import { holdOwner } from '../workloads/hold-record.js';
 import type { WorkloadObjects } from '../workloads/workload-style.js';
 import type { Cache, Cluster } from './ports.js';
 import { keyTo, labelKey } from './relations.js';
@@ -28,7 +27,7 @@ async function readCanary(cluster: Cluster, rollout: Rollout, live: boolean): Pr
   const { namespace, name } = rollout.metadata;
   const selector = { matchLabels: ownerLabel(name) };
   const labelled = async <T extends KubeObject>(type: ResourceType<T>): Promise<T[]> =>
-    byName(live ? await cluster.list(type, namespace, selector) : cluster.find(type, labelKey(rollout.metadata)));
+    byName(live ? await cluster.list(type, { namespace, selector }) : cluster.find(type, labelKey(rollout.metadata)));
   const deployments = createdBy(cluster, DEPLOYMENTS, rollout);
   // ReplicaSets are read before their pods, so that none can make a pod unseen and then go.
   return { deployments, replicaSets: await labelled(REPLICA_SETS), pods: await labelled(PODS) };
@@ -53,7 +52,7 @@ async function readWorkload(cluster: Cluster, rollout: Rollout, live: ReadonlySe
   ): Promise<T[]> => {
     const uids = new Set(parents.map(({ metadata }) => metadata.uid));
     const candidates = fresh
-      ? await cluster.list(childType, name.namespace, object.spec.selector)
+      ? await cluster.list(childType, { ...name, selector: object.spec.selector })
       : parents.flatMap((parent) => cluster.find(childType, keyTo(parent, parent.metadata)));
     return byName(candidates.filter((each) => uids.has(controllerOf(each)?.uid) && !each.metadata.labels?.[CANARY]));
   };

@@ -9,8 +9,7 @@ import {
 } from '../api/traffic-routing.js';
 import { sameJson } from '../objects/json.js';
 import { hasFinalizer } from '../objects/metadata.js';
-import { fitName, nameOf } from '../objects/names.js';
-import { sameKind, type KubeObject, type ObjectName } from '../objects/object.js';
+import { fitName, nameOf, sameKind, type KubeObject, type ObjectName } from '../objects/object.js';
 import { asRollout, patchOwnerName } from '../traffic-routing/as-rollout.js';
 import { decide } from '../traffic-routing/decide.js';
 import { routeRefs } from '../traffic/route-refs.js';

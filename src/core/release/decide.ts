@@ -1,7 +1,6 @@
 import { CHECKPOINT, FINALIZER, STEPS_HASH } from '../api/keys.js';
-import { isDetached, ROLLOUTS, stepsHash } from '../api/rollout.js';
+import { isDetached, ROLLOUTS, stepsHash, subStatusOf } from '../api/rollout.js';
 import type { RolloutStatus } from '../api/status.js';
-import { subStatusOf } from '../api/sub-status.js';
 import { stallWarnings } from '../effects/conditions.js';
 import { DONE, writeOrDone, type Outcome } from '../effects/outcome.js';
 import type { Report } from '../effects/report.js';

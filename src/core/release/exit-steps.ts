@@ -23,7 +23,7 @@ export const restoreStableService: ExitStep = ({ facts }) => boundedIfDeleting(f
 const restoreOwnRoutes: ExitStep = ({ facts }) => boundedIfDeleting(facts, facts.routing?.restore());
 const leaveSharedRoute: ExitStep = ({ facts }) => boundedIfDeleting(facts, facts.shared && [facts.shared.leave()]);
 export const restoreRoutes: ExitStep = (now) => sideBySide([restoreOwnRoutes(now), leaveSharedRoute(now)]);
-export const removeCanaryService: ExitStep = ({ facts }) => facts.routing?.withdraw() ?? [];
+export const removeCanaryService: ExitStep = ({ facts }) => facts.routing?.removeCanary() ?? [];
 export const resumeWorkload: ExitStep = ({ facts }) => [facts.workload.resume()];
 export const promoteWorkload: ExitStep = ({ facts, release }) => facts.workload.promote(release);
 export const removeCanaryPods: ExitStep = ({ facts, release }) => [facts.workload.removeNewPods(release)];
@@ -68,7 +68,7 @@ export const scaleUpStable: ExitStep = (now) => {
   const weight = routing?.canaryWeight;
   if (!routing?.serves || !weight || !canRestoreStable(now) || isStableBroken(now)) return [];
   const missing = workload.replicas - workload.podsOf(release.stablePodHash).filter(isReady).length;
-  const serving = routing.splits[0]?.exposed?.[workload.style.hashLabel] as PodHash | undefined;
+  const serving = routing.splits[0]?.canaryLabels?.[workload.style.hashLabel] as PodHash | undefined;
   if (missing <= 1 || serving === release.stablePodHash) return [];
   const lowered = routing.route({ weight: Math.min(weight, Math.ceil((100 * missing) / workload.replicas)) });
   // A route that cannot take a lower weight must not keep the traffic from leaving altogether.
@@ -96,5 +96,5 @@ export const switchToNew: ExitStep = ({ facts: { workload, routing, held }, rele
   const all = routing
     .route({ weight: 100 })
     .map((step) => ({ ...step, name: 'FinalisingStepRouteTrafficToNew', action: 'switch' }));
-  return [full, ...routing.expose(workload.canarySelector.bind(workload, release)), ...all];
+  return [full, ...routing.createCanary(workload.canarySelector.bind(workload, release)), ...all];
 };

@@ -1,8 +1,8 @@
 import { ABORTED, STABLE_REVISION } from '../api/keys.js';
 import { workloadTypeOf } from '../api/workload-kinds.js';
 import { DONE, writeOrDone, type Outcome } from '../effects/outcome.js';
+import { undoHold } from '../workloads/hold-record.js';
 import { holdAgain } from '../workloads/hold.js';
-import { undoHold } from '../workloads/originals.js';
 import type { Facts } from './facts.js';
 
 /**

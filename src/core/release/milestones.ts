@@ -1,9 +1,8 @@
 import type { MilestoneName } from '../api/hooks.js';
 import { releaseOf } from '../api/position.js';
 import { exitOf, running, type ReleaseState } from '../api/release.js';
-import type { Rollout } from '../api/rollout.js';
+import { subStatusOf, type Rollout } from '../api/rollout.js';
 import type { RolloutStatus } from '../api/status.js';
-import { subStatusOf } from '../api/sub-status.js';
 import { stalledReason } from '../effects/conditions.js';
 import { sameJson } from '../objects/json.js';
 import { ENDINGS } from './endings.js';

@@ -3,8 +3,7 @@ import type { Stepping } from '../api/release.js';
 import { stepsOf } from '../api/rollout.js';
 import { PODS, type Pod } from '../objects/kinds.js';
 import { addMetadata } from '../objects/metadata.js';
-import { fitName } from '../objects/names.js';
-import type { Labels } from '../objects/object.js';
+import { fitName, type Labels } from '../objects/object.js';
 import type { Facts } from './facts.js';
 import type { Result, Situation, Task } from './task.js';
 

@@ -18,7 +18,7 @@ import { runGate } from '../grace/gate.js';
 import { HOLDS, type GatedStep } from '../grace/gated-step.js';
 import { sameJson } from '../objects/json.js';
 import { addFinalizer, removeFinalizer } from '../objects/metadata.js';
-import { resourceId } from '../objects/names.js';
+import { resourceId } from '../objects/object.js';
 import { onlyWrites, withScripts, type Decision, type ProcessState } from '../release/decision.js';
 import type { RoutingObjects } from '../traffic/provider.js';
 import { trafficOf } from '../traffic/registry.js';
@@ -54,7 +54,7 @@ function stageOf({ object }: Snapshot, routing: Routing, valid: boolean): Stage 
 
 function applySteps(routing: Routing, object: TrafficRouting): GatedStep[] {
   // Which pods are in the subset is the members' business: each joins once its own are ready.
-  const subsets = routing.splits.filter(({ sides }) => sides.subset).flatMap((split) => split.expose(() => GRAY));
+  const subsets = routing.splits.filter(({ sides }) => sides.subset).flatMap((split) => split.createCanary(() => GRAY));
   return [
     ...subsets.map((step) => ({ ...step, evidence: () => HOLDS })),
     ...routing.route(trafficOf(stepOf(object)) ?? {}),
@@ -69,7 +69,7 @@ function removeLastFinalizers({ object, missingMembers: [member] }: Snapshot): O
 /** The steps that the stage has to take, or its outcome if it has none. */
 function workOf(snapshot: Snapshot, stage: Stage, routing: Routing, invalid: Wait | undefined): GatedStep[] | Outcome {
   const { object } = snapshot;
-  if (stage === 'Restoring') return [...routing.restore(), ...routing.withdraw()];
+  if (stage === 'Restoring') return [...routing.restore(), ...routing.removeCanary()];
   if (object.metadata.deletionTimestamp) return removeLastFinalizers(snapshot);
   const problem = invalid ?? routing.routeProblem([trafficOf(stepOf(object)) ?? {}]);
   return problem ?? (stage === 'Applying' ? applySteps(routing, object) : DONE);

@@ -22,7 +22,7 @@ const DESTINATION_RULE = 'DestinationRule.networking.istio.io';
 const CLASSES = new Map(Object.entries({ ...INGRESS_CLASSES, 'aws-alb': AWS_ALB }));
 
 /** The kinds that `customNetworkRefs` may name with no script. A DestinationRule routes nothing: it stands for the Services. */
-export const BUILT_IN_KINDS: (Kind & { plural: string; provider?: ProviderKind })[] = [
+export const SUPPORTED_KINDS: (Kind & { plural: string; provider?: ProviderKind })[] = [
   { apiVersion: ISTIO, kind: 'VirtualService', plural: 'virtualservices', provider: VIRTUAL_SERVICE },
   { apiVersion: ISTIO, kind: 'DestinationRule', plural: 'destinationrules' },
   { apiVersion: 'traefik.io/v1alpha1', kind: 'TraefikService', plural: 'traefikservices', provider: TRAEFIK_SERVICE },
@@ -34,8 +34,8 @@ export function isDestinationRule(kind: Kind): boolean {
   return qualifiedKind(kind) === DESTINATION_RULE;
 }
 
-export function builtInKind(kind: Kind): (typeof BUILT_IN_KINDS)[number] | undefined {
-  return BUILT_IN_KINDS.find((each) => sameKind(each, kind));
+export function supportedKind(kind: Kind): (typeof SUPPORTED_KINDS)[number] | undefined {
+  return SUPPORTED_KINDS.find((each) => sameKind(each, kind));
 }
 
 function ingressClassOf({ routing }: RouteRef): string {
@@ -46,14 +46,14 @@ function ingressClassOf({ routing }: RouteRef): string {
 /** The key under which the ConfigMap may have a script for this route. Undefined if no script could apply. */
 export function scriptKey(ref: RouteRef): string | undefined {
   if (ref.via === 'ingress') return `${SCRIPT_PREFIX}ingress.${ingressClassOf(ref)}`;
-  return ref.via === 'gateway' || builtInKind(ref) ? undefined : SCRIPT_PREFIX + qualifiedKind(ref);
+  return ref.via === 'gateway' || supportedKind(ref) ? undefined : SCRIPT_PREFIX + qualifiedKind(ref);
 }
 
 /** A script replaces an ingress class of the same name, but never a built-in kind. */
 export function providerFor(ref: RouteRef, scripts: Scripts): ProviderKind | undefined {
   if (ref.via === 'gateway') return sameKind(ref, HTTP_ROUTES) ? HTTP_ROUTE : GRPC_ROUTE;
   const key = scriptKey(ref);
-  if (key === undefined) return builtInKind(ref)?.provider;
+  if (key === undefined) return supportedKind(ref)?.provider;
   if (ref.via === 'customNetworkRefs') return scriptedResource(key);
   const mayHaveScript = scripts instanceof Error || key in scripts;
   return (mayHaveScript ? undefined : CLASSES.get(ingressClassOf(ref))) ?? scriptedIngress(key);

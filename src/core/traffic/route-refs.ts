@@ -6,8 +6,7 @@ import { WORKLOAD_TYPES } from '../api/workload-kinds.js';
 import { fault, wait, type Wait } from '../effects/outcome.js';
 import { hasCode, messageOf } from '../objects/api-error.js';
 import { GRPC_ROUTES, HTTP_ROUTES, INGRESSES, SERVICES } from '../objects/kinds.js';
-import { resourceId } from '../objects/names.js';
-import { qualifiedKind, sameKind, type Kind } from '../objects/object.js';
+import { qualifiedKind, resourceId, sameKind, type Kind } from '../objects/object.js';
 
 /** Status names objects of these kinds too, with no group. */
 const NOT_ROUTES = new Set([SERVICES, ROLLOUTS, TRAFFIC_ROUTINGS, ...WORKLOAD_TYPES].map(({ kind }) => kind));

@@ -2,8 +2,7 @@ import { UNDO_PREFIX } from '../api/keys.js';
 import type { Rollout } from '../api/rollout.js';
 import type { RoutingSpec } from '../api/spec.js';
 import { digest } from '../objects/json.js';
-import { fitName } from '../objects/names.js';
-import type { KubeObject, ResourceType } from '../objects/object.js';
+import { fitName, type KubeObject, type ResourceType } from '../objects/object.js';
 import { undoRecords } from '../undo/annotations.js';
 import { ReversiblePatch } from '../undo/reversible-patch.js';
 

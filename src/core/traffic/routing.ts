@@ -61,7 +61,7 @@ export class Routing {
   }
 
   get hasLeftovers(): boolean {
-    const splitChanged = this.splits.some(({ pinned, exposed }) => pinned || exposed);
+    const splitChanged = this.splits.some(({ pinned, canaryLabels }) => pinned || canaryLabels);
     return splitChanged || this.providers.some(({ changed }) => changed);
   }
 
@@ -110,12 +110,12 @@ export class Routing {
     return sideBySide(this.splits.map((split) => split.unpin()));
   }
 
-  expose(narrow: Narrowing): GatedStep[] {
-    return sideBySide(this.splits.map((split) => split.expose(narrow)));
+  createCanary(narrow: Narrowing): GatedStep[] {
+    return sideBySide(this.splits.map((split) => split.createCanary(narrow)));
   }
 
-  withdraw(): GatedStep[] {
-    return sideBySide(this.splits.map((split) => split.withdraw()));
+  removeCanary(): GatedStep[] {
+    return sideBySide(this.splits.map((split) => split.removeCanary()));
   }
 
   route(traffic: Traffic): GatedStep[] {
@@ -132,7 +132,7 @@ export class Routing {
     return [...this.routes.values()];
   }
 
-  private open(ref: RouteRef, { sides, exposed }: ServiceSplit): void {
+  private open(ref: RouteRef, { sides, canaryLabels }: ServiceSplit): void {
     const { rollout, objects } = this;
     const { routing, name, resource } = ref;
     // A DestinationRule routes nothing. Its subsets are the ServiceSplit's to change.
@@ -146,7 +146,7 @@ export class Routing {
     const usable = object && (isCustomKind(ref) || !object.metadata.labels?.[OWNER]);
     const kind = usable && this.kindOf(ref, type, object, canaryIngress !== undefined);
     const provider = kind
-      ? kind.open({ ...common, type, object, canaryExists: exposed !== undefined, run: (call) => this.run(call) })
+      ? kind.open({ ...common, type, object, canaryExists: canaryLabels !== undefined, run: (call) => this.run(call) })
       : absentRoute(common, unreadable, canaryIngress);
     this.routes.set(ref, provider);
   }

@@ -5,7 +5,7 @@ import { MEMBER_PREFIX, membersOf, TRAFFIC_ROUTINGS, type TrafficRouting } from 
 import { fault, wait, type Wait } from '../effects/outcome.js';
 import { HOLDS, NO_PERIOD, type Evidence, type GatedStep } from '../grace/gated-step.js';
 import { addFinalizer, hasFinalizer, removeFinalizer } from '../objects/metadata.js';
-import { fitName, resourceId } from '../objects/names.js';
+import { fitName, resourceId } from '../objects/object.js';
 
 /** The TrafficRouting that a Rollout names. A release keeps the one that it began with. */
 export function sharedRouteName(rollout: Rollout): string | undefined {

@@ -22,7 +22,7 @@ import {
   specFields,
   unheldFields,
   type SpecValues,
-} from './originals.js';
+} from './hold-record.js';
 import { workloadStyleOf } from './registry.js';
 import { templateRevision } from './template.js';
 import type { WorkloadStyle } from './workload-style.js';

@@ -7,12 +7,11 @@ import { wait, type LiveRead, type Reread, type Wait } from '../effects/outcome.
 import { HOLDS, NO_PERIOD, type Evidence, type GatedStep } from '../grace/gated-step.js';
 import { omit } from '../objects/json.js';
 import type { Pod } from '../objects/kinds.js';
-import { resourceId } from '../objects/names.js';
-import type { KubeObject, Labels } from '../objects/object.js';
+import { resourceId, type KubeObject, type Labels } from '../objects/object.js';
 import { isLive, isReady, podTrouble } from '../objects/pods.js';
 import { edit, type Write } from '../objects/write.js';
+import { authoredField, heldBy, holdOwner, markedBy, undoHold } from './hold-record.js';
 import { podsIn } from './limits.js';
-import { authoredField, heldBy, holdOwner, markedBy, undoHold } from './originals.js';
 import { templateRevision } from './template.js';
 import type { Stable, StableRecord, WorkloadInput, WorkloadObjects, WorkloadStyle } from './workload-style.js';
 

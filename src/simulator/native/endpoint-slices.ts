@@ -4,6 +4,7 @@ import {
   PODS,
   SERVICE_NAME,
   SERVICES,
+  type Endpoint,
   type EndpointSlice,
   type Pod,
   type Service,
@@ -16,8 +17,6 @@ import { childMetadata } from './owned.js';
 
 /** The real controller's default. */
 const MAX_ENDPOINTS_PER_SLICE = 100;
-
-export type Endpoint = NonNullable<EndpointSlice['endpoints']>[number];
 
 /** The endpoints of one slice by pod UID, and the array that was last made of them. */
 interface Slice {

@@ -1,6 +1,5 @@
 import { expect } from 'chai';
-import { inFlightReason } from '../../../src/cli/retire/in-flight.js';
-import { retire } from '../../../src/cli/retire/retire.js';
+import { inFlightReason, retire } from '../../../src/cli/retire/retire.js';
 import { FINALIZER, IN_PROGRESS } from '../../../src/core/api/keys.js';
 import { rejection } from '../../kube/mock-api.js';
 import { sample } from '../../support/sample.js';

@@ -3,7 +3,7 @@ import { describeErrors } from '../../../src/core/api/field-error.js';
 import { specSchema } from '../../../src/core/api/spec.js';
 import { ALPHA, convert } from '../../../src/core/api/v1alpha1/convert.js';
 import { changeErrors, specErrors } from '../../../src/core/api/validate.js';
-import { fitName } from '../../../src/core/objects/names.js';
+import { fitName } from '../../../src/core/objects/object.js';
 import { specErrors as trafficRoutingErrors } from '../../../src/core/traffic-routing/as-rollout.js';
 import { providerErrors } from '../../../src/core/traffic/registry.js';
 import { HEADER, sample, strategyIn } from '../../support/sample.js';

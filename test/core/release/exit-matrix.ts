@@ -63,7 +63,7 @@ const MOMENTS = {
 };
 
 function expectLeft(run, { aborted, reverted }) {
-  if (aborted && run.options.cannotRetreat) return run.rest().then(() => run.expectRoutingAsAuthored());
+  if (aborted && run.options.newPodsStay) return run.rest().then(() => run.expectRoutingAsAuthored());
   return run.expectEnd(aborted || reverted ? 'v1' : 'v2', { held: aborted });
 }
 
@@ -85,7 +85,7 @@ const EVENTS = {
       }
       await run.pausedAt(1);
       await run.rest();
-      if (!run.options.cannotRetreat) expect(new Set(run.tags()).size).to.equal(2);
+      if (!run.options.newPodsStay) expect(new Set(run.tags()).size).to.equal(2);
       expect(run.tags()).to.include('v3');
     },
   },
@@ -93,7 +93,7 @@ const EVENTS = {
     applies: ({ aborted, reverted, unannounced }) => !aborted && !reverted && !unannounced,
     act: async (run, { promoted }) => {
       await run.abort();
-      if (promoted || !run.options.cannotRetreat) return run.expectEnd(promoted ? 'v2' : 'v1', { held: !promoted });
+      if (promoted || !run.options.newPodsStay) return run.expectEnd(promoted ? 'v2' : 'v1', { held: !promoted });
       await run.rest();
       expect([run.status.canaryWeight, run.tags()[0]]).to.deep.equal([0, 'v1']);
     },

@@ -2,8 +2,8 @@ import { expect } from 'chai';
 import { DEPLOYMENT_STRATEGY, ORIGINAL } from '../../../src/core/api/keys.js';
 import { applyPatch } from '../../../src/core/objects/apply-patch.js';
 import { readPath } from '../../../src/core/objects/paths.js';
+import { authoredField, HELD_FIELDS, heldBy, undoHold } from '../../../src/core/workloads/hold-record.js';
 import { hold, holdAgain } from '../../../src/core/workloads/hold.js';
-import { authoredField, heldBy, HELD_FIELDS, undoHold } from '../../../src/core/workloads/originals.js';
 import { workloadStyleOf } from '../../../src/core/workloads/registry.js';
 import { sample } from '../../support/sample.js';
 

@@ -10,11 +10,11 @@ const count = (run, tag) => run.tags().filter((each) => each === tag).length;
 
 /**
  * What every kind and style must do. `replacesPods`: a step takes the place of stable pods.
- * `cannotRetreat`: only a change of template brings stable pods back. `ordered`: no pod is updated while another is unready.
+ * `newPodsStay`: only a change of template brings stable pods back. `ordered`: no pod is updated while another is unready.
  */
 export function describeWorkload(style, traits = {}) {
   const base = { style, replicas: 4, ...traits };
-  const { replacesPods, cannotRetreat, ordered } = traits;
+  const { replacesPods, newPodsStay, ordered } = traits;
   const scales = !style.toLowerCase().includes('daemon');
 
   describe(`explorer: ${style}`, () => {
@@ -88,7 +88,7 @@ export function describeWorkload(style, traits = {}) {
         async (run) => {
           await run.reachPause('v2', 1);
           run.exploreFromHere();
-          const canRegrow = !cannotRetreat || name === 'revert';
+          const canRegrow = !newPodsStay || name === 'revert';
           run.afterWrite = () => {
             const stableReady = run.store.list(PODS).filter((pod) => tagOf(pod) === 'v1' && isReady(pod)).length;
             const backends = run.get('route').spec.rules[0].backendRefs;

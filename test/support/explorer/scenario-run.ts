@@ -218,7 +218,7 @@ export class ScenarioRun {
   /** Handing the workload back ends the limit on exposure, unless it was aborted. */
   handBack() {
     const aborted = this.get('rollout').metadata.annotations?.['sluice.dev/abort'];
-    if (!aborted || this.options.cannotRetreat) this.promises.expectExposure(Infinity);
+    if (!aborted || this.options.newPodsStay) this.promises.expectExposure(Infinity);
   }
 
   disable(disabled = true) {

@@ -1,5 +1,4 @@
-import { stepsOf, type Rollout } from '../../api/rollout.js';
-import { subStatusOf } from '../../api/sub-status.js';
+import { stepsOf, subStatusOf, type Rollout } from '../../api/rollout.js';
 import type { Facts } from '../facts.js';
 
 /** What a stage says when a part of its work is done. */

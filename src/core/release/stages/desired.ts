@@ -41,7 +41,7 @@ export const ensureTraffic = gated<Stepping>(({ facts: { routing, workload }, re
   const lowers = traffic.weight !== undefined && traffic.weight < routing.canaryWeight;
   const onceServed = (step: GatedStep): GatedStep =>
     step.needs && shortfall && !lowers ? { ...step, needs: shortfall } : step;
-  return [...routing.expose(narrow), ...routing.route(traffic).map(onceServed)];
+  return [...routing.createCanary(narrow), ...routing.route(traffic).map(onceServed)];
 });
 
 /** Joined once the first new pods are ready, since the shared change may send them requests. */

@@ -1,6 +1,5 @@
 import { FINALIZER } from '../../api/keys.js';
-import { ROLLOUTS } from '../../api/rollout.js';
-import { subStatusOf } from '../../api/sub-status.js';
+import { ROLLOUTS, subStatusOf } from '../../api/rollout.js';
 import { writeOrDone } from '../../effects/outcome.js';
 import { warning } from '../../effects/report.js';
 import { addFinalizer } from '../../objects/metadata.js';

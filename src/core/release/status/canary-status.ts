@@ -1,8 +1,7 @@
 import { exitName } from '../../api/position.js';
 import { exitOf, hasBeenAborted, running, stepPositionOf, type Release } from '../../api/release.js';
-import { stepsHash, stepsOf } from '../../api/rollout.js';
+import { stepsHash, stepsOf, subStatusOf } from '../../api/rollout.js';
 import type { CanaryStatus } from '../../api/status.js';
-import { subStatusOf } from '../../api/sub-status.js';
 import { timestamp } from '../../effects/time.js';
 import { isReady } from '../../objects/pods.js';
 import type { Facts } from '../facts.js';

@@ -1,10 +1,10 @@
 import { ABORT, BYPASS } from '../../api/keys.js';
 import { encodeRelease, exitName } from '../../api/position.js';
 import { hasBeenAborted, running, stepPositionOf, type Aborted } from '../../api/release.js';
-import { isDetached, stepsOf, strategyOf } from '../../api/rollout.js';
+import { asSubStatus, isDetached, stepsOf, strategyOf, subStatusOf } from '../../api/rollout.js';
 import type { RolloutStatus } from '../../api/status.js';
-import { asSubStatus, subStatusOf } from '../../api/sub-status.js';
 import type { Explanation } from '../../effects/waiting.js';
+import { nonEmpty } from '../../objects/json.js';
 import type { Facts } from '../facts.js';
 import type { Run } from '../machine/machine.js';
 import { canaryStatusFor } from './canary-status.js';
@@ -47,10 +47,6 @@ function messageFor(facts: Facts, run: Run, explanation: Explanation | undefined
   return `${where}: ${explanation?.message ?? run.stoppedAt ?? 'going on'}`;
 }
 
-function unlessEmpty<T>(list: T[]): T[] | undefined {
-  return list.length > 0 ? list : undefined;
-}
-
 export function statusFor(facts: Facts, run: Run, explanation: Explanation | undefined): RolloutStatus {
   const { rollout, routing } = facts;
   const { grace, analysis, hooks, history } = run.records;
@@ -71,11 +67,11 @@ export function statusFor(facts: Facts, run: Run, explanation: Explanation | und
     canaryWeight: routing?.canaryWeight,
     waitingFor: explanation?.waitingFor,
     progress: explanation?.progress ?? (underWay ? rollout.status?.progress : undefined),
-    graceExpectations: unlessEmpty(grace.entries),
+    graceExpectations: nonEmpty(grace.entries),
     analysis,
     // Only those that the spec still has.
-    hooks: unlessEmpty((strategyOf(rollout).hooks ?? []).flatMap(({ name }) => hooks.get(name) ?? [])),
-    history: unlessEmpty(history),
+    hooks: nonEmpty((strategyOf(rollout).hooks ?? []).flatMap(({ name }) => hooks.get(name) ?? [])),
+    history: nonEmpty(history),
     position: release && encodeRelease(release),
   };
 }

@@ -1,7 +1,6 @@
 import { fault, wait } from '../../effects/outcome.js';
 import { HOLDS, type Evidence } from '../../grace/gated-step.js';
-import { resourceId } from '../../objects/names.js';
-import type { Condition, KubeObject } from '../../objects/object.js';
+import { resourceId, type Condition, type KubeObject } from '../../objects/object.js';
 import type { Dialect } from './dialect.js';
 
 /** One controller's conditions on a route. */

@@ -1,8 +1,7 @@
 import { wait, type Wait } from '../../effects/outcome.js';
 import { HOLDS, type Evidence } from '../../grace/gated-step.js';
 import { SERVICES, type EndpointSlice, type Pod, type Service } from '../../objects/kinds.js';
-import { resourceId } from '../../objects/names.js';
-import type { Labels } from '../../objects/object.js';
+import { resourceId, type Labels } from '../../objects/object.js';
 import { isReady } from '../../objects/pods.js';
 import { selects } from '../../objects/selector.js';
 import type { ServiceSplitInput } from './service-split.js';

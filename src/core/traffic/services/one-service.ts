@@ -6,7 +6,14 @@ import { selects } from '../../objects/selector.js';
 import { mayBeChanged, type RouteRef } from '../route-refs.js';
 import { routingPatch } from '../routing-patch.js';
 import { noStatus } from '../rules/evidence.js';
-import { EXPOSE, PIN, UNPIN, WITHDRAW, type ServiceSplit, type ServiceSplitInput } from './service-split.js';
+import {
+  CREATE_CANARY,
+  PIN,
+  REMOVE_CANARY,
+  UNPIN,
+  type ServiceSplit,
+  type ServiceSplitInput,
+} from './service-split.js';
 import { stableService } from './stable-service.js';
 
 const SUBSETS = ['spec', 'subsets'];
@@ -40,7 +47,7 @@ export function oneService(input: ServiceSplitInput, ref: RouteRef | undefined):
   const free = subsets?.some(({ name }) => name === 'canary') ? 'sluice-canary' : 'canary';
   const subset = ref && (canaryPatch?.details?.subsets?.[0] ?? free);
   const canary = subsets?.find(({ name }) => name === subset);
-  const exposed = canaryPatch?.recorded ? (canary?.labels ?? {}) : undefined;
+  const canaryLabels = canaryPatch?.recorded ? (canary?.labels ?? {}) : undefined;
   const isPinned = ({ name }: Subset): boolean => pinPatch?.details?.subsets?.includes(name) ?? false;
   const unpinned = subsets?.map((each) => {
     const labels = omit(each.labels, workload.hashLabel);
@@ -63,9 +70,9 @@ export function oneService(input: ServiceSplitInput, ref: RouteRef | undefined):
     canaryResource,
     pinned: pinPatch?.recorded ?? false,
     pinnedTo: subsets?.find(isPinned)?.labels?.[workload.hashLabel],
-    exposed,
+    canaryLabels,
     get serves() {
-      return !subset || (exposed !== undefined && canary !== undefined && !endpoints.lacking(exposed, 1));
+      return !subset || (canaryLabels !== undefined && canary !== undefined && !endpoints.lacking(canaryLabels, 1));
     },
     problem: (podLabels) => problem(podLabels) ?? unreadable ?? missing,
     lacksEndpoints: (narrow, needed) => endpoints.lacking(narrow({}), needed),
@@ -82,17 +89,17 @@ export function oneService(input: ServiceSplitInput, ref: RouteRef | undefined):
       const needs = undoBlocked(stableResource) ?? pinPatch?.undo([{ path: SUBSETS, value: unpinned }]);
       return steps(UNPIN, stableResource, needs);
     },
-    expose(narrow) {
+    createCanary(narrow) {
       const ours = { name: subset ?? '', labels: narrow({}) };
       const value = canary ? subsets?.map((each) => (each.name === subset ? ours : each)) : [...(subsets ?? []), ours];
       const needs = canaryPatch?.set([{ path: SUBSETS, value }], { subsets: [ours.name] });
       const evidence = (): Evidence => endpoints.lacking(ours.labels, 1) ?? HOLDS;
-      return [{ ...EXPOSE, resource: canaryResource, period, needs, evidence }];
+      return [{ ...CREATE_CANARY, resource: canaryResource, period, needs, evidence }];
     },
-    withdraw() {
+    removeCanary() {
       const value = subsets?.filter(({ name }) => name !== subset);
       const needs = undoBlocked(canaryResource) ?? canaryPatch?.undo([{ path: SUBSETS, value }]);
-      return steps(WITHDRAW, canaryResource, needs);
+      return steps(REMOVE_CANARY, canaryResource, needs);
     },
   };
 }

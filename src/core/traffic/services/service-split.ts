@@ -33,7 +33,7 @@ export interface ServiceSplit {
   readonly pinned: boolean;
   readonly pinnedTo: string | undefined;
   /** The labels that the canary side selects, if there is one. */
-  readonly exposed: Labels | undefined;
+  readonly canaryLabels: Labels | undefined;
   /** Whether requests sent to the canary side now would be served. */
   readonly serves: boolean;
   readonly created?: KubeObject;
@@ -42,12 +42,12 @@ export interface ServiceSplit {
   pin: (revision: string) => GatedStep[];
   unpin: () => GatedStep[];
   /** Creates the canary side: a Service, or an Istio subset. */
-  expose: (narrow: Narrowing) => GatedStep[];
+  createCanary: (narrow: Narrowing) => GatedStep[];
   /** Removes the canary side. */
-  withdraw: () => GatedStep[];
+  removeCanary: () => GatedStep[];
 }
 
 export const PIN = { name: 'PinStableService', action: 'pin' };
 export const UNPIN = { name: 'RestoreStableService', action: 'restore', undoes: true };
-export const EXPOSE = { name: 'CreateCanaryService', action: 'expose' };
-export const WITHDRAW = { name: 'RemoveCanaryService', action: 'delete', undoes: true };
+export const CREATE_CANARY = { name: 'CreateCanaryService', action: 'expose' };
+export const REMOVE_CANARY = { name: 'RemoveCanaryService', action: 'delete', undoes: true };

@@ -4,12 +4,17 @@ import { awaitDeletion, type Wait } from '../../effects/outcome.js';
 import { HOLDS, type Evidence } from '../../grace/gated-step.js';
 import { digest } from '../../objects/json.js';
 import { SERVICES, type Service } from '../../objects/kinds.js';
-import { fitName } from '../../objects/names.js';
-import type { Labels } from '../../objects/object.js';
+import { fitName, type Labels } from '../../objects/object.js';
 import { create, edit, remove, type Write } from '../../objects/write.js';
 import { otherOwners } from '../../undo/field-owners.js';
 import { ServiceEndpoints } from './endpoints.js';
-import { EXPOSE, WITHDRAW, type Narrowing, type ServiceSplit, type ServiceSplitInput } from './service-split.js';
+import {
+  CREATE_CANARY,
+  REMOVE_CANARY,
+  type Narrowing,
+  type ServiceSplit,
+  type ServiceSplitInput,
+} from './service-split.js';
 import { stableService } from './stable-service.js';
 
 function freeName({ rollout, routing: { service }, objects }: ServiceSplitInput): string {
@@ -36,7 +41,7 @@ export function twoServices(input: ServiceSplitInput): ServiceSplit {
   const name = created?.metadata.name ?? freeName(input);
   const canary = new ServiceEndpoints(input, name, created);
   const { resource } = canary;
-  const exposed = created && (created.spec.selector ?? {});
+  const canaryLabels = created && (created.spec.selector ?? {});
   const lacksEndpoints = (narrow: Narrowing, needed: number): Wait | undefined =>
     canary.lacking(narrow(authored), needed);
 
@@ -64,20 +69,20 @@ export function twoServices(input: ServiceSplitInput): ServiceSplit {
     stableResource: endpoints.resource,
     canaryResource: resource,
     created,
-    exposed,
+    canaryLabels,
     get serves() {
-      return !canary.lacking(exposed ?? {}, 1);
+      return !canary.lacking(canaryLabels ?? {}, 1);
     },
     lacksEndpoints,
-    expose(narrow) {
+    createCanary(narrow) {
       if (!original) return [];
       const evidence = (): Evidence => lacksEndpoints(narrow, 1) ?? HOLDS;
       const otherManager = created && otherOwners(created, ['spec', 'selector'])[0]?.manager;
-      return [{ ...EXPOSE, resource, needs: write(original, narrow(authored)), evidence, period, otherManager }];
+      return [{ ...CREATE_CANARY, resource, needs: write(original, narrow(authored)), evidence, period, otherManager }];
     },
-    withdraw() {
+    removeCanary() {
       const evidence = (): Evidence => (created ? awaitDeletion(created) : HOLDS);
-      return [{ ...WITHDRAW, resource, needs: remove(SERVICES, created), evidence, period }];
+      return [{ ...REMOVE_CANARY, resource, needs: remove(SERVICES, created), evidence, period }];
     },
   };
 }
