@@ -1,13 +1,14 @@
 import type { V1ValidatingWebhook } from '@kubernetes/client-node';
 import { WORKLOAD_TYPE } from '../../core/api/keys.js';
 import { GROUP, ROLLOUTS, VERSION } from '../../core/api/rollout.js';
+import type { Plain } from '../../core/objects/json.js';
 import type { KubeObject, ObjectName, ResourceType } from '../../core/objects/object.js';
 import { selectorQuery } from '../../core/objects/selector.js';
 import { HOLD_CONDITIONS, HOLD_RULES } from './hold-rules.js';
 import { PATHS, PROBE } from './review.js';
 
 export interface WebhookConfiguration extends KubeObject {
-  webhooks?: V1ValidatingWebhook[];
+  webhooks?: Plain<V1ValidatingWebhook>[];
 }
 
 function configurationType(kind: string): ResourceType<WebhookConfiguration> {

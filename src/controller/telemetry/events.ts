@@ -1,11 +1,12 @@
 import type { CoreV1Event } from '@kubernetes/client-node';
 import { randomBytes } from 'node:crypto';
 import PQueue from 'p-queue';
+import type { Plain } from '../../core/objects/json.js';
 import { ownerReference } from '../../core/objects/metadata.js';
 import type { KubeObject, ResourceType } from '../../core/objects/object.js';
 import type { KubeClient } from '../../kube/client.js';
 
-type Event = KubeObject & Omit<CoreV1Event, 'metadata'>;
+type Event = KubeObject & Omit<Plain<CoreV1Event>, 'metadata'>;
 
 const EVENTS: ResourceType<Event> = { apiVersion: 'v1', kind: 'Event', plural: 'events' };
 const MAX_BACKLOG = 1000;

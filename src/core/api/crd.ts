@@ -1,5 +1,6 @@
 import type { V1CustomResourceConversion } from '@kubernetes/client-node';
 import * as z from 'zod';
+import type { Plain } from '../objects/json.js';
 import { resourceType, type KubeObject, type ResourceType } from '../objects/object.js';
 import { GROUP, ROLLOUTS } from './rollout.js';
 import { specSchema } from './spec.js';
@@ -7,7 +8,7 @@ import { statusSchema } from './status.js';
 import { TRAFFIC_ROUTINGS, trafficRoutingSchema } from './traffic-routing.js';
 import { alphaSchema, ROLLOUT_DESCRIPTION } from './v1alpha1/schema.js';
 
-export type Conversion = V1CustomResourceConversion;
+export type Conversion = Plain<V1CustomResourceConversion>;
 
 export interface Crd extends KubeObject {
   spec: { versions: { name: string; served: boolean; storage: boolean }[]; conversion?: Conversion };

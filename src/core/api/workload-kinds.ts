@@ -1,4 +1,5 @@
 import type { V1DaemonSetStatus, V1StatefulSetStatus } from '@kubernetes/client-node';
+import type { Plain } from '../objects/json.js';
 import { DEPLOYMENTS, type PodSetSpec } from '../objects/kinds.js';
 import { resourceType, sameKind, type Kind, type KubeObject, type ResourceType } from '../objects/object.js';
 import type { Rollout } from './rollout.js';
@@ -19,7 +20,7 @@ export interface WorkloadObject extends KubeObject {
       rollingUpdate?: { partition?: Limit; maxUnavailable?: Limit; unorderedUpdate?: object };
     };
   };
-  status?: Partial<V1StatefulSetStatus & V1DaemonSetStatus> & { daemonSetHash?: string };
+  status?: Partial<Plain<V1StatefulSetStatus & V1DaemonSetStatus>> & { daemonSetHash?: string };
 }
 
 export type WorkloadType = ResourceType<WorkloadObject>;

@@ -1,5 +1,8 @@
 import { createHash } from 'node:crypto';
 
+/** The client library declares classes, but what the API server sends is plain JSON. */
+export type Plain<T> = { [Field in keyof T]: Plain<T[Field]> };
+
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

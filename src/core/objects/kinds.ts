@@ -1,36 +1,37 @@
 import type * as k8s from '@kubernetes/client-node';
+import type { Plain } from './json.js';
 import { resourceType, type Condition, type KubeObject, type LabelsAndAnnotations } from './object.js';
 
-export type LabelSelector = k8s.V1LabelSelector;
-export type PodSpec = k8s.V1PodSpec;
+export type LabelSelector = Plain<k8s.V1LabelSelector>;
+export type PodSpec = Plain<k8s.V1PodSpec>;
 
 export interface PodTemplate {
   metadata?: LabelsAndAnnotations;
   spec?: PodSpec;
 }
 
-export type ContainerStatus = Pick<k8s.V1ContainerStatus, 'name' | 'state'>;
+export type ContainerStatus = Pick<Plain<k8s.V1ContainerStatus>, 'name' | 'state'>;
 
 export interface Pod extends KubeObject {
   spec: PodSpec;
-  status?: Pick<k8s.V1PodStatus, 'phase' | 'podIP' | 'conditions'> & {
+  status?: Pick<Plain<k8s.V1PodStatus>, 'phase' | 'podIP' | 'conditions'> & {
     containerStatuses?: ContainerStatus[];
     initContainerStatuses?: ContainerStatus[];
   };
 }
 
-export interface PodSetSpec extends Omit<k8s.V1ReplicaSetSpec, 'template'> {
+export interface PodSetSpec extends Omit<Plain<k8s.V1ReplicaSetSpec>, 'template'> {
   template: PodTemplate;
 }
 
 export interface ReplicaSet extends KubeObject {
   spec: PodSetSpec;
-  status?: Partial<k8s.V1ReplicaSetStatus>;
+  status?: Partial<Plain<k8s.V1ReplicaSetStatus>>;
 }
 
 export interface Deployment extends KubeObject {
-  spec: PodSetSpec & Omit<k8s.V1DeploymentSpec, 'template'>;
-  status?: k8s.V1DeploymentStatus;
+  spec: PodSetSpec & Omit<Plain<k8s.V1DeploymentSpec>, 'template'>;
+  status?: Plain<k8s.V1DeploymentStatus>;
 }
 
 export interface ControllerRevision extends KubeObject {
@@ -38,19 +39,19 @@ export interface ControllerRevision extends KubeObject {
 }
 
 export interface Service extends KubeObject {
-  spec: k8s.V1ServiceSpec;
+  spec: Plain<k8s.V1ServiceSpec>;
 }
 
-export type Endpoint = k8s.V1Endpoint;
+export type Endpoint = Plain<k8s.V1Endpoint>;
 
 export interface EndpointSlice extends KubeObject {
   endpoints?: Endpoint[] | null;
 }
 
-export type IngressBackend = k8s.V1IngressBackend;
+export type IngressBackend = Plain<k8s.V1IngressBackend>;
 
 export interface Ingress extends KubeObject {
-  spec: k8s.V1IngressSpec;
+  spec: Plain<k8s.V1IngressSpec>;
 }
 
 export interface BackendRef {

@@ -1,5 +1,6 @@
 import type { V1ObjectMeta, V1OwnerReference } from '@kubernetes/client-node';
-import { digest } from './json.js';
+import { digest, type Plain } from './json.js';
+
 export type Labels = Record<string, string>;
 
 /** How an object, a type or a reference names a kind. */
@@ -8,7 +9,7 @@ export interface Kind {
   kind: string;
 }
 
-export type OwnerReference = V1OwnerReference;
+export type OwnerReference = Plain<V1OwnerReference>;
 
 /** A `fieldsV1` tree: every key is a field, and an empty object is a leaf. */
 export interface FieldSet {
@@ -37,7 +38,8 @@ export interface LabelsAndAnnotations {
 }
 
 /** The client library's type has Dates where JSON has text. */
-export interface ObjectMeta extends Omit<V1ObjectMeta, 'name' | `${string}Timestamp` | 'managedFields'>, ObjectName {
+export interface ObjectMeta
+  extends Omit<Plain<V1ObjectMeta>, 'name' | `${string}Timestamp` | 'managedFields'>, ObjectName {
   creationTimestamp?: string;
   deletionTimestamp?: string;
   managedFields?: ManagedFieldsEntry[];
