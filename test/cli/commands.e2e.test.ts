@@ -12,8 +12,9 @@ import { standIn } from '../../src/sandbox/gateway-api.js';
 import { CLI } from '../../src/sandbox/sluice.js';
 import { until } from '../../src/sandbox/until.js';
 import { CHROMIUM, launchBrowser } from '../support/browser.js';
-import { run, sideBySide, useCluster } from '../support/cluster.js';
+import { run, useCluster } from '../support/cluster.js';
 import { TWO_STEPS } from '../support/sample.js';
+import { sideBySide } from '../support/scenarios.js';
 
 const CRDS = { apiVersion: 'apiextensions.k8s.io/v1', plural: 'customresourcedefinitions' };
 const TRAEFIK_CRD = standIn('TraefikService', 'traefikservices', { group: 'traefik.io', versions: ['v1alpha1'] });
@@ -36,7 +37,7 @@ function statusOf(url, options) {
 describe("the operator's tools", function () {
   const cluster = useCluster(this);
   before(() => cluster.sandbox.setProxyLag(0));
-  const scenario = sideBySide(cluster, 6);
+  const scenario = sideBySide(this, cluster, 6);
 
   function background(app, ...args) {
     const flags = ['--kubeconfig', cluster.sandbox.kubeconfig, '-n', app.namespace];
@@ -179,7 +180,7 @@ describe("the operator's tools", function () {
   const marked = { replicas: 1, matches: [{ headers: [{ name: 'x-canary', value: MARKUP }] }] };
   const withBrowser =
     CHROMIUM || process.env.CI === 'true' ? scenario : (title) => it.skip(`${title} (no chromium on PATH)`);
-  withBrowser('show a release live in a browser', withShortWaits({ steps: [TWO_STEPS[0], marked] }, 2), async (app) => {
+  withBrowser('show a release live in a browser', withShortWaits({ steps: [TWO_STEPS[0], marked] }, 5), async (app) => {
     await app.deploy('v2');
     const dashboard = background(app, 'dashboard', '--port=0');
     const browser = await launchBrowser();
@@ -217,7 +218,11 @@ describe("the operator's tools", function () {
       await page.getByRole('img', { name: 'Canary weight over time: 0%, 20%, 0%' }).waitFor();
       await app.command('abort');
       const current = page.getByRole('region', { name: 'Finalisation' }).locator('[aria-current=step]');
-      await current.filter({ hasText: 'Restore the route' }).getByText('1s left').waitFor();
+      // Less than the whole period, so the page counts down.
+      await current
+        .filter({ hasText: 'Restore the route' })
+        .getByText(/\b[1-4]s left/)
+        .waitFor();
 
       const background = () => page.evaluate('getComputedStyle(document.body).backgroundColor');
       const light = await background();

@@ -11,13 +11,14 @@ import { readConfig } from '../../src/sandbox/sluice.js';
 import { PROMETHEUS } from '../../src/sandbox/tools.js';
 import { until } from '../../src/sandbox/until.js';
 import { condition } from '../support/app.js';
-import { NAMESPACE, sideBySide, TestCluster } from '../support/cluster.js';
+import { NAMESPACE, TestCluster } from '../support/cluster.js';
 import { Prometheus } from '../support/install/prometheus.js';
 import { mockProxyMetrics } from '../support/proxy-metrics.js';
 import { Receiver } from '../support/receiver.js';
 import { strategyIn } from '../support/sample.js';
 import { requireToolSet, requireTools } from '../support/sandbox.js';
 import { restartablePrometheus } from '../support/sandbox/restartable.js';
+import { sideBySide } from '../support/scenarios.js';
 
 const SAMPLE = strategyIn(readConfig('samples/analysis.yaml').at(-1)).analysis;
 const STEP = { replicas: 1, traffic: '50%' };
@@ -74,7 +75,7 @@ describe('analysis, hooks and notifications, with a real Prometheus', function (
     return verdicts.at(-1);
   }
 
-  const scenario = sideBySide(cluster, 6);
+  const scenario = sideBySide(this, cluster, 6);
 
   // The step waits for approval, so the canary cannot get away before the evidence is in, however the dice fall.
   scenario(

@@ -2,8 +2,8 @@ import { expect } from 'chai';
 import { NAMESPACES, SERVICES } from '../../src/core/objects/kinds.js';
 import { until } from '../../src/sandbox/until.js';
 import { condition } from '../support/app.js';
-import { sideBySide, useCluster } from '../support/cluster.js';
 import { TWO_STEPS } from '../support/sample.js';
+import { useSharedCluster } from '../support/scenarios.js';
 
 async function midRelease(app) {
   app.load();
@@ -12,8 +12,7 @@ async function midRelease(app) {
 }
 
 describe('exits on a real cluster', function () {
-  const cluster = useCluster(this);
-  const scenario = sideBySide(cluster, 8);
+  const { scenario } = useSharedCluster(this);
 
   scenario(
     'an abort holds the workload, a retry starts over, and promote-now skips the rest',

@@ -3,9 +3,8 @@ import { ROLLOUTS } from '../../src/core/api/rollout.js';
 import { ALPHA } from '../../src/core/api/v1alpha1/convert.js';
 import { INGRESSES, REPLICA_SETS } from '../../src/core/objects/kinds.js';
 import { until } from '../../src/sandbox/until.js';
-import { sideBySide, TestCluster } from '../support/cluster.js';
 import { HEADER, TWO_STEPS } from '../support/sample.js';
-import { requireTools } from '../support/sandbox.js';
+import { useSharedCluster } from '../support/scenarios.js';
 import { shareRouting } from '../support/traffic-routing.js';
 
 const KRUISE = 'rollouts.kruise.io/';
@@ -69,24 +68,11 @@ const kruise = {
 };
 
 describe("Kruise Rollouts' manifests and clients", function () {
-  const cluster = new TestCluster();
-  this.timeout(180_000);
   const early = { namespace: 'default', name: 'early' };
-  before(async function () {
-    await cluster.startEmpty(await requireTools(this));
-    await cluster.sandbox.apply([
-      {
-        apiVersion: ALPHA,
-        kind: ROLLOUTS.kind,
-        metadata: early,
-        spec: { objectRef: {}, strategy: { canary: { steps: [{ weight: 5 }] } } },
-      },
-    ]);
-    await cluster.startController();
+  const spec = { objectRef: {}, strategy: { canary: { steps: [{ weight: 5 }] } } };
+  const { cluster, scenario } = useSharedCluster(this, {
+    objects: [{ apiVersion: ALPHA, kind: ROLLOUTS.kind, metadata: early, spec }],
   });
-  after(() => cluster.sandbox?.stop());
-
-  const scenario = sideBySide(cluster, 8);
   const quick = ({ rollout: { spec } }) =>
     ((spec.strategy.canary ?? spec.strategy.blueGreen).trafficRoutings[0].gracePeriodSeconds = 0);
   const unproxied = { proxied: false, preStop: 0, edit: quick };

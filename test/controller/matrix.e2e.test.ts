@@ -3,16 +3,15 @@ import { readdirSync } from 'node:fs';
 import { ROLLOUTS } from '../../src/core/api/rollout.js';
 import { readConfig } from '../../src/sandbox/sluice.js';
 import { until } from '../../src/sandbox/until.js';
-import { sideBySide, useCluster } from '../support/cluster.js';
 import { crdsOf } from '../support/crds.js';
 import { describeExits } from '../support/exits.js';
 import { HEADER } from '../support/sample.js';
+import { useSharedCluster } from '../support/scenarios.js';
 
 const MARKED = { headers: { 'x-canary': 'true' } };
 
 describe('each style and provider behind a lagging proxy', function () {
-  const cluster = useCluster(this, crdsOf('traefik'));
-  const scenario = sideBySide(cluster, 10);
+  const { cluster, scenario } = useSharedCluster(this, { crds: crdsOf('traefik') });
 
   describeExits(scenario, 'a StatefulSet', { style: 'statefulSet' }, ['abort']);
   describeExits(scenario, 'a DaemonSet', { style: 'daemonSet' }, ['promotion']);

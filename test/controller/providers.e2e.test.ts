@@ -2,10 +2,11 @@ import { expect } from 'chai';
 import { INGRESSES } from '../../src/core/objects/kinds.js';
 import { standIn } from '../../src/sandbox/gateway-api.js';
 import { until } from '../../src/sandbox/until.js';
-import { NAMESPACE, sideBySide, useCluster } from '../support/cluster.js';
+import { NAMESPACE } from '../support/cluster.js';
 import { crdsOf } from '../support/crds.js';
 import { ALB_ACTION } from '../support/providers.js';
 import { HEADER } from '../support/sample.js';
+import { useSharedCluster } from '../support/scenarios.js';
 
 const [NGINX, ALB, MSE] = ['nginx', 'alb', 'mse'].map((name) => `${name}.ingress.kubernetes.io/`);
 const WEIGHT = { replicas: 1, traffic: '20%' };
@@ -150,21 +151,18 @@ const CASES = {
 };
 
 describe('providers on a real API server', function () {
-  const cluster = useCluster(this, [
-    ...crdsOf('istio', 'contour'),
-    standIn('Split', 'splits', { group: 'mesh.example' }),
-  ]);
-  before(() =>
-    cluster.sandbox.apply([
+  const { cluster, scenario } = useSharedCluster(this, {
+    crds: [...crdsOf('istio', 'contour'), standIn('Split', 'splits', { group: 'mesh.example' })],
+    objects: [
+      { apiVersion: 'v1', kind: 'Namespace', metadata: { name: NAMESPACE } },
       {
         apiVersion: 'v1',
         kind: 'ConfigMap',
         metadata: { name: 'kruise-rollout-configuration', namespace: NAMESPACE },
         data: SCRIPTS,
       },
-    ]),
-  );
-  const scenario = sideBySide(cluster, 12);
+    ],
+  });
   const quick = (manifests) => (manifests.rollout.spec.strategy.canary.trafficRoutings[0].gracePeriodSeconds = 0);
   const unproxied = { proxied: false, replicas: 1, preStop: 0, edit: quick };
 

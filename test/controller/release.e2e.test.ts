@@ -2,15 +2,14 @@ import { expect } from 'chai';
 import { DEPLOYMENTS, SERVICES } from '../../src/core/objects/kinds.js';
 import { until } from '../../src/sandbox/until.js';
 import { condition } from '../support/app.js';
-import { sideBySide, useCluster } from '../support/cluster.js';
 import { expectFullPeriod, finalisationTimes } from '../support/finalisation.js';
 import { HEADER, TWO_STEPS } from '../support/sample.js';
+import { useSharedCluster } from '../support/scenarios.js';
 
 const MARKED = { headers: { 'x-canary': 'true' } };
 
 describe('a canary release behind a lagging proxy', function () {
-  const cluster = useCluster(this);
-  const scenario = sideBySide(cluster, 8);
+  const { cluster, scenario } = useSharedCluster(this);
 
   scenario(
     'promotes with the right shares, finalises in order, and reports every step',

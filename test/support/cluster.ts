@@ -1,9 +1,7 @@
 import { execFile } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { promisify } from 'node:util';
-import PQueue from 'p-queue';
 import { parse, stringify } from 'yaml';
-import { NAMESPACES } from '../../src/core/objects/kinds.js';
 import { CLI, readConfig } from '../../src/sandbox/sluice.js';
 import { App } from './app.js';
 import { crdsOf } from './crds.js';
@@ -16,7 +14,7 @@ export const NAMESPACE = 'sluice-system';
 export const LAG_MS = 1000;
 /** The samples' grace period. */
 export const GRACE_MS = 2000;
-const SCENARIO_TIMEOUT_MS = 180_000;
+export const SCENARIO_TIMEOUT_MS = 180_000;
 
 /** Resolves to the program's exit code and output, whether or not it fails. */
 export function run(command, args, input = '') {
@@ -37,6 +35,8 @@ export async function succeed(command, args, options) {
 export class TestCluster {
   logs = [];
   appCount = 0;
+  /** What the cluster holds before the controller first starts. */
+  objects = [];
 
   /** `build` is the module that gives the controller and its manifests. Another checkout's runs another version. */
   constructor({ crds = [], build = { CLI, readConfig } } = {}) {
@@ -46,6 +46,7 @@ export class TestCluster {
 
   async start(tools) {
     await this.startEmpty(tools);
+    await this.sandbox.apply(this.objects);
     await this.startController();
     return this;
   }
@@ -98,12 +99,12 @@ export class TestCluster {
 export function useClusters(suite, clusters) {
   suite.timeout(SCENARIO_TIMEOUT_MS);
   let starts = [];
-  before(async function () {
+  suite.beforeAll(async function () {
     const tools = await requireTools(this);
     starts = clusters.map((cluster) => cluster.start(tools));
     await Promise.all(starts);
   });
-  after(async () => {
+  suite.afterAll(async () => {
     await Promise.allSettled(starts);
     for (const cluster of clusters) await cluster.sandbox?.stop();
   });
@@ -111,45 +112,6 @@ export function useClusters(suite, clusters) {
 }
 
 /** Gives the suite one cluster. */
-export function useCluster(suite, crds = []) {
-  return useClusters(suite, [new TestCluster({ crds })])[0];
-}
-
-/**
- * Returns an `it` whose tests run up to `width` at a time, each with an app of its own.
- * A release is mostly waiting, so this is what lets the suite fit CI.
- */
-export function sideBySide(cluster, width = 5) {
-  const scenarios = [];
-  const play = async ({ options, body }) => {
-    const app = cluster.app(options);
-    try {
-      await app.install();
-      await body(app);
-      app.expectNoErrorLogged();
-    } catch (error) {
-      error.message += `\n${app.transcript()}`;
-      throw error;
-    } finally {
-      await app.stopLoads();
-      // Otherwise its pods would keep their addresses, and slow the proxy down for the scenarios that follow.
-      await app.client.delete(NAMESPACES, { name: app.namespace }).catch(() => undefined);
-    }
-  };
-  before(() => {
-    const queue = new PQueue({ concurrency: width });
-    for (const scenario of scenarios.filter(({ test }) => test.fullTitle().includes(process.env.ONLY ?? ''))) {
-      scenario.result = queue.add(() => play(scenario));
-      // A failure is reported when mocha reaches the scenario's test. Until then it must not count as unhandled.
-      scenario.result.catch(() => undefined);
-    }
-  });
-  return (title, options, body) => {
-    const scenario = { options, body };
-    scenario.test = it(title, async function () {
-      if (!scenario.result) this.skip();
-      await scenario.result;
-    });
-    scenarios.push(scenario);
-  };
+export function useCluster(suite) {
+  return useClusters(suite, [new TestCluster()])[0];
 }

@@ -1,9 +1,9 @@
 import { Command } from 'commander';
-import { build } from 'esbuild';
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
+import { withBundle } from '../bundle.js';
 import { SEED } from './seed.js';
 
 const PROGRESS_MS = 20_000;
@@ -15,20 +15,6 @@ const program = new Command('npm run explore --')
   .parse();
 const { sample, jobs } = program.opts();
 if (!Number.isInteger(jobs) || jobs < 1) program.error('--jobs must be a whole number above 0');
-
-/** One bundle runs faster than the same files under tsx, which adds a call wherever a function is made. */
-async function bundle(outfile) {
-  const tests = readdirSync('test', { recursive: true }).filter((file) => file.endsWith('.explorer.test.ts'));
-  const contents = ['support/explorer/runner-hooks.ts', ...tests.sort()].map((file) => `import './${file}';`).join('');
-  await build({
-    stdin: { contents, resolveDir: 'test' },
-    outfile,
-    bundle: true,
-    packages: 'external',
-    format: 'esm',
-    platform: 'node',
-  });
-}
 
 const began = Date.now();
 const done = { tests: 0, of: 0, runs: 0, cpuMs: 0 };
@@ -44,9 +30,9 @@ function onResult({ title, total, runs, cpuMs, failure }) {
   console.log(`\nFAILED ${title}\n${failure}\n`);
 }
 
-async function work(directory) {
+async function work(bundle, directory) {
   const env = { ...(!sample && { EXPLORE_STRIDE: '1', RUNS: '10' }), ...process.env, SEED };
-  const worker = fork('node_modules/mocha/bin/mocha.js', ['--no-config', '--timeout=0', `${directory}/tests.mjs`], {
+  const worker = fork('node_modules/mocha/bin/mocha.js', ['--no-config', '--timeout=0', bundle], {
     env: { ...env, EXPLORE_CLAIMS: directory, EXPLORE_TITLE: program.args[0] ?? '' },
     // Nearly all that a run allocates dies with it, so a large young generation saves most collections.
     execArgv: ['--max-semi-space-size=64'],
@@ -57,20 +43,16 @@ async function work(directory) {
   return code;
 }
 
-// The bundle finds `config` two folders up, as the files in it did.
-mkdirSync('.explore', { recursive: true });
-const directory = mkdtempSync('.explore/run-');
+const tests = readdirSync('test', { recursive: true }).filter((file) => file.endsWith('.explorer.test.ts'));
+const files = ['support/explorer/runner-hooks.ts', ...tests.sort()].map((file) => `test/${file}`);
 // Ctrl-C ends the workers. This process stays to print what they found, and to remove the bundle.
 process.once('SIGINT', () => undefined);
-try {
-  await bundle(`${directory}/tests.mjs`);
+await withBundle(files, async (bundle, directory) => {
   console.log(`Playing ${sample ? 'a sample of the faults' : 'every fault'} with SEED=${SEED}`);
   const timer = setInterval(() => console.log(progress()), PROGRESS_MS);
-  const codes = await Promise.all(Array.from({ length: jobs }, () => work(directory)));
+  const codes = await Promise.all(Array.from({ length: jobs }, () => work(bundle, directory)));
   clearInterval(timer);
   console.log([...failed.map((title) => `FAILED ${title}`), progress()].join('\n'));
   if (done.tests === 0) console.log('No test was run.');
   if (done.tests === 0 || done.tests < done.of || codes.some((code) => code !== 0)) process.exitCode = 1;
-} finally {
-  rmSync(directory, { recursive: true });
-}
+});
