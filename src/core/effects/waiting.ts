@@ -38,7 +38,8 @@ function keyOf({ reason, resource }: Pick<Wait, 'reason' | 'resource'>): string 
 function storedProgress({ progress, waitingFor }: Stored, scope: string): Progress | undefined {
   if (progress || !waitingFor) return progress?.scope === scope ? progress : undefined;
   const { count = 0, at = waitingFor.since } = waitingFor.progress ?? {};
-  return { scope, at, best: [{ wait: keyOf(waitingFor), count }] };
+  const stoppedAt = waitingFor.reason === GRACE_PERIOD ? at : undefined;
+  return { scope, at, stoppedAt, best: [{ wait: keyOf(waitingFor), count }] };
 }
 
 /** Time spent in planned waits does not count. After a whole deadline without trouble, earlier trouble is forgotten. */
