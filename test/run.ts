@@ -1,12 +1,11 @@
 // Runs every test. End-to-end tests mostly wait, so two clusters run at a time, and the other tests use the processor
 // time that those leave, at a low priority: a test that counts requests loses some if its proxy has to wait for a core.
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { readdirSync, readFileSync } from 'node:fs';
-import { constants, getPriority, setPriority } from 'node:os';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { constants, setPriority, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Supervisor } from '../src/sandbox/processes.js';
 import { withBundle } from './support/bundle.js';
 
-const { PRIORITY_NORMAL, PRIORITY_LOW } = constants.priority;
 const e2e = (...names) => names.map((name) => `test/${name}.e2e.test.ts`);
 
 /** These start two clusters each, so no other end-to-end test runs beside them. */
@@ -23,22 +22,29 @@ const files = readdirSync('test', { recursive: true })
 const withCluster = files.filter((file) => file.endsWith('.e2e.test.ts'));
 const sharingCluster = withCluster.filter((file) => readFileSync(file, 'utf8').includes('useSharedCluster('));
 const others = withCluster.filter((file) => ![...TWO_CLUSTERS, ...LONGEST, ...sharingCluster].includes(file));
+const supervisor = new Supervisor(mkdtempSync(join(tmpdir(), 'sluice-tests-')));
 const results = [];
 
+/** Linux shares the processor among sessions before it looks at priorities, and each sandbox program is a session. */
+function lowerPriority(pid) {
+  setPriority(pid, constants.priority.PRIORITY_LOW);
+  if (existsSync(`/proc/${pid}/autogroup`)) writeFileSync(`/proc/${pid}/autogroup`, '19');
+}
+
 /** Prints mocha's report when it ends, so that the reports of several are not mixed. */
-function mocha({ name, files, flags = [], priority = PRIORITY_NORMAL }) {
+function mocha({ name, files, lowPriority }) {
   return withBundle(files, async (bundle) => {
     const began = performance.now();
-    const args = ['node_modules/mocha/bin/mocha.js', '--no-config', '--forbid-only', ...flags, bundle];
+    const timeout = lowPriority ? [`--timeout=${LOW_PRIORITY_TIMEOUT_MS}`] : [];
+    const args = ['node_modules/mocha/bin/mocha.js', '--no-config', '--forbid-only', ...timeout, bundle];
     // Nearly all that a test allocates dies young, so a large young generation saves most collections.
-    const child = spawn(process.execPath, ['--max-semi-space-size=64', ...args], { stdio: ['ignore', 'pipe', 'pipe'] });
-    // Only root may raise a priority, and this process may have been started with a low one.
-    setPriority(child.pid, Math.max(priority, getPriority()));
+    const program = supervisor.spawn('mocha', process.execPath, ['--max-semi-space-size=64', ...args]);
+    if (lowPriority) lowerPriority(program.child.pid);
     const output = [];
-    for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => output.push(chunk));
-    const [code] = await once(child, 'close');
+    program.onLine((line) => output.push(line));
+    const { code } = await program.exited;
     results.push({ name, seconds: Math.round((performance.now() - began) / 1000), failed: code !== 0 });
-    process.stdout.write(`\n=== ${name}\n${Buffer.concat(output)}`);
+    console.log(`\n=== ${name}\n${output.join('\n')}`);
   });
 }
 
@@ -60,12 +66,12 @@ function runWithoutCluster() {
   return mocha({
     name: 'the tests that need no cluster',
     files: ['test/support/slowest-suites.ts', ...files.filter((file) => !withCluster.includes(file))],
-    flags: [`--timeout=${LOW_PRIORITY_TIMEOUT_MS}`],
-    priority: PRIORITY_LOW,
+    lowPriority: true,
   });
 }
 
 await Promise.all([runWithClusters(), runWithoutCluster()]);
+await supervisor.stop();
 console.log('\n=== Summary');
 for (const { name, seconds, failed } of results.toSorted((a, b) => b.seconds - a.seconds))
   console.log(`${failed ? 'FAILED' : 'passed'} ${String(seconds).padStart(4)} s  ${name}`);

@@ -1,4 +1,4 @@
-rule_files: [../../../charts/sluice/generated/alerts.yaml]
+rule_files: [../../charts/sluice/generated/alerts.yaml]
 tests:
   - name: a stall alerts once for both replicas, and ends with its Rollout
     interval: 1m

@@ -181,7 +181,7 @@ export class App {
 
   /** Steady requests, all of which `expectNothingLost` counts. */
   load(request) {
-    const load = this.probe(request);
+    const load = { ...this.probe(request), asksFor: JSON.stringify([request?.path, request?.headers]) };
     this.loads.push(load);
     return load;
   }
@@ -192,9 +192,12 @@ export class App {
 
   /** The percentage of fresh requests that `tag` answers. */
   async share(tag, request) {
-    const load = this.load({ ratePerSecond: 200, ...request });
+    const [since, load] = [Date.now(), this.load({ ratePerSecond: 200, ...request })];
     await until('enough requests', () => load.samples.length >= SHARE_SAMPLES);
-    const samples = await load.stop();
+    await load.stop();
+    // The proxy takes backends in turn, so one load alone could fall into step with another and see mostly one side.
+    const alike = this.loads.filter(({ asksFor }) => asksFor === load.asksFor);
+    const samples = alike.flatMap((each) => each.samples).filter(({ sentAt }) => sentAt >= since);
     return (100 * samples.filter(({ body }) => body === tag).length) / samples.length;
   }
 

@@ -2,7 +2,8 @@ import PQueue from 'p-queue';
 import { NAMESPACES } from '../../src/core/objects/kinds.js';
 import { SCENARIO_TIMEOUT_MS, useCluster } from './cluster.js';
 
-const SHARED_WIDTH = 12;
+/** Traefik stores five route statuses a second, and loads no configuration meanwhile. More at once would make it late. */
+const SHARED_WIDTH = 8;
 
 /**
  * Returns an `it` whose tests run up to `width` at a time, each with an app of its own.

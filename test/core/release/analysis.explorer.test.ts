@@ -1,6 +1,6 @@
 import { expect } from 'chai';
-import { play, scenario } from '../../support/explorer/explore.js';
-import { RecordingExternal, scenarioAbout } from '../../support/explorer/external.js';
+import { play, scenario, scenarioAbout } from '../../support/explorer/explore.js';
+import { RecordingExternal } from '../../support/explorer/external.js';
 import { tagOf } from '../../support/explorer/promises.js';
 import { strategyIn } from '../../support/sample.js';
 

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
-import { scenario } from '../../support/explorer/explore.js';
-import { RecordingExternal, scenarioAbout } from '../../support/explorer/external.js';
+import { scenario, scenarioAbout } from '../../support/explorer/explore.js';
+import { RecordingExternal } from '../../support/explorer/external.js';
 import { strategyIn, TWO_STEPS } from '../../support/sample.js';
 
 const POINTS = ['BeforeRelease', 'BeforeStep', 'AfterStep', 'BeforePromotion', 'Cleanup'];

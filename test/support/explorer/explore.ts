@@ -64,7 +64,9 @@ function faultsFor(run) {
 async function playFaults(scenario, pick, onFailure) {
   const undisturbed = await play(scenario);
   const expected = undisturbed.endState();
-  const faults = faultsFor(undisturbed).filter(pick);
+  const faults = faultsFor(undisturbed).filter((fault, index) =>
+    pick(fault, index, undisturbed.writes[fault.write - 1]),
+  );
   for (const fault of faults) {
     try {
       const actual = (await play(scenario, fault)).endState();
@@ -99,11 +101,13 @@ function summarize(test, [first, ...others]) {
   return Object.assign(first.error, { message: [first.error.message, ...lines, replay].join('\n') });
 }
 
-function register(title, options, script, stride) {
+/** `strideAt` gives the stride for the faults at a write. */
+function register(title, options, script, strideAt) {
   it(title, async function () {
     this.timeout(0);
     const offset = numberFrom(`${SEED} ${this.test.fullTitle()}`);
-    const pick = (fault, index) => (FAULT ? describeFault(fault) === FAULT : (index + offset) % stride === 0);
+    const pick = (fault, index, write) =>
+      FAULT ? describeFault(fault) === FAULT : (index + offset) % strideAt(write) === 0;
     const failures = [];
     const playAll = () => playFaults({ options, script }, pick, (error, fault) => failures.push({ error, fault }));
     // A replay makes every decision anew, so that a breakpoint in one is hit.
@@ -114,14 +118,19 @@ function register(title, options, script, stride) {
 }
 
 export function scenario(title, options, script) {
-  register(title, options, script, STRIDE);
+  register(title, options, script, () => STRIDE);
 }
 
 export function mainScenario(title, options, script) {
-  register(title, options, script, 1);
+  register(title, options, script, () => 1);
 }
 
 /** For scenarios that repeat another style's or provider's. */
 export function repeatedScenario(title, options, script) {
-  register(title, options, script, STRIDE === 1 ? 1 : STRIDE * 3 + 8);
+  register(title, options, script, () => (STRIDE === 1 ? 1 : STRIDE * 3 + 8));
+}
+
+/** Its sample is denser at the writes that change `field` of status. */
+export function scenarioAbout(field, title, options, script) {
+  register(title, options, script, (write) => (write?.patch?.body.status?.[field] ? Math.min(STRIDE, 5) : STRIDE));
 }

@@ -2,22 +2,9 @@ import { expect } from 'chai';
 import { BUILT_IN_PRESETS } from '../../../src/core/analysis/presets.js';
 import { addWindow, NO_EVIDENCE } from '../../../src/core/analysis/sequential.js';
 import { ROLLOUTS } from '../../../src/core/api/rollout.js';
-import { explore, play, scenario } from './explore.js';
 import { tagOf } from './promises.js';
 
 const REQUESTS_PER_SECOND = 200;
-
-/** Plays every fault at each write that changes `field` of status, and a sample of the others. */
-export function scenarioAbout(field, title, options, script) {
-  scenario(title, options, script);
-  it(`${title}, with every fault at each write of status.${field}`, async function () {
-    this.timeout(600_000);
-    const { writes } = await play({ options, script });
-    const runs = await explore({ options, script }, ({ write }) => writes[write - 1]?.patch?.body.status?.[field]);
-    expect(runs).to.be.above(1);
-    this.test.title += ` (${runs} runs)`;
-  });
-}
 
 /** Prometheus, hooks and a receiver of notifications for a run. It records what the controller asks of them. */
 export class RecordingExternal {
