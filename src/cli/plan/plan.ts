@@ -1,4 +1,4 @@
-import { routingOf } from '../../core/api/rollout.js';
+import { routingsOf } from '../../core/api/rollout.js';
 import { risksOf } from './risks.js';
 import { simulate } from './simulation.js';
 import type { Subject } from './subjects.js';
@@ -19,7 +19,8 @@ export interface Plan {
 
 export async function planRelease(subject: Subject, options: PlanOptions): Promise<Plan> {
   const { rollout, workload, routing } = subject;
-  const { rollback = false, podStartSeconds, proxyLagSeconds = routingOf(rollout)?.gracePeriodSeconds ?? 0 } = options;
+  const [routing] = routingsOf(rollout);
+  const { rollback = false, podStartSeconds, proxyLagSeconds = routing?.gracePeriodSeconds ?? 0 } = options;
   const podStartMs = podStartSeconds * 1000;
   const proxyLagMs = proxyLagSeconds * 1000;
   const timeline = await simulate({ rollout, objects: [workload, ...routing], rollback, podStartMs, proxyLagMs });

@@ -1,4 +1,4 @@
-import { percent, podCount, routingOf, stepsOf } from '../../core/api/rollout.js';
+import { percent, podCount, routingsOf, stepsOf } from '../../core/api/rollout.js';
 import { specWarnings } from '../../core/api/validate.js';
 import { preStopSeconds } from '../../core/objects/pods.js';
 import type { Subject } from './subjects.js';
@@ -8,7 +8,7 @@ const OVERLOAD = 2;
 
 function* podRisks({ rollout, workload }: Subject): Generator<string> {
   const pod = workload.spec.template.spec;
-  const grace = routingOf(rollout)?.gracePeriodSeconds;
+  const grace = routingsOf(rollout)[0]?.gracePeriodSeconds;
   const preStop = preStopSeconds(pod);
   if (grace === 0)
     yield 'gracePeriodSeconds is 0: Sluice goes on as soon as the gateway reports a change, which can be before it applies it';
@@ -21,7 +21,7 @@ function* podRisks({ rollout, workload }: Subject): Generator<string> {
 
 function* stepRisks({ rollout, workload }: Subject): Generator<string> {
   const total = workload.spec.replicas ?? 1;
-  if (!routingOf(rollout)) return;
+  if (routingsOf(rollout).length === 0) return;
   for (const [index, { traffic, replicas, matches }] of stepsOf(rollout).entries()) {
     const pods = podCount(replicas, total);
     const load = ((percent(traffic) ?? 0) / 100) * (total / pods);

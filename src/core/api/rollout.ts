@@ -34,11 +34,6 @@ export function routingsOf(rollout: Rollout): RoutingSpec[] {
   return strategyOf(rollout).trafficRoutings ?? [];
 }
 
-/** The first entry, for what needs only one. */
-export function routingOf(rollout: Rollout): RoutingSpec | undefined {
-  return routingsOf(rollout)[0];
-}
-
 export const DEFAULT_PROGRESS_DEADLINE = Duration.fromObject({ seconds: 600 });
 
 export function progressDeadline(rollout: Rollout): Duration {

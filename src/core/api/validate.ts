@@ -4,7 +4,7 @@ import { groupOf, sameKind } from '../objects/object.js';
 import type { FieldError } from './field-error.js';
 import { releaseOf } from './position.js';
 import { hasBeenAborted } from './release.js';
-import { percent, routingOf, routingsOf, stepsOf, strategyOf, strategyPath, type Rollout } from './rollout.js';
+import { percent, routingsOf, stepsOf, strategyOf, strategyPath, type Rollout } from './rollout.js';
 import { HISTORY_LENGTH } from './status.js';
 import { hookErrors } from './validate-hooks.js';
 import { metadataErrors, nameErrors } from './validate-names.js';
@@ -87,7 +87,7 @@ export function specWarnings(rollout: Rollout): string[] {
   const path = strategyPath(rollout);
   const ofSteps = stepsOf(rollout).flatMap(({ traffic, matches = [], requestHeaderModifier }, index) => {
     const at = `${path}.steps[${index}]`;
-    if (!routingOf(rollout) && (traffic || matches.length > 0))
+    if (routingsOf(rollout).length === 0 && (traffic || matches.length > 0))
       return [`${at}: traffic and matches do nothing without trafficRoutings`];
     if (requestHeaderModifier && !traffic && matches.length === 0)
       return [`${at}.requestHeaderModifier does nothing without traffic or matches`];

@@ -5,7 +5,7 @@ import type { HookStatus } from '../api/hooks.js';
 import { ABORT, APPROVE, PROMOTE } from '../api/keys.js';
 import { releaseOf } from '../api/position.js';
 import { running, type ReleaseState } from '../api/release.js';
-import { routingOf, type Rollout } from '../api/rollout.js';
+import { routingsOf, type Rollout } from '../api/rollout.js';
 import type { HistoryEntry } from '../api/status.js';
 import { TRAFFIC_ROUTINGS } from '../api/traffic-routing.js';
 import { specErrors } from '../api/validate.js';
@@ -126,7 +126,7 @@ export function observe(snapshot: Snapshot, time: Time): Facts {
   const workload = openWorkload(rollout, snapshot.workload, snapshot.readLive);
   const labels = workload.object?.spec.template.metadata?.labels;
   const pods = { pods: workload.pods, hashLabel: workload.style.hashLabel, labels };
-  const routing = routingOf(rollout) && new Routing(rollout, objects, pods);
+  const routing = routingsOf(rollout).length > 0 ? new Routing(rollout, objects, pods) : undefined;
   const sharedName = sharedRouteName(rollout);
   const shared = sharedName
     ? new SharedRoute(rollout, sharedName, objects.get(TRAFFIC_ROUTINGS, sharedName))

@@ -96,9 +96,7 @@ export class CanaryDeployment extends DeploymentWorkload {
     const metadata = derivedMetadata(this.rollout, original, canaryName(this.rollout));
     const ours = { ...ownerLabel(this.rollout.metadata.name), [CANARY]: id };
     const labels = { ...template.metadata?.labels, ...this.patch.labels, ...ours };
-    const annotations = this.patch.annotations
-      ? { ...template.metadata?.annotations, ...this.patch.annotations }
-      : template.metadata?.annotations;
+    const annotations = { ...template.metadata?.annotations, ...this.patch.annotations };
     return create(DEPLOYMENTS, {
       apiVersion: DEPLOYMENTS.apiVersion,
       kind: DEPLOYMENTS.kind,

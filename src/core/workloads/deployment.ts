@@ -22,9 +22,9 @@ export abstract class DeploymentWorkload extends Workload {
   }
 
   override get outdated(): boolean {
-    return this.objects.replicaSets.some(
-      (each) => isActive(each) && templateRevision(each.spec.template) !== this.revision,
-    );
+    return this.objects.replicaSets
+      .filter(isActive)
+      .some(({ spec }) => templateRevision(spec.template) !== this.revision);
   }
 
   get apparentStable(): PodHash | undefined {

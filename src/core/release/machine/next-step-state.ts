@@ -3,14 +3,14 @@ import { stepsHash, stepsOf } from '../../api/rollout.js';
 import type { StepState } from '../../api/status.js';
 import { timestamp } from '../../effects/time.js';
 import { trafficOf } from '../../traffic/registry.js';
-import { currentStep, hasNoPause, needsIsolation } from '../current-step.js';
+import { currentStep, hasNoPause } from '../current-step.js';
 import type { Situation } from '../task.js';
 
 // Where the transition table's rows lead within the stage Stepping.
 
 type Now = Situation<Stepping>;
 
-function inState({ facts, release }: Now, state: StepState, desired?: Desired): Stepping {
+export function inState({ facts, release }: Now, state: StepState, desired?: Desired): Stepping {
   return { ...release, state, since: timestamp(facts.time.wall), desired: { ...release.desired, ...desired } };
 }
 
@@ -34,10 +34,6 @@ export function withIsolation({ release }: Now, isolated: boolean): Stepping {
   return { ...release, desired: { ...release.desired, isolated, traffic } };
 }
 
-export function withStepIsolation(situation: Now): Stepping {
-  return withIsolation(situation, needsIsolation(situation));
-}
-
 export function withStepPods(situation: Now): Stepping {
   const { facts, release } = situation;
   const { replicas } = currentStep(situation);
@@ -51,10 +47,6 @@ export function withStepTraffic(situation: Now): Stepping {
   const step = currentStep(situation);
   const traffic = situation.facts.routing && situation.release.desired.isolated ? trafficOf(step) : undefined;
   return inState(situation, 'StepTrafficRouting', traffic && { traffic: { ...traffic, replicas: step.replicas ?? 1 } });
-}
-
-export function atAnalysis(situation: Now): Stepping {
-  return inState(situation, 'StepMetricsAnalysis');
 }
 
 export function atPause(situation: Now): Stepping {

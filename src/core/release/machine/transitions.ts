@@ -1,4 +1,5 @@
 import { IDLE, type ReleaseState, type Stage } from '../../api/release.js';
+import { needsIsolation } from '../current-step.js';
 import type { Situation } from '../task.js';
 import type { ReleaseEvent } from './events.js';
 import * as next from './next-release.js';
@@ -36,10 +37,10 @@ export const TRANSITIONS: readonly Row[] = [
   // A stage has done a part of its work.
   row({ from: ['Clearing'], on: 'Cleared', to: 'Stepping', by: next.startSteps }),
   row({ from: STEPPING, on: 'Initialized', by: (now) => step.atStep(now, 1) }),
-  row({ from: STEPPING, on: 'BeforeStepHooksPassed', by: step.withStepIsolation }),
+  row({ from: STEPPING, on: 'BeforeStepHooksPassed', by: (now) => step.withIsolation(now, needsIsolation(now)) }),
   row({ from: STEPPING, on: 'ServicesReady', by: step.withStepPods }),
   row({ from: STEPPING, on: 'PodsReady', by: step.withStepTraffic }),
-  row({ from: STEPPING, on: 'TrafficRouted', by: step.atAnalysis }),
+  row({ from: STEPPING, on: 'TrafficRouted', by: (now) => step.inState(now, 'StepMetricsAnalysis') }),
   row({ from: STEPPING, on: 'ChecksPassed', by: step.atPause }),
   row({ from: STEPPING, on: 'Approved', by: step.pastPause }),
   row({ from: STEPPING, on: 'PauseOver', by: step.pastPause }),
