@@ -19,8 +19,8 @@ export interface Plan {
 
 export async function planRelease(subject: Subject, options: PlanOptions): Promise<Plan> {
   const { rollout, workload, routing } = subject;
-  const [routing] = routingsOf(rollout);
-  const { rollback = false, podStartSeconds, proxyLagSeconds = routing?.gracePeriodSeconds ?? 0 } = options;
+  const [first] = routingsOf(rollout);
+  const { rollback = false, podStartSeconds, proxyLagSeconds = first?.gracePeriodSeconds ?? 0 } = options;
   const podStartMs = podStartSeconds * 1000;
   const proxyLagMs = proxyLagSeconds * 1000;
   const timeline = await simulate({ rollout, objects: [workload, ...routing], rollback, podStartMs, proxyLagMs });
