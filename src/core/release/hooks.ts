@@ -38,7 +38,12 @@ function payloadFor({ rollout, workload }: Facts, { name, when }: Hook, { id, ..
 }
 
 /** A Cleanup hook is given up only on a failure past its deadline, so neither downtime nor a clock jump skips it. */
-function afterFailure(facts: Facts, { hook, payload }: HookCall, status: HookStatus, error: string): [HookStatus, Report[]] {
+function afterFailure(
+  facts: Facts,
+  { hook, payload }: HookCall,
+  status: HookStatus,
+  error: string,
+): [HookStatus, Report[]] {
   const { wall } = facts.time;
   const failed = { ...status, failures: status.failures + 1, error, retryAt: undefined };
   const seconds = hook.deadlineSeconds ?? CLEANUP_DEADLINE_SECONDS;
@@ -46,7 +51,10 @@ function afterFailure(facts: Facts, { hook, payload }: HookCall, status: HookSta
   if (deadline && deadline <= wall) {
     const subject = payload.revision ? `revision ${payload.revision}` : facts.resource;
     const message = `Gave up on Cleanup hook ${hook.name} after ${seconds}s (${error}). What it releases for ${subject} may have leaked`;
-    return [{ ...failed, state: 'Abandoned' }, [{ kind: 'warning', reason: 'CleanupAbandoned', message, hook: hook.name }]];
+    return [
+      { ...failed, state: 'Abandoned' },
+      [{ kind: 'warning', reason: 'CleanupAbandoned', message, hook: hook.name }],
+    ];
   }
   const retry = wall.plus({ seconds: Math.min(2 ** status.failures, LONGEST_BACKOFF_SECONDS) });
   return [

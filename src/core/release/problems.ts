@@ -20,4 +20,6 @@ export function setupProblem(facts: Facts, everyStep: boolean): Wait | undefined
 }
 
 export const unlessPaused: Task<ReleaseState> = ({ facts }) =>
-  facts.paused ? { outcome: wait('Paused', facts.resource, 'spec.strategy.paused to be unset', { nature: 'planned' }) } : {};
+  facts.paused
+    ? { outcome: wait('Paused', facts.resource, 'spec.strategy.paused to be unset', { nature: 'planned' }) }
+    : {};

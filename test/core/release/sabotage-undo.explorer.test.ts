@@ -19,13 +19,20 @@ const promotion = leavingBy('a promotion');
 
 const marking = (kind, field, key) =>
   distorting(kind, ({ metadata }) => (metadata[field] = { ...metadata[field], [key]: 'left' }));
-const afterCanaryServiceGoes = (write) => adding(({ verb, type }) => verb === 'delete' && type.kind === 'Service' && write);
+const afterCanaryServiceGoes = (write) =>
+  adding(({ verb, type }) => verb === 'delete' && type.kind === 'Service' && write);
 const inShop = (name) => ({ namespace: 'shop', name });
 
 describe('the oracle for promise 4 catches a controller that', () => {
   for (const exit of Object.keys(EXITS)) {
     const wrap = marking('Service', 'labels', 'sluice.dev/pinned');
-    catches(4, `leaves a label on the Service after ${exit}`, /Service\/web has "left" at labels/, { wrap }, leavingBy(exit));
+    catches(
+      4,
+      `leaves a label on the Service after ${exit}`,
+      /Service\/web has "left" at labels/,
+      { wrap },
+      leavingBy(exit),
+    );
   }
 
   catches(
@@ -71,7 +78,12 @@ describe('the oracle for promise 4 catches a controller that', () => {
         if (verb !== 'delete' || type.kind !== 'Ingress') return undefined;
         const { apiVersion, kind, metadata } = cluster.get(SERVICES, inShop('web'));
         const ownerReferences = [{ apiVersion, kind, name: 'web', uid: metadata.uid }];
-        return { verb: 'patch', type, name: inShop('web'), patch: { type: 'merge', body: { metadata: { ownerReferences } } } };
+        return {
+          verb: 'patch',
+          type,
+          name: inShop('web'),
+          patch: { type: 'merge', body: { metadata: { ownerReferences } } },
+        };
       }),
     },
     promotion,
@@ -111,7 +123,9 @@ describe('the oracle for promise 4 catches a controller that', () => {
     4,
     'leaves a label after one exit, and takes it off in the next',
     /Service\/web has "left" at labels/,
-    { wrap: distorting('Service', ({ metadata }) => litters && (metadata.labels = { ...metadata.labels, pin: 'left' })) },
+    {
+      wrap: distorting('Service', ({ metadata }) => litters && (metadata.labels = { ...metadata.labels, pin: 'left' })),
+    },
     async (run) => {
       await promotion(run);
       await run.until('the end', ({ phase }) => phase === 'Healthy');
