@@ -20,6 +20,8 @@ const files = readdirSync('test', { recursive: true })
   .map((file) => `test/${file}`)
   .sort();
 const withCluster = files.filter((file) => file.endsWith('.e2e.test.ts'));
+const explored = files.filter((file) => file.endsWith('.explorer.test.ts'));
+const units = files.filter((file) => ![...withCluster, ...explored].includes(file));
 const sharingCluster = withCluster.filter((file) => readFileSync(file, 'utf8').includes('useSharedCluster('));
 const others = withCluster.filter((file) => ![...TWO_CLUSTERS, ...LONGEST, ...sharingCluster].includes(file));
 const supervisor = new Supervisor(mkdtempSync(join(tmpdir(), 'sluice-tests-')));
@@ -57,20 +59,21 @@ async function drain(queue) {
 
 async function runWithClusters() {
   await drain(TWO_CLUSTERS.map(alone));
-  const shared = { name: 'the tests that share a cluster', files: sharingCluster };
-  const queue = [shared, ...[...LONGEST, ...others].map(alone)];
+  // These keep most of two cores busy. Beside another cluster, their proxy would be late.
+  await mocha({ name: 'the tests that share a cluster', files: sharingCluster });
+  const queue = [...LONGEST, ...others].map(alone);
   await Promise.all([drain(queue), drain(queue)]);
 }
 
-function runWithoutCluster() {
-  return mocha({
-    name: 'the tests that need no cluster',
-    files: ['test/support/slowest-suites.ts', ...files.filter((file) => !withCluster.includes(file))],
-    lowPriority: true,
-  });
+function inSpareTime(name, files) {
+  return mocha({ name, files: ['test/support/slowest-suites.ts', ...files], lowPriority: true });
 }
 
-await Promise.all([runWithClusters(), runWithoutCluster()]);
+await Promise.all([
+  runWithClusters(),
+  inSpareTime("the explorer's tests", explored),
+  inSpareTime('the unit tests', units),
+]);
 await supervisor.stop();
 console.log('\n=== Summary');
 for (const { name, seconds, failed } of results.toSorted((a, b) => b.seconds - a.seconds))

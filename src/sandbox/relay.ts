@@ -22,9 +22,7 @@ const WRITABLE = [/^\/apis\/gateway\.networking\.k8s\.io\/\w+\/(?:namespaces\/[\
 /** Sits between Traefik and the API server. It delays watch events, and rewrites every backend address to loopback. */
 export class Relay {
   /** Decides when a watch event is delivered, and must keep their order. */
-  delay = (deliver: () => void): void => {
-    deliver();
-  };
+  delay: (deliver: () => void) => void = queueMicrotask;
   readonly #server: Server = createServer((request, response) => {
     this.#handle(request, response).catch((error: unknown) => {
       sendError(response, error);
@@ -89,8 +87,7 @@ export class Relay {
 /** Rewrites an EndpointSlice or a Service so that the proxy can send traffic only to loopback addresses. */
 function restrictToLoopback(resource: string, object: object, network: PodNetwork): object {
   if (resource === 'endpointslices') return restrictSlice(object, network);
-  if (resource === 'services') return restrictService(object);
-  return object;
+  return resource === 'services' ? restrictService(object) : object;
 }
 
 function restrictSlice(slice: Partial<EndpointSlice>, network: PodNetwork): object {

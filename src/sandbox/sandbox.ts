@@ -101,8 +101,7 @@ async function startComponents(options: SandboxOptions, cleanups: Cleanup[]): Pr
   // Cleanups run in reverse, so the client closes before the kubelet stops and no request holds that up.
   cleanups.push(() => kubelet.stop(), client.close.bind(client), relay.close.bind(relay));
 
-  const proxyPort = await freePort();
-  const proxyMetricsPort = await freePort();
+  const [proxyPort, proxyMetricsPort] = [await freePort(), await freePort()];
   const crdsByName = new Map([...STAND_IN_CRDS, ...options.crds].map((crd) => [crd.metadata.name, crd]));
   await Promise.all([...crdsByName.values()].map((crd) => applyObjects(client, [crd])));
   await applyObjects(client, [CONTROLLER_BINDING, READINESS_SERVICE, ...gatewayObjects(proxyPort)]);

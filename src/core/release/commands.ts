@@ -36,10 +36,8 @@ export function dropSpentCommand(situation: Situation): { outcome: Outcome; repo
     if (value === undefined || applies(situation, key, value)) continue;
     // It may name a revision that the cache does not show yet.
     if (!snapshot.readLive.has('workload')) return { outcome: { kind: 'reread', of: 'workload' } };
-    return {
-      outcome: writeOrDone(removeAnnotation(ROLLOUTS, rollout, key)),
-      reports: complaints(situation, key, value),
-    };
+    const outcome = writeOrDone(removeAnnotation(ROLLOUTS, rollout, key));
+    return { outcome, reports: complaints(situation, key, value) };
   }
   return undefined;
 }

@@ -19,6 +19,8 @@ interface Subject extends Pick<HookPayload, 'revision' | 'step' | 'outcome'> {
   id: string;
 }
 
+type Reported = [HookStatus, Report[]];
+
 export function hooksAt({ rollout }: Facts, when: Hook['when']): Hook[] {
   return (strategyOf(rollout).hooks ?? []).filter((hook) => hook.when === when);
 }
@@ -38,12 +40,7 @@ function payloadFor({ rollout, workload }: Facts, { name, when }: Hook, { id, ..
 }
 
 /** A Cleanup hook is given up only on a failure past its deadline, so neither downtime nor a clock jump skips it. */
-function afterFailure(
-  facts: Facts,
-  { hook, payload }: HookCall,
-  status: HookStatus,
-  error: string,
-): [HookStatus, Report[]] {
+function afterFailure(facts: Facts, { hook, payload }: HookCall, status: HookStatus, error: string): Reported {
   const { wall } = facts.time;
   const failed = { ...status, failures: status.failures + 1, error, retryAt: undefined };
   const seconds = hook.deadlineSeconds ?? CLEANUP_DEADLINE_SECONDS;
@@ -51,10 +48,8 @@ function afterFailure(
   if (deadline && deadline <= wall) {
     const subject = payload.revision ? `revision ${payload.revision}` : facts.resource;
     const message = `Gave up on Cleanup hook ${hook.name} after ${seconds}s (${error}). What it releases for ${subject} may have leaked`;
-    return [
-      { ...failed, state: 'Abandoned' },
-      [{ kind: 'warning', reason: 'CleanupAbandoned', message, hook: hook.name }],
-    ];
+    const report: Report = { kind: 'warning', reason: 'CleanupAbandoned', message, hook: hook.name };
+    return [{ ...failed, state: 'Abandoned' }, [report]];
   }
   const retry = wall.plus({ seconds: Math.min(2 ** status.failures, LONGEST_BACKOFF_SECONDS) });
   return [
@@ -67,11 +62,11 @@ function attemptId({ key, failures }: HookStatus): string {
   return `${key}/${failures}`;
 }
 
-function withAnswer(facts: Facts, call: HookCall, status: HookStatus): [HookStatus, Report[]] {
+function withAnswer(facts: Facts, call: HookCall, status: HookStatus): Reported {
   const answer = facts.snapshot.answers.get(attemptId(status));
   if (status.state !== 'Calling' || answer?.kind !== 'hook') return [status, []];
   const succeeded = notice('HookSucceeded', `${call.hook.when} hook ${call.hook.name} succeeded`);
-  const [next, reports]: [HookStatus, Report[]] =
+  const [next, reports]: Reported =
     answer.error === undefined
       ? [{ ...status, state: 'Succeeded', error: undefined, retryAt: undefined }, [succeeded]]
       : afterFailure(facts, call, status, answer.error);
