@@ -231,6 +231,9 @@ describe('providers on a real API server', function () {
       await stuck.apply(Object.values(stuck.manifests));
       await app.deploy('v2');
       await app.pausedAt(1);
+      // Sluice cannot read the status of a scripted resource, so the pause does not say that the proxy has the split.
+      const load = app.load();
+      await until('the split', () => load.samples.some(({ body }) => body === 'v2'));
       expect(await app.share('v2')).to.be.within(45, 55);
       const timeouts = { request: '9s' };
       await app.client.patch(app.types.route, app.name, {
