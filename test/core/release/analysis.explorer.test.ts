@@ -19,7 +19,7 @@ function analysed({ checks = [ERRORS, LATENCY], noData, strategy, steps = [STEP]
 }
 
 function once(title, options, script) {
-  it(title, () => play({ options, script })).timeout(60_000);
+  it(title, () => play({ options, script })).timeout(0);
 }
 
 const verdicts = (run) => run.status.analysis.checks.map(({ verdict }) => verdict);

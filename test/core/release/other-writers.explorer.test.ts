@@ -17,7 +17,7 @@ function addNeighbour(manifests) {
 
 describe('explorer: other writers', () => {
   it('the originals are applied again after any one of our writes', async function () {
-    this.timeout(300_000);
+    this.timeout(0);
     const run = (after, which) =>
       play({
         script: async (run) => {

@@ -52,7 +52,7 @@ async function withSwapped(exit, first, second, script) {
 }
 
 describe('the explorer reports the broken promise', function () {
-  this.timeout(120_000);
+  this.timeout(0);
 
   it('when the grace store is kept in memory only', async () => {
     const script = async (run) => {

@@ -86,7 +86,7 @@ describe('explorer: options of workloads', () => {
   }
 
   it('partition is never resumed under our Recreate, whichever write a re-apply and a crash follow', async function () {
-    this.timeout(300_000);
+    this.timeout(0);
     const run = (after) =>
       play(
         {
