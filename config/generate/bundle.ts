@@ -15,6 +15,8 @@ const OPTIONS = {
   // Names stay, for stack traces. `keepNames` would cost a call for every closure made.
   minifyWhitespace: true,
   minifySyntax: true,
+  // node-fetch uses it only where Node has no URL class, and its Unicode tables take 2 MiB.
+  alias: { 'whatwg-url': 'node:url' },
   platform: 'node',
   format: 'esm',
   target: 'node20',

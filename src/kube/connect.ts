@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
-import { KubeConfig } from '@kubernetes/client-node';
+import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { messageOf } from '../core/objects/api-error.js';
 import { KubeClient } from './client.js';
 import { KubeconfigFiles, serverOf } from './kubeconfig.js';

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { isReservedKey, UNDO_PREFIX } from '../../api/keys.js';
 import { fault, type Wait } from '../../effects/outcome.js';
 import { copy, omitWhere, sameJson } from '../../objects/json.js';
@@ -37,7 +38,7 @@ function evaluate<T>(input: ProviderInput, key: string, obj: object, shape: z.Zo
   const parsed = shape.safeParse(result.value);
   if (parsed.success) return { value: parsed.data };
   const [issue] = parsed.error.issues;
-  const where = z.core.toDotPath(['result', ...(issue?.path ?? [])]).slice(0, 200);
+  const where = toDotPath(['result', ...(issue?.path ?? [])]).slice(0, 200);
   return scriptFault(input, key, `returned something unusable at ${where}: ${issue?.message ?? ''}`);
 }
 
