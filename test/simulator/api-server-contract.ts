@@ -254,10 +254,11 @@ export function describeContract(api) {
   it('lists ready pods by selector, and keeps a deleted pod, unready, for its preStop', async () => {
     await deployment();
     await service('web');
-    const ready = async () =>
+    const listedAs = async (condition) =>
       (await list(ENDPOINT_SLICES))
         .flatMap(({ endpoints }) => endpoints ?? [])
-        .filter(({ conditions }) => conditions.ready);
+        .filter(({ conditions }) => conditions[condition]);
+    const ready = () => listedAs('ready');
     await until('two endpoints', async () => (await ready()).length === 2);
     const pods = await list(PODS);
     expect((await ready()).map(({ targetRef }) => targetRef.uid)).to.have.members(
@@ -265,6 +266,7 @@ export function describeContract(api) {
     );
     await api().delete(PODS, pods[0].metadata);
     expect(isReady(await get(PODS, pods[0].metadata.name))).to.equal(false);
+    await until('a terminating endpoint', async () => (await listedAs('terminating')).length === 1);
     await until('it to go', async () => !(await get(PODS, pods[0].metadata.name)));
     await change(SERVICES, 'web', (draft) => (draft.spec = { selector: { none: 'x' } }));
     await until('no endpoint', async () => (await ready()).length === 0);

@@ -10,7 +10,7 @@ import {
   type Service,
 } from '../../core/objects/kinds.js';
 import { sameKind, type Labels } from '../../core/objects/object.js';
-import { isReady } from '../../core/objects/pods.js';
+import { isLive, isReady } from '../../core/objects/pods.js';
 import { selects } from '../../core/objects/selector.js';
 import type { Change, Store } from '../store.js';
 import { childMetadata } from './owned.js';
@@ -36,7 +36,8 @@ function place(slices: Slice[], pod: Pod, selected: boolean): void {
   if (selected) {
     slice ??= slices.find(({ byPod }) => byPod.size < MAX_ENDPOINTS_PER_SLICE);
     if (!slice) slices.push((slice = { byPod: new Map() }));
-    slice.byPod.set(uid, { addresses: [], conditions: { ready: isReady(pod) }, targetRef: { name, uid } });
+    const conditions = { ready: isReady(pod), terminating: !isLive(pod) };
+    slice.byPod.set(uid, { addresses: [], conditions, targetRef: { name, uid } });
   } else slice?.byPod.delete(uid);
   if (slice) slice.endpoints = undefined;
 }

@@ -1,10 +1,12 @@
 import { wait, type Wait } from '../../effects/outcome.js';
 import { HOLDS, type Evidence } from '../../grace/gated-step.js';
-import { SERVICES, type EndpointSlice, type Pod, type Service } from '../../objects/kinds.js';
+import { SERVICES, type Endpoint, type EndpointSlice, type Pod, type Service } from '../../objects/kinds.js';
 import { resourceId, type Labels } from '../../objects/object.js';
 import { isReady } from '../../objects/pods.js';
 import { selects } from '../../objects/selector.js';
 import type { ServiceSplitInput } from './service-split.js';
+
+const isInUse = ({ conditions }: Endpoint): boolean => conditions?.ready !== false && !conditions?.terminating;
 
 /** What a Service's EndpointSlices say about the workload's pods. */
 export class ServiceEndpoints {
@@ -28,11 +30,12 @@ export class ServiceEndpoints {
     const { pods, hashLabel } = this.input.workload;
     const selector = this.service?.spec.selector;
     if (!selector) return HOLDS;
-    const listed = this.listed();
     const isSelected = (pod: Pod): boolean => isReady(pod) && selects(selector, pod.metadata.labels);
-    const shown = new Set(listed.filter(isSelected).map((pod) => pod.metadata.labels?.[hashLabel]));
+    // If the slices call a pod terminating that we see as ready, it is our cache that is behind.
+    const seen = this.listed((each) => isInUse(each) || each.conditions?.terminating === true);
+    const shown = new Set(seen.filter(isSelected).map((pod) => pod.metadata.labels?.[hashLabel]));
     const missing = pods.some((pod) => isSelected(pod) && !shown.has(pod.metadata.labels?.[hashLabel]));
-    if (!missing && listed.every((pod) => selects(selector, pod.metadata.labels))) return HOLDS;
+    if (!missing && this.listed().every((pod) => selects(selector, pod.metadata.labels))) return HOLDS;
     return wait('Endpoints', this.resource, `the EndpointSlices of ${this.resource} to follow its selector`);
   }
 
@@ -46,10 +49,9 @@ export class ServiceEndpoints {
   }
 
   /** By UID, since a StatefulSet's pods keep their names from one revision to the next. */
-  private listed(): Pod[] {
-    const endpoints = this.slices.flatMap((slice) => slice.endpoints ?? []);
-    const ready = endpoints.filter(({ conditions }) => conditions?.ready !== false && !conditions?.terminating);
-    const uids = new Set(ready.map(({ targetRef }) => targetRef?.uid));
+  private listed(counts = isInUse): Pod[] {
+    const endpoints = this.slices.flatMap((slice) => slice.endpoints ?? []).filter(counts);
+    const uids = new Set(endpoints.map(({ targetRef }) => targetRef?.uid));
     return this.input.workload.pods.filter((pod) => uids.has(pod.metadata.uid));
   }
 }
