@@ -154,6 +154,20 @@ export function describeWorkload(style, traits = {}) {
       });
     }
 
+    if (newPodsStay) {
+      scenario('the last stable pod goes for good, and the new pods serve every request', base, async (run) => {
+        await run.reachPause('v2', 1);
+        run.exploreFromHere();
+        run.promises.expectLoss(20_000);
+        run.promises.expectExposure(Infinity);
+        for (const pod of run.store.list(PODS).filter((each) => tagOf(each) === 'v1'))
+          run.simulator.store.delete(PODS, pod.metadata);
+        await run.rest();
+        run.expectRoutingAsAuthored();
+        expect([count(run, 'v2'), run.status.waitingFor.reason]).to.deep.equal([4, 'Approval']);
+      });
+    }
+
     if (scales && !traits.followsNoAutoscaler) {
       scenario(
         'an autoscaler moves replicas up and down during a 1% step, then to 0',

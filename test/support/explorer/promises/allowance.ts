@@ -8,6 +8,8 @@ export class Allowance {
   exposureUntil = -Infinity;
   /** The abort that stands, if any. */
   abort;
+  /** The last one, even if it has been taken back since. */
+  lastAbort;
 
   constructor(run, state) {
     this.run = run;
@@ -43,7 +45,8 @@ export class Allowance {
     const tag = workload && tagOf(workload.spec.template);
     const position = rollout?.status?.position;
     const running = position && position.revision === this.run.revisionOf(`web:${tag}`);
-    if (!this.abort && running && named === this.run.revision) this.abort = { tag, since: this.run.now };
+    if (!this.abort && running && named === this.run.revision)
+      this.abort = this.lastAbort = { tag, since: this.run.now };
     const { abort } = this;
     if (!abort) return;
     abort.acknowledged ||= running && position.exit === 'Abort';

@@ -80,12 +80,14 @@ export class NoExposure {
 
   /** The most that any of these steps allows. */
   trafficOf(steps) {
-    const { run, state } = this;
+    const { run, state, allowance } = this;
     const shared = state.find('TrafficRouting/web')?.spec.strategy;
     if (shared) return { weight: shared.matches ? 0 : shared.weight, matches: shared.matches ?? [], shared: true };
     const splitsByPods = ({ traffic, matches, replicas }) =>
       (!traffic && !matches) || (run.options.replacesPods && podCount(replicas, state.replicas) === state.replicas);
-    if (!state.strategy.trafficRoutings || steps.some(splitsByPods)) return ALL_TRAFFIC;
+    // A DaemonSet starts only its present template, so once its last stable pod has gone, nothing else can ever serve.
+    const stableLost = run.options.newPodsStay && !run.tags().some((tag) => allowance.permits.get(tag) === Infinity);
+    if (!state.strategy.trafficRoutings || stableLost || steps.some(splitsByPods)) return ALL_TRAFFIC;
     return {
       weight: Math.max(...steps.map(({ traffic, matches }) => (matches ? 0 : parseInt(traffic)))),
       matches: steps.flatMap(({ matches }) => matches ?? []),

@@ -126,7 +126,8 @@ export class OnlyOurChanges {
     const rollout = run.get('rollout');
     const inCharge = rollout !== undefined && isLive(rollout) && !rollout.spec.disabled;
     if (object.kind === 'Service') {
-      const { abort } = allowance;
+      // An abort can come to its end before the controller has seen the template that takes it back.
+      const abort = !settled && run.status?.phase === 'Degraded' ? allowance.lastAbort : allowance.abort;
       const stuck = abort && inCharge && run.tags().includes(abort.tag) && run.types.workload.kind !== 'Deployment';
       return stuck && object === run.get('service') ? PIN : [];
     }
