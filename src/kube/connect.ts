@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
+// The package's index would bring every generated API class into the bundle.
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { messageOf } from '../core/objects/api-error.js';
 import { KubeClient } from './client.js';

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+// The package's index would bring every generated API class into the bundle.
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { messageOf } from '../core/objects/api-error.js';
 

@@ -1,4 +1,5 @@
-import * as z from 'zod';
+import type * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import type { Manifest, Path } from '../common/manifests/manifests.js';
 
 export interface Finding {
@@ -15,7 +16,7 @@ function leadingPath(text: string): Path {
 }
 
 export function findingAt({ file, lineOf }: Manifest, path: Path, cause: string): Finding {
-  return { file, line: lineOf(path), severity: 'error', message: `${z.core.toDotPath(path)}: ${cause}` };
+  return { file, line: lineOf(path), severity: 'error', message: `${toDotPath(path)}: ${cause}` };
 }
 
 /** Places a message of the validating webhook at the line of the field with which it begins. */

@@ -12,6 +12,10 @@ export interface Report {
   findings: Finding[];
 }
 
+function canConflict({ metadata: a }: Rollout, { metadata: b }: Rollout): boolean {
+  return a.namespace === b.namespace && a.name !== b.name;
+}
+
 export async function lint(paths: string[]): Promise<Report> {
   const report: Report = { rollouts: 0, findings: [] };
   const valid: Rollout[] = [];
@@ -25,8 +29,7 @@ export async function lint(paths: string[]): Promise<Report> {
       report.rollouts++;
       const { rollout, findings } = checkRollout(manifest);
       if (rollout) {
-        const { namespace, name } = rollout.metadata;
-        const others = valid.filter(({ metadata }) => metadata.namespace === namespace && metadata.name !== name);
+        const others = valid.filter((other) => canConflict(rollout, other));
         const [conflict] = others.flatMap((other) => conflictErrors(rollout, other));
         if (conflict) findings.push(findingOf(manifest, 'error', describeErrors([conflict])));
         else valid.push(rollout);
