@@ -1,10 +1,20 @@
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
+import regexp from 'eslint-plugin-regexp';
 import tseslint from 'typescript-eslint';
 
 export default defineConfig(
   { ignores: ['dist'] },
   js.configs.recommended,
+  {
+    // One pattern that is slower than linear lets one Rollout stop the whole process.
+    ignores: ['test/**'],
+    plugins: { regexp },
+    rules: {
+      'regexp/no-super-linear-backtracking': ['error', { report: 'potential' }],
+      'regexp/no-super-linear-move': ['error', { report: 'potential' }],
+    },
+  },
   { files: ['*.cjs', '.*.cjs'], languageOptions: { sourceType: 'commonjs' } },
   {
     files: ['src/**/*.ts', 'config/**/*.ts'],
@@ -14,6 +24,10 @@ export default defineConfig(
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
       '@typescript-eslint/switch-exhaustiveness-check': 'error',
+      'no-restricted-syntax': [
+        'error',
+        { selector: "[callee.name='RegExp']", message: 'Write a literal, whose running time the linter can check.' },
+      ],
     },
   },
   { files: ['test/**/*.ts'], extends: [tseslint.configs.recommended] },

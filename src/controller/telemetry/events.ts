@@ -32,7 +32,7 @@ export class EventRecorder {
     const event: Event = {
       apiVersion: EVENTS.apiVersion,
       kind: EVENTS.kind,
-      metadata: { namespace, name: `${name.slice(0, 200).replace(/[.-]+$/, '')}.${suffix}` },
+      metadata: { namespace, name: `${name.slice(0, 200).replace(/(?<![.-])[.-]+$/, '')}.${suffix}` },
       involvedObject: { ...ownerReference(object), namespace },
       type,
       reason,

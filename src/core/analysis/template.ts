@@ -2,17 +2,19 @@
 export type Side = Record<'namespace' | 'workload' | 'revision' | 'service', string>;
 
 const NAMES = ['namespace', 'workload', 'revision', 'service'];
-const PLACEHOLDER = /\{\{\s*([^{}]*?)\s*\}\}/g;
-const STRING = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`/.source;
-/** A comment, or a string with the regular-expression operator that may precede it. */
-const TOKEN = new RegExp(`#.*|([=!]~\\s*)?(${STRING})`, 'g');
+const PLACEHOLDER = /\{\{([^{}]*)\}\}/g;
+/**
+ * A comment; a string, with the regular-expression operator that may precede it; or a quote that nothing closes. That
+ * takes the rest of the text, or the search for a closing quote would begin again at each quote in it.
+ */
+const TOKEN = /#.*|([=!]~\s*)?("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`)|(["'`][^]*)/g;
 
 export function placeholdersIn(template: string): string[] {
-  return [...template.matchAll(PLACEHOLDER)].map(([, name = '']) => name);
+  return [...template.matchAll(PLACEHOLDER)].map(([, name = '']) => name.trim());
 }
 
 function withoutStrings(template: string): string {
-  return template.replace(TOKEN, ' ');
+  return template.replace(TOKEN, (_token, _operator, _literal, unclosed: string | undefined) => unclosed ?? ' ');
 }
 
 export function templateError(template: string): string | undefined {
@@ -36,13 +38,17 @@ function escaped(value: string, quote: string, isPattern: boolean): string {
 
 /** Fills in a template that has no error, and drops its comments. Values are escaped, so none can change the query. */
 export function fill(template: string, side: Side, rangeSeconds: number): string {
-  return template
-    .replace(PLACEHOLDER, (whole, name) => (name === 'range' ? `${rangeSeconds}s` : whole))
-    .replace(TOKEN, (_token, operator: string | undefined, literal: string | undefined) => {
-      const filled = literal?.replace(PLACEHOLDER, (_whole, name: keyof Side) =>
-        escaped(side[name], literal.charAt(0), operator !== undefined),
-      );
-      return (operator ?? '') + (filled ?? '');
-    })
-    .trim();
+  const range = `${rangeSeconds}s`;
+  const inString = (literal: string, isPattern: boolean): string =>
+    literal.replace(PLACEHOLDER, (_whole, text: string) => {
+      const name = text.trim() as keyof Side | 'range';
+      return name === 'range' ? range : escaped(side[name], literal.charAt(0), isPattern);
+    });
+  let [query, end] = ['', 0];
+  for (const { 0: token, 1: operator, 2: literal, 3: unclosed = '', index } of template.matchAll(TOKEN)) {
+    query += template.slice(end, index).replace(PLACEHOLDER, range);
+    query += literal ? (operator ?? '') + inString(literal, operator !== undefined) : unclosed;
+    end = index + token.length;
+  }
+  return (query + template.slice(end).replace(PLACEHOLDER, range)).trim();
 }

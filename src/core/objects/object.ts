@@ -92,7 +92,7 @@ const MAX_NAME_LENGTH = 63;
 export function fitName(base: string, suffix = ''): string {
   if (base.length + suffix.length <= MAX_NAME_LENGTH) return base + suffix;
   const tail = `-${digest(base, 8)}${suffix}`;
-  return base.slice(0, MAX_NAME_LENGTH - tail.length).replace(/[.-]+$/, '') + tail;
+  return base.slice(0, MAX_NAME_LENGTH - tail.length).replace(/(?<![.-])[.-]+$/, '') + tail;
 }
 
 export function nameOf({ metadata: { name, namespace } }: KubeObject): ObjectName {
