@@ -264,8 +264,8 @@ describe('analysis, hooks and notifications, with a real Prometheus', function (
       const checks = ['errors', 'latency'].map((what) =>
         filledIn(resolve({ preset: `${proxy}-${what}` }, BUILT_IN_PRESETS), sides, 5),
       );
-      const query = (text, time) =>
-        queryPrometheus({ prometheusUrl: new URL(scraper.url) }, text, time, new AbortController().signal);
+      const query = (...request) =>
+        queryPrometheus({ prometheusUrl: new URL(scraper.url) }, ...request, new AbortController().signal);
       const end = Date.now() - 1000;
       const [{ canary, stable }, latency] = await readChecks(query, { checks, start: end - 4000, end });
       expect([canary.errors / canary.requests, stable.errors / stable.requests]).to.deep.equal([0.2, 0.01]);
@@ -277,8 +277,8 @@ describe('analysis, hooks and notifications, with a real Prometheus', function (
     const series = (value) => `label_replace(vector(1), "customer", "${value}", "", "")`;
     const several = `(${series('a')} or ${series('b')})`;
     const checks = ['sum(', several, `vector(1) * on() ${several}`].map((query) => ({ kind: 'threshold', query }));
-    const query = (text, time) =>
-      queryPrometheus({ prometheusUrl: new URL(scraper.url) }, text, time, new AbortController().signal);
+    const query = (...request) =>
+      queryPrometheus({ prometheusUrl: new URL(scraper.url) }, ...request, new AbortController().signal);
     const [syntax, ...others] = (await readChecks(query, { checks, start: 0, end: 1000 })).map(({ detail }) => detail);
     expect(syntax).to.include('parse error: unclosed left parenthesis');
     expect(others).to.deep.equal([

@@ -9,6 +9,7 @@ import type { Logger } from '../telemetry/logger.js';
 import type { Metrics } from '../telemetry/metrics.js';
 import { FairQueue, type Limits } from './fair-queue.js';
 import { LuaRunner } from './lua/runner.js';
+import { ScriptQueue } from './lua/script-queue.js';
 import { Notifier, type OnSettled } from './notifier.js';
 import { queryPrometheus } from './prometheus.js';
 import { readChecks, type Query } from './read-checks.js';
@@ -21,8 +22,6 @@ export const LIMITS = {
   // A hook may take minutes, and costs no more than a socket meanwhile.
   hooks: { total: 512, perNamespace: 128 },
   notifications: { total: 256, perNamespace: 64 },
-  // There is one Lua thread.
-  scripts: { total: 1, perNamespace: 1 },
 } satisfies Record<string, Limits>;
 
 /** A script can miss its deadline because the machine was busy. */
@@ -41,9 +40,7 @@ export function createExternal({ options, webhookClient, metrics, log }: Externa
   setMaxListeners(0, term);
   const queries = new FairQueue(LIMITS.queries, term);
   const hooks = new FairQueue(LIMITS.hooks, term);
-  const scripts = new FairQueue(LIMITS.scripts, term);
-  const lua = new LuaRunner();
-  term.addEventListener('abort', lua.stop.bind(lua));
+  const scripts = new ScriptQueue(() => new LuaRunner(), term);
 
   const onSettled: OnSettled = ({ namespace = '', name }, receiver, error) => {
     metrics.notified(error === undefined ? 'delivered' : 'dropped');
@@ -56,7 +53,7 @@ export function createExternal({ options, webhookClient, metrics, log }: Externa
   async function answerTo(owner: ObjectName, call: ExternalCall): Promise<Answer> {
     switch (call.kind) {
       case 'measure': {
-        const query: Query = (text, time) => queries.run(owner, () => queryPrometheus(options, text, time, term));
+        const query: Query = (...request) => queries.run(owner, () => queryPrometheus(options, ...request, term));
         return { ...call, readings: await readChecks(query, call) };
       }
       case 'hook': {
@@ -66,9 +63,7 @@ export function createExternal({ options, webhookClient, metrics, log }: Externa
         return { ...call, error: await delivery.then(() => undefined, messageOf) };
       }
       case 'script': {
-        const result = await scripts
-          .run(owner, () => lua.run(call))
-          .catch((error: unknown) => ({ error: messageOf(error) }));
+        const result = await scripts.run(owner, call).catch((error: unknown) => ({ error: messageOf(error) }));
         return { kind: 'script', result, expiresIn: 'error' in result ? RETRY_FAILED_SCRIPT : undefined };
       }
     }

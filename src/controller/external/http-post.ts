@@ -11,57 +11,71 @@ export interface PostRequest {
   /** Trusted in place of the system's authorities. */
   ca?: string;
   timeoutSeconds: number;
-  /** Unset to leave the reply's body unread. */
-  maxReplyBytes?: number;
+  /** Unset to leave the reply's body unread. The time that it takes does not count towards the timeout. */
+  onBody?: (chunk: Buffer) => Promise<void>;
 }
 
-export interface Reply {
-  code: number;
-  body: string;
-}
+/** The reply is past one of our limits. */
+export class ReplyRefused extends Error {}
 
-class ReplyTooLong extends Error {}
+/** Node limits one set of headers, but would read interim replies and blank lines without end. */
+const MAX_BYTES_BEFORE_BODY = 128 * 1024;
 
-async function readBody(response: IncomingMessage, maxBytes: number): Promise<string> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  for await (const chunk of response as AsyncIterable<Buffer>) {
-    if ((bytes += chunk.length) > maxBytes) throw new ReplyTooLong(`the reply is longer than ${maxBytes} bytes`);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString();
-}
-
-async function send(post: PostRequest, signal: AbortSignal): Promise<Reply> {
-  const { url, address, body, ca, maxReplyBytes } = post;
+function send(post: PostRequest, signal: AbortSignal): Promise<IncomingMessage> {
+  const { url, address, body, ca } = post;
   const headers = { ...post.headers, host: url.host, 'user-agent': 'sluice' };
   const options = { method: 'POST', headers, ca, signal, agent: false, ...(address && { hostname: address }) };
-  const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    (url.protocol === 'https:' ? tlsRequest : plainRequest)(url, options, resolve).on('error', reject).end(body);
+  return new Promise((resolve, reject) => {
+    const request = (url.protocol === 'https:' ? tlsRequest : plainRequest)(url, options, resolve);
+    request.on('socket', (socket) => {
+      const limit = (): void => {
+        if (socket.bytesRead > MAX_BYTES_BEFORE_BODY)
+          request.destroy(new ReplyRefused(`it sent more than ${MAX_BYTES_BEFORE_BODY} bytes, and no answer`));
+      };
+      request.on('response', () => socket.off('data', limit));
+      socket.on('data', limit);
+    });
+    // With no listener, a switch of protocols would end the request with neither a response nor an error.
+    request.on('upgrade', (response, socket) => {
+      socket.destroy();
+      reject(new ReplyRefused(`it answered ${response.statusCode ?? 0}`));
+    });
+    request.on('error', reject).end(body);
   });
-  try {
-    const reply = maxReplyBytes === undefined ? '' : await readBody(response, maxReplyBytes);
-    return { code: response.statusCode ?? 0, body: reply };
-  } finally {
-    response.destroy();
-  }
 }
 
-/** One POST, with no retry and no redirect. Its errors quote neither the request nor the reply, so status may show them. */
-export async function post(request: PostRequest, signal: AbortSignal): Promise<Reply> {
+/**
+ * One POST, with no retry and no redirect. Resolves to the reply's code. Its errors quote neither the request nor the
+ * reply, so status may show them.
+ */
+export async function post(request: PostRequest, signal: AbortSignal): Promise<number> {
+  const { timeoutSeconds, onBody } = request;
   const cancel = new AbortController();
-  const timer = setTimeout(cancel.abort.bind(cancel), request.timeoutSeconds * 1000);
+  const expire = cancel.abort.bind(cancel);
+  let deadline = performance.now() + timeoutSeconds * 1000;
+  let timer = setTimeout(expire, timeoutSeconds * 1000);
   const unlink = abortWith(cancel, [signal]);
+  let response: IncomingMessage | undefined;
   try {
     signal.throwIfAborted();
-    return await send(request, cancel.signal);
+    response = await send(request, cancel.signal);
+    if (onBody) {
+      for await (const chunk of response as AsyncIterable<Buffer>) {
+        const leftMs = deadline - performance.now();
+        clearTimeout(timer);
+        await onBody(chunk);
+        deadline = performance.now() + leftMs;
+        timer = setTimeout(expire, leftMs);
+      }
+    }
+    return response.statusCode ?? 0;
   } catch (error) {
-    if (error instanceof ReplyTooLong) throw error;
+    if (error instanceof ReplyRefused) throw error;
     const { code = 'unknown error' } = error as NodeJS.ErrnoException;
-    const timedOut = cancel.signal.aborted;
-    const message = timedOut ? `no answer within ${request.timeoutSeconds}s` : `the request failed (${code})`;
+    const message = cancel.signal.aborted ? `no answer within ${timeoutSeconds}s` : `the request failed (${code})`;
     throw new Error(message, { cause: error });
   } finally {
+    response?.destroy();
     clearTimeout(timer);
     unlink();
   }

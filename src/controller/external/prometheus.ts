@@ -1,11 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import type { OutgoingHttpHeaders } from 'node:http';
-import * as z from 'zod';
-import { parseJson } from '../../core/objects/json.js';
 import { post } from './http-post.js';
+import { PrometheusReply, type OnSample, type ResultType } from './prometheus-reply.js';
 
 const TIMEOUT_SECONDS = 10;
-const MAX_REPLY_BYTES = 8 * 1024 * 1024;
 const MAX_ERROR_LENGTH = 200;
 /** Prometheus finds a syntax error before it reads any series, so the text quotes nothing but the query. */
 const SYNTAX_ERROR = /^(invalid parameter \S+ )?(\d+:\d+: )?parse error/;
@@ -23,17 +21,6 @@ export interface PrometheusOptions {
   prometheusCaFile?: string;
   prometheusTenant?: string;
 }
-
-const sample = z.tuple([z.number(), z.string().transform((text) => Number(text.replace('Inf', 'Infinity')))]);
-const result = z.discriminatedUnion('resultType', [
-  z.object({ resultType: z.literal('scalar'), result: sample }),
-  z.object({ resultType: z.literal('vector'), result: z.array(z.object({ value: sample })) }),
-  z.object({ resultType: z.literal('matrix'), result: z.array(z.object({ values: z.array(sample) })) }),
-]);
-const success = z.object({ status: z.literal('success'), data: result });
-const refusal = z.object({ status: z.literal('error'), error: z.string() });
-
-export type QueryResult = z.output<typeof result>;
 
 /** Files are read for each query, so that a rotated one needs no restart. */
 async function headersFor(options: PrometheusOptions): Promise<OutgoingHttpHeaders> {
@@ -57,8 +44,9 @@ export async function queryPrometheus(
   options: PrometheusOptions,
   query: string,
   time: number,
+  onSample: OnSample,
   signal: AbortSignal,
-): Promise<QueryResult> {
+): Promise<ResultType> {
   const { prometheusUrl: base, prometheusCaFile } = options;
   if (!base) throw new Error('the controller has no --prometheus-url');
   const url = new URL(base);
@@ -66,12 +54,11 @@ export async function queryPrometheus(
   const headers = await headersFor(options);
   const form = new URLSearchParams({ query, time: time.toFixed(3) }).toString();
   const ca = prometheusCaFile && (await readFile(prometheusCaFile, 'utf8'));
-  const request = { url, headers, body: form, ca, timeoutSeconds: TIMEOUT_SECONDS, maxReplyBytes: MAX_REPLY_BYTES };
-  const { code, body } = await post(request, signal);
-  const reply = parseJson(body);
-  const data = code === 200 ? success.safeParse(reply).data?.data : undefined;
-  if (data) return data;
-  const error = refusal.safeParse(reply).data?.error;
-  if (error) throw new Error(`Prometheus answered ${code}: ${causeOf(code, error)}`);
+  const reply = new PrometheusReply(onSample);
+  const request = { url, headers, body: form, ca, timeoutSeconds: TIMEOUT_SECONDS, onBody: reply.write.bind(reply) };
+  const code = await post(request, signal);
+  const { outcome } = reply;
+  if (outcome && 'error' in outcome) throw new Error(`Prometheus answered ${code}: ${causeOf(code, outcome.error)}`);
+  if (outcome && code === 200) return outcome.resultType;
   throw new Error(`Prometheus answered ${code}${code === 200 ? ', but not with numbers' : ''}`);
 }

@@ -2,7 +2,9 @@ import { isIP } from 'node:net';
 import { destinationOf, isAllowed, type Destination } from '../../core/api/destination.js';
 import { HOOK_SECRET, type Receiver } from '../../core/api/hooks.js';
 import { hasCode } from '../../core/objects/api-error.js';
-import { SERVICES } from '../../core/objects/kinds.js';
+import { ENDPOINT_SLICES, PODS, SERVICE_NAME, SERVICES } from '../../core/objects/kinds.js';
+import type { Labels } from '../../core/objects/object.js';
+import { selectorQuery } from '../../core/objects/selector.js';
 import type { Cache } from '../../core/reconcile/ports.js';
 import type { KubeClient } from '../../kube/client.js';
 import { SECRETS } from '../admission/authority.js';
@@ -21,7 +23,7 @@ export interface WebhookRequest {
 /** Posts JSON for a Rollout, to where that Rollout may reach and with the credentials that it may use. */
 export class WebhookClient {
   constructor(
-    private readonly client: Pick<KubeClient, 'get'>,
+    private readonly client: Pick<KubeClient, 'get' | 'list'>,
     private readonly cache: Cache,
     private readonly allowedHosts: readonly string[],
   ) {}
@@ -39,23 +41,46 @@ export class WebhookClient {
       'idempotency-key': idempotencyKey,
       ...(secret?.token && { authorization: `Bearer ${secret.token}` }),
     };
-    const address = destination.kind === 'service' ? this.#addressOf(namespace, destination) : undefined;
+    const address = destination.kind === 'service' ? await this.#addressOf(namespace, destination) : undefined;
     const request = { url: destination.url, address, headers, body: JSON.stringify(body), timeoutSeconds };
-    const { code } = await post(request, signal);
+    const code = await post(request, signal);
     if (code < 200 || code > 299) throw new Error(`it answered ${code}`);
   }
 
   /** The Service's cluster IP. DNS is not asked, because an ExternalName or headless Service could point it anywhere. */
-  #addressOf(namespace: string, { url, name, port }: Destination & { kind: 'service' }): string {
+  async #addressOf(namespace: string, { url, name, port }: Destination & { kind: 'service' }): Promise<string> {
     const spec = this.cache.get(SERVICES, { namespace, name })?.spec;
     if (!spec) throw new Error(`Service/${name} does not exist`);
     if (!spec.clusterIP || !isIP(spec.clusterIP)) throw new Error(`Service/${name} has no cluster IP`);
     // With IPVS, any other port of a cluster IP is the node's own.
     if (!spec.ports?.some((each) => each.port === port)) throw new Error(`Service/${name} has no port ${port}`);
-    // Without a selector, the endpoints are written by hand, and can be any address.
-    if (Object.keys(spec.selector ?? {}).length === 0 && !isAllowed(url.hostname, port, this.allowedHosts))
-      throw new Error(`Service/${name} has no selector, and the URL's host is not in the controller's --allowed-hosts`);
+    if (isAllowed(url.hostname, port, this.allowedHosts)) return spec.clusterIP;
+    const cause = await this.#foreignEndpoints(namespace, name, spec.selector);
+    if (cause)
+      throw new Error(`Service/${name} ${cause}, and the URL's host is not in the controller's --allowed-hosts`);
     return spec.clusterIP;
+  }
+
+  /** Endpoints that are written by hand can be any address. The cache keeps no addresses, so these reads are live. */
+  async #foreignEndpoints(namespace: string, name: string, selector: Labels = {}): Promise<string | undefined> {
+    if (Object.keys(selector).length === 0) return 'has no selector';
+    const slices = await this.client.list(ENDPOINT_SLICES, { namespace, labelSelector: `${SERVICE_NAME}=${name}` });
+    const unclaimed = new Set(
+      slices.items
+        .flatMap(({ endpoints }) => endpoints ?? [])
+        .filter(({ conditions }) => conditions?.ready !== false || conditions.serving !== false)
+        .flatMap(({ addresses }) => addresses),
+    );
+    if (unclaimed.size === 0) return undefined;
+    await this.client.list(
+      PODS,
+      { namespace, labelSelector: selectorQuery({ matchLabels: selector }) },
+      ({ status }) => {
+        for (const { ip } of status?.podIPs ?? [{ ip: status?.podIP ?? '' }]) unclaimed.delete(ip);
+        return undefined;
+      },
+    );
+    return unclaimed.size > 0 ? 'has an endpoint that is not one of its pods' : undefined;
   }
 
   async #readSecret(namespace: string, name: string): Promise<Record<'url' | 'token', string | undefined>> {

@@ -1,23 +1,28 @@
-/** One counter's raw samples in order, each as seconds since the epoch and a value. */
-export type Series = [time: number, value: number][];
-
 /**
- * What the counters gained in (start, end]. A gain belongs to the sample that shows it, so adjacent windows share
- * none. A counter that falls was reset, and one with no earlier sample was created at its first event.
+ * What some counters gained in (start, end], in seconds since the epoch. A gain belongs to the sample that shows it, so
+ * adjacent windows share none. A counter that falls was reset, and one with no earlier sample was created at its first
+ * event.
  */
-export function increase(counters: Series[], start: number, end: number): number {
-  let total = 0;
-  for (const samples of counters) {
-    let last = 0;
-    for (const [time, value] of samples) {
-      if (time > start && time <= end) total += value >= last ? value - last : value;
-      last = value;
-    }
-  }
-  return total;
-}
+export class Increase {
+  total = 0;
+  private last = { series: -1, value: 0 };
+  private seenBefore = false;
 
-/** Whether every counter first shows after `start`. Then scraping may only just have begun, long after counting did. */
-export function allNew(counters: Series[], start: number): boolean {
-  return counters.length > 0 && counters.every((samples) => samples.every(([time]) => time > start));
+  constructor(
+    private readonly start: number,
+    private readonly end: number,
+  ) {}
+
+  /** Whether every counter first shows after `start`. Then scraping may only just have begun, long after counting did. */
+  get allNew(): boolean {
+    return this.last.series >= 0 && !this.seenBefore;
+  }
+
+  /** Takes the raw samples in order, one series after another. */
+  add(series: number, time: number, value: number): void {
+    const before = series === this.last.series ? this.last.value : 0;
+    if (time <= this.start) this.seenBefore = true;
+    else if (time <= this.end) this.total += value >= before ? value - before : value;
+    this.last = { series, value };
+  }
 }

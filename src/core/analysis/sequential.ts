@@ -28,7 +28,7 @@ export function addWindow(logLikelihoods: number[], canary: Counts, stable: Coun
 
 export function evidenceOf(logLikelihoods: number[]): number {
   const sum = logLikelihoods.reduce((total, each) => total + Math.exp(each), 0);
-  return Math.min(sum / logLikelihoods.length, MAX_EVIDENCE);
+  return Math.min(sum / FACTORS.length, MAX_EVIDENCE);
 }
 
 /** The evidence that the true error rate behind these totals is above `ceiling`. */

@@ -14,7 +14,7 @@ export type ContainerStatus = Pick<Plain<k8s.V1ContainerStatus>, 'name' | 'state
 
 export interface Pod extends KubeObject {
   spec: PodSpec;
-  status?: Pick<Plain<k8s.V1PodStatus>, 'phase' | 'podIP' | 'conditions'> & {
+  status?: Pick<Plain<k8s.V1PodStatus>, 'phase' | 'podIP' | 'podIPs' | 'conditions'> & {
     containerStatuses?: ContainerStatus[];
     initContainerStatuses?: ContainerStatus[];
   };

@@ -2,17 +2,32 @@ import { Duration } from 'luxon';
 import { soonest } from '../effects/time.js';
 import type { ObjectName, ResourceType } from '../objects/object.js';
 import type { Answer, ExternalCall } from '../release/external-calls.js';
+import type { ScriptResult } from '../traffic/scripts.js';
 import type { Ports } from './ports.js';
 
 type Calls = ReadonlyMap<string, ExternalCall>;
 
-/** Each result has at most 1 MiB, but an object keeps one for every step and scripted resource. */
-const MAX_RESULTS_LENGTH = 8 * 1024 * 1024;
-const TOO_LARGE: Answer = {
-  kind: 'script',
-  result: { error: "the results of this object's scripts are together larger than 8 MiB" },
-  expiresIn: Duration.fromObject({ seconds: 30 }),
-};
+const MIB = 1024 * 1024;
+
+// Each result has at most 1 MiB, but an object keeps one for every step and scripted resource.
+const MAX_RESULTS_LENGTH = 8 * MIB;
+/** So much is an object's own, whatever the others keep. Only what is above it counts towards the two shared limits. */
+const GUARANTEED_LENGTH = MIB / 4;
+const MAX_NAMESPACE_EXCESS = 16 * MIB;
+const MAX_EXCESS = 32 * MIB;
+
+const RETRY_WITHOUT_ROOM = Duration.fromObject({ seconds: 30 });
+
+/** As text, a result takes a known amount of memory. As objects it could take ten times that. */
+function stored(text: string, expiresIn: Duration | undefined): Answer {
+  return {
+    kind: 'script',
+    expiresIn,
+    get result() {
+      return JSON.parse(text) as ScriptResult;
+    },
+  };
+}
 
 interface Started {
   /** Of a script's result, as JSON. */
@@ -32,6 +47,8 @@ export class PendingCalls {
     private readonly ports: Ports,
     private readonly type: ResourceType,
     private readonly owner: ObjectName,
+    /** Those of all objects of this kind. */
+    private readonly everyones: () => PendingCalls[],
   ) {}
 
   /** The time until the first answer expires. */
@@ -68,11 +85,29 @@ export class PendingCalls {
 
   private withinLimit(started: Started, answer: Answer): Answer {
     if (answer.kind !== 'script') return answer;
-    const { length } = JSON.stringify(answer.result);
-    const kept = [...this.started.values()].reduce((sum, each) => sum + (each.length ?? 0), 0);
-    if (kept + length > MAX_RESULTS_LENGTH) return TOO_LARGE;
-    started.length = length;
-    return answer;
+    const text = JSON.stringify(answer.result);
+    started.length = text.length;
+    const error = this.brokenLimit();
+    if (error === undefined) return stored(text, answer.expiresIn);
+    started.length = undefined;
+    return { kind: 'script', result: { error }, expiresIn: RETRY_WITHOUT_ROOM };
+  }
+
+  private brokenLimit(): string | undefined {
+    const { resultsLength } = this;
+    if (resultsLength <= GUARANTEED_LENGTH) return undefined;
+    if (resultsLength > MAX_RESULTS_LENGTH)
+      return "the results of this object's scripts are together larger than 8 MiB";
+    const excessOf = (all: PendingCalls[]): number =>
+      all.reduce((sum, each) => sum + Math.max(0, each.resultsLength - GUARANTEED_LENGTH), 0);
+    const all = this.everyones();
+    const inNamespace = all.filter(({ owner }) => owner.namespace === this.owner.namespace);
+    if (excessOf(inNamespace) <= MAX_NAMESPACE_EXCESS && excessOf(all) <= MAX_EXCESS) return undefined;
+    return "the results of this object's scripts are together larger than 256 KiB, and others' have taken the room for more";
+  }
+
+  private get resultsLength(): number {
+    return [...this.started.values()].reduce((sum, { length = 0 }) => sum + length, 0);
   }
 
   private get hookInFlight(): boolean {

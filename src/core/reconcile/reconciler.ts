@@ -121,7 +121,8 @@ export class ReconcileLoop<Status, T extends WithStatus<Status>> implements Reco
     const known = this.memories.get(key);
     if (known && known.uid === uid) return known;
     const { cluster, clock } = this.ports;
-    const calls = new PendingCalls(this.ports, this.type, { namespace, name });
+    const everyones = (): PendingCalls[] => [...this.memories.values()].map((each) => each.calls);
+    const calls = new PendingCalls(this.ports, this.type, { namespace, name }, everyones);
     const delays = { backoff: new WriteBackoff(clock), statusDelay: new StatusDelay(clock) };
     const memory = { uid, calls, timers: new Map(), writer: new Writer(cluster), ...delays };
     this.memories.set(key, memory);

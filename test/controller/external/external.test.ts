@@ -94,15 +94,6 @@ describe("many Rollouts' external calls", function () {
     expect([sentTo('test'), sentTo('chat')]).to.deep.equal([LIMITS.hooks.total, LIMITS.notifications.total]);
   });
 
-  it("run one Rollout's script between another's many large ones, in one thread", async () => {
-    const order = [];
-    const run = async (name, source) => order.push((await script(name, source)).result.value);
-    const large = times(20, (index) => run('many', `return ${index} --${'x'.repeat(200_000)}`));
-    await Promise.all([...large, run('few', 'return "few"')]);
-    expect(order).to.deep.equal([0, 'few', ...times(19, (index) => index + 1)]);
-    expect(threads).to.have.length(1);
-  });
-
   const MOMENTS = {
     starting: nextTurn,
     running: () => script('web', 'return 1'),
@@ -113,12 +104,14 @@ describe("many Rollouts' external calls", function () {
       const reached = reach();
       if (moment !== 'idle') times(3, () => script('web', 'return 2'));
       await reached;
-      const exited = once(threads[0], 'exit');
+      const exited = Promise.all(threads.map((thread) => once(thread, 'exit')));
       term.abort();
       await exited;
       void script('late', 'return 1');
       await nextTurn();
-      expect(threads).to.have.length(1);
+      expect(threads)
+        .to.have.length((await exited).length)
+        .and.length.above(0);
     });
   }
 });

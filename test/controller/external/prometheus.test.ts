@@ -39,7 +39,7 @@ describe('reading from Prometheus, against a mock', () => {
 
   async function read(check, options) {
     const all = { prometheusUrl: new URL(`${server.url}/prefix/`), ...options };
-    const query = (text, time) => queryPrometheus(all, text, time, new AbortController().signal);
+    const query = (...request) => queryPrometheus(all, ...request, new AbortController().signal);
     return (await readChecks(query, { checks: [check], start: 100_000, end: 130_000 }))[0];
   }
 
@@ -60,7 +60,11 @@ describe('reading from Prometheus, against a mock', () => {
     ],
     ["a proxy's page", [502, '<html>'], 'sourceError', 'answered 502'],
     ['a redirect', [302, '', { location: '/elsewhere' }], 'sourceError', 'answered 302'],
-    ['a huge reply', [200, ' '.repeat(9 * 2 ** 20)], 'sourceError', 'longer than 8388608 bytes'],
+    ['a huge reply', vector(...Array(90).fill('1'.padEnd(100_000))), 'sourceError', 'longer than 8388608 bytes'],
+    ['endless nesting', [200, '['.repeat(2 ** 20)], 'sourceError', 'between two samples'],
+    ['a huge label', success('vector', [{ metric: { a: 'b'.repeat(2 ** 20) } }]), 'sourceError', 'between two samples'],
+    ['a reply that is cut short', [200, vector('1')[1].slice(0, -2)], 'sourceError', 'not with numbers'],
+    ['a series with no value', success('vector', [{ histogram: [1, {}] }]), 'sourceError', 'not with numbers'],
   ];
   for (const [title, answer, kind, expected] of CASES) {
     it(`takes ${title} as ${kind}`, async () => {
@@ -158,6 +162,25 @@ describe('reading from Prometheus, against a mock', () => {
       canary: { requests: 20, errors: 3 },
       stable: { requests: 80, errors: 0 },
     });
+  });
+
+  it('refuses counts that could not be added up', async () => {
+    serveCounters({ canary: { 110: 1e308, 115: 1, 125: 1e308 }, stable: { 95: 1 } });
+    expect((await read(COMPARISON)).detail).to.equal('the selector gives values that no counter has');
+  });
+
+  it('reads large replies side by side, with a turn of the event loop after every few samples', async () => {
+    const values = Array.from({ length: 20_000 }, (_, index) => [index, `${index}`]);
+    server.answer = () => success('matrix', [{ values }]);
+    let [samples, inTurn, most, reading] = [0, 0, 0, true];
+    const turn = () => reading && ((inTurn = 0), setImmediate(turn));
+    const onSample = () => (samples++, (most = Math.max(most, ++inTurn)));
+    const query = () =>
+      queryPrometheus({ prometheusUrl: new URL(server.url) }, 'up[1h]', 1, onSample, AbortSignal.any([]));
+    turn();
+    await Promise.all([query(), query(), query()]).finally(() => (reading = false));
+    expect(samples).to.equal(3 * values.length);
+    expect(most).to.be.below(4000);
   });
 
   it("does not take a counter's whole past for one window when scraping has just begun", async () => {

@@ -1,6 +1,7 @@
 import { expect } from 'chai';
 import { WebhookClient } from '../../../src/controller/external/webhook-client.js';
 import { destinationOf } from '../../../src/core/api/destination.js';
+import { SERVICE_NAME } from '../../../src/core/objects/kinds.js';
 import { Receiver } from '../../support/receiver.js';
 
 describe('the URL guard, as a pure function', () => {
@@ -38,9 +39,10 @@ describe('the URL guard, as a pure function', () => {
 });
 
 describe('the webhook client, against a mock', () => {
-  let server, service, secret;
+  let server, service, secret, listed;
   beforeEach(async () => {
     server = await Receiver.start();
+    listed = { EndpointSlice: [], Pod: [] };
     service = { spec: { selector: { app: 'hook' }, clusterIP: '127.0.0.1', ports: [{ port: server.port }] } };
     const data = { token: btoa('t0ken\n'), url: btoa(`${server.url}/private`) };
     secret = { metadata: { labels: { 'sluice.dev/hook-secret': 'true' } }, data };
@@ -49,7 +51,11 @@ describe('the webhook client, against a mock', () => {
 
   /** Resolves to the error's message, if there is one. */
   function deliver(receiver, allowed = []) {
-    const webhookClient = new WebhookClient({ get: async () => secret }, { get: () => service }, allowed);
+    const list = async ({ kind }, { namespace, labelSelector }, select = (each) => each) => {
+      expect([namespace, labelSelector]).to.deep.equal(['shop', kind === 'Pod' ? 'app=hook' : `${SERVICE_NAME}=hook`]);
+      return { items: listed[kind].flatMap((each) => select(each) ?? []) };
+    };
+    const webhookClient = new WebhookClient({ get: async () => secret, list }, { get: () => service }, allowed);
     const request = { namespace: 'shop', receiver, body: { a: 1 }, idempotencyKey: 'key' };
     return webhookClient.deliver(request, new AbortController().signal).catch(({ message }) => message);
   }
@@ -90,6 +96,20 @@ describe('the webhook client, against a mock', () => {
     await toService({}, ['hook.shop.svc']);
     await toService(fromSecret, [`hook.shop.svc:${server.port}`]);
     expect(server.requests.map(({ path }) => path)).to.deep.equal(['/path', '/private']);
+  });
+
+  it("refuses a Service with an endpoint that is none of its pods', unless its host is allowed", async () => {
+    const slice = (address, conditions) => ({ endpoints: [{ addresses: [address], conditions }] });
+    listed.Pod = [{ status: { podIP: '127.0.0.2', podIPs: [{ ip: '127.0.0.2' }, { ip: '::1' }] } }, {}];
+    listed.EndpointSlice = [slice('127.0.0.2'), slice('::1'), slice('127.0.0.3', { ready: false, serving: false }), {}];
+    expect(await toService()).to.equal(undefined);
+
+    for (const conditions of [undefined, { ready: false, serving: true, terminating: true }]) {
+      listed.EndpointSlice[2] = slice('127.0.0.3', conditions);
+      expect(await toService()).to.include('Service/hook has an endpoint that is not one of its pods');
+    }
+    expect(server.requests).to.have.length(1);
+    expect(await toService({}, ['hook.shop.svc'])).to.equal(undefined);
   });
 
   it('quotes nothing of a reply but its code', async () => {

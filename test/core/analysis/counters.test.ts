@@ -1,6 +1,12 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { increase } from '../../../src/core/analysis/counters.js';
+import { Increase } from '../../../src/core/analysis/counters.js';
+
+function increase(counters, start, end) {
+  const gained = new Increase(start, end);
+  for (const [series, samples] of counters.entries()) for (const sample of samples) gained.add(series, ...sample);
+  return gained.total;
+}
 
 describe('the increase of counters', () => {
   it('takes each series by itself, through a reset, a birth and a death', () => {
@@ -9,6 +15,7 @@ describe('the increase of counters', () => {
     const born = series(12, 2, 3);
     const died = series(9, 50, 60, 61);
     expect([reset, born, died].map((each) => increase([each], 10, 13))).to.deep.equal([9, 3, 1]);
+    expect(increase([reset, born, died], 10, 13)).to.equal(13);
   });
 
   it('counts every event once, wherever the windows are cut', () => {

@@ -5,32 +5,36 @@ const [NIL, BOOLEAN, NUMBER, STRING, TABLE] = [0, 1, 3, 4, 5];
 const MAX_DEPTH = 64;
 /** Tables may share members, so a small table can expand to a huge JSON value. */
 const MAX_VALUES = 100_000;
+const MAX_TEXT_LENGTH = 4 * 1024 * 1024;
 
 /** Moves JSON values to and from a Lua stack. The library's own conversion cannot tell `[]` from `{}`. */
 export class JsonConverter {
   /** Tables that came in empty, by address. They go out as they came; any other empty table counts as nil. */
   readonly #empty = new Map<number, object>();
   #count = 0;
+  #textLength = 0;
 
   constructor(private readonly api: LuaApi) {}
 
-  push(state: number, value: unknown): void {
+  push(state: number, value: unknown, depth = 0): void {
     const { api } = this;
+    // A script's input holds its result one level down.
+    if (depth > MAX_DEPTH + 1) throw new Error(`a value is nested more than ${MAX_DEPTH} deep`);
     api.lua_checkstack(state, 3);
     if (typeof value === 'string') api.lua_pushstring(state, value);
     else if (typeof value === 'number') api.lua_pushnumber(state, value);
     else if (typeof value === 'boolean') api.lua_pushboolean(state, Number(value));
-    else if (Array.isArray(value) || isRecord(value)) this.#pushTable(state, value);
+    else if (Array.isArray(value) || isRecord(value)) this.#pushTable(state, value, depth);
     else api.lua_pushnil(state);
   }
 
   /** The value on top of the stack. */
   read(state: number): unknown {
-    this.#count = 0;
+    this.#count = this.#textLength = 0;
     return this.#read(state, 0);
   }
 
-  #pushTable(state: number, value: unknown[] | Record<string, unknown>): void {
+  #pushTable(state: number, value: unknown[] | Record<string, unknown>, depth: number): void {
     const { api } = this;
     const entries = Array.isArray(value)
       ? value.map((item, index) => [index + 1, item] as const)
@@ -39,7 +43,7 @@ export class JsonConverter {
     if (entries.length === 0) this.#empty.set(api.lua_topointer(state, -1), value);
     for (const [key, member] of entries) {
       this.push(state, key);
-      this.push(state, member);
+      this.push(state, member, depth + 1);
       api.lua_rawset(state, -3);
     }
   }
@@ -51,12 +55,18 @@ export class JsonConverter {
     const type: number = api.lua_type(state, -1);
     if (type === NIL) return undefined;
     if (type === BOOLEAN) return api.lua_toboolean(state, -1) !== 0;
-    if (type === STRING) return api.lua_tolstring(state, -1, null);
+    if (type === STRING) return this.#readString(state);
     if (type === TABLE) return this.#readTable(state, depth);
     const number = type === NUMBER ? api.lua_tonumber(state, -1) : NaN;
     if (Number.isFinite(number)) return number;
     const what = type === NUMBER ? 'number that is not finite' : api.lua_typename(state, type);
     throw new Error(`a ${what} has no JSON form`);
+  }
+
+  #readString(state: number): string {
+    const text = this.api.lua_tolstring(state, -1, null);
+    if ((this.#textLength += text.length) > MAX_TEXT_LENGTH) throw new Error('a value has more than 4 MiB of text');
+    return text;
   }
 
   #readTable(state: number, depth: number): unknown {

@@ -1,8 +1,10 @@
+import { createContext, Script } from 'node:vm';
 import { parentPort } from 'node:worker_threads';
 import wasmoon, { type LuaApi } from 'wasmoon-lua5.1';
 import { messageOf } from '../../../core/objects/api-error.js';
 import type { ScriptCall, ScriptResult } from '../../../core/traffic/scripts.js';
 import { JsonConverter } from './json-converter.js';
+import type { TimedCall } from './runner.js';
 
 const MAX_MEMORY_BYTES = 16 * 1024 * 1024;
 const MAX_RESULT_BYTES = 1024 * 1024;
@@ -10,8 +12,9 @@ const MAX_RESULT_BYTES = 1024 * 1024;
 const UNSAFE_GLOBALS = ['dofile', 'loadfile', 'load', 'loadstring', 'module', 'require', 'newproxy', 'print'];
 
 const { Lua, LuaLibraries } = wasmoon;
-const engine: LuaApi = await wasmoon.LuaApi.initialize();
-let converter = new JsonConverter(engine);
+let engine: LuaApi;
+let converter: JsonConverter;
+let jsonLibrary: Record<string, number>;
 
 /** Makes `convert` callable from Lua. As in gopher-lua's `json`, a failure returns nil and a message. */
 function luaFunction(convert: (argument: unknown) => unknown): number {
@@ -30,10 +33,13 @@ function luaFunction(convert: (argument: unknown) => unknown): number {
   return wasm.addFunction(call, 'ii');
 }
 
-const JSON_LIBRARY = {
-  encode: luaFunction((value) => JSON.stringify(value ?? null)),
-  decode: luaFunction((text) => JSON.parse(String(text))),
-};
+async function startEngine(): Promise<void> {
+  engine = await wasmoon.LuaApi.initialize();
+  jsonLibrary = {
+    encode: luaFunction((value) => JSON.stringify(value ?? null)),
+    decode: luaFunction((text) => JSON.parse(String(text))),
+  };
+}
 
 function setGlobals(state: number, input: object): void {
   for (const name of UNSAFE_GLOBALS) {
@@ -41,7 +47,7 @@ function setGlobals(state: number, input: object): void {
     engine.lua_setglobal(state, name);
   }
   engine.lua_createtable(state, 0, 0);
-  for (const [name, pointer] of Object.entries(JSON_LIBRARY)) {
+  for (const [name, pointer] of Object.entries(jsonLibrary)) {
     engine.lua_pushcclosure(state, pointer, 0);
     engine.lua_setfield(state, -2, name);
   }
@@ -74,7 +80,22 @@ function run({ source, input }: ScriptCall): ScriptResult {
   }
 }
 
-parentPort?.on('message', (call: ScriptCall) => {
-  parentPort?.postMessage(run(call));
-});
+const job = createContext({});
+const START_JOB = new Script('run()');
+
+/** V8's timeout also stops a loop around `pcall` and a slow pattern, which no hook of Lua's can. */
+async function runInTime(call: TimedCall): Promise<ScriptResult | undefined> {
+  job.run = () => run(call);
+  try {
+    return START_JOB.runInContext(job, { timeout: call.deadlineMs }) as ScriptResult;
+  } catch (error) {
+    // It may have been stopped anywhere, even in the engine's allocator.
+    await startEngine();
+    const timedOut = (error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
+    return timedOut ? undefined : { error: messageOf(error) };
+  }
+}
+
+await startEngine();
+parentPort?.on('message', (call: TimedCall) => void runInTime(call).then((result) => parentPort?.postMessage(result)));
 parentPort?.postMessage('ready');
