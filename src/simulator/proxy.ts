@@ -5,9 +5,11 @@ import {
   SERVICES,
   type Endpoint,
   type EndpointSlice,
+  type Pod,
 } from '../core/objects/kinds.js';
 import type { KubeObject } from '../core/objects/object.js';
 import { selects } from '../core/objects/selector.js';
+import { hasFinished } from './native/pods.js';
 import { proxyRules, type ProxyRule, type Target } from './routes.js';
 import type { Store } from './store.js';
 import { LaggingView, type Lags } from './view.js';
@@ -30,7 +32,7 @@ function serviceKeys({ metadata: { namespace = '', labels } }: KubeObject): stri
   return [`${namespace}/${labels?.[SERVICE_NAME] ?? ''}`];
 }
 
-/** A proxy that applies changes late. A pod answers for as long as it exists and has once been ready. */
+/** A proxy that applies changes late. A pod answers from when it is ready until it finishes or is gone. */
 export class LaggingProxy {
   readonly view: LaggingView;
 
@@ -48,9 +50,14 @@ export class LaggingProxy {
       return backend.slices
         .filter((slice) => this.store.withUid(slice.metadata.uid) !== slice)
         .flatMap(({ endpoints }) => endpoints?.filter(backend.serves) ?? [])
-        .filter(({ targetRef }) => !this.store.withUid(targetRef?.uid))
+        .filter(({ targetRef }) => !this.runningPod(targetRef?.uid))
         .map(({ targetRef }) => ({ service, cause: `Pod/${targetRef?.name ?? ''} has stopped` }));
     });
+  }
+
+  protected runningPod(uid: string | undefined): Pod | undefined {
+    const pod = this.store.withUid(uid) as Pod | undefined;
+    return pod && !hasFinished(pod) ? pod : undefined;
   }
 
   protected shares(): Share[] {

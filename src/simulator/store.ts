@@ -1,13 +1,14 @@
 import { ApiError } from '../core/objects/api-error.js';
 import { applyPatch } from '../core/objects/apply-patch.js';
 import { sameJson } from '../core/objects/json.js';
-import { DEPLOYMENTS, PODS } from '../core/objects/kinds.js';
+import { DEPLOYMENTS, PODS, type Pod } from '../core/objects/kinds.js';
 import { controllerOf } from '../core/objects/metadata.js';
 import { sameKind, type Kind, type KubeObject, type ObjectMeta, type ObjectName } from '../core/objects/object.js';
 import { isLive } from '../core/objects/pods.js';
 import type { Patch, Write } from '../core/objects/write.js';
 import type { VirtualClock } from './clock.js';
 import { withDefaults } from './defaults.js';
+import { hasFinished } from './native/pods.js';
 import { ObjectMap, type Typed } from './object-map.js';
 
 export interface Change {
@@ -98,7 +99,7 @@ export class Store extends ObjectMap {
     if (!sameJson(before.status, status)) this.commit({ ...before, status });
   }
 
-  /** For the types that have neither spec nor status. */
+  /** A write that starts no new generation: to a type that has no spec, or through a subresource. */
   replace(object: KubeObject): void {
     if (!sameJson(this.current(object), object)) this.commit(object);
   }
@@ -112,7 +113,8 @@ export class Store extends ObjectMap {
   }
 
   protected deletedMetadata(object: KubeObject, { force }: { force?: boolean }): ObjectMeta {
-    const deletionGracePeriodSeconds = sameKind(object, PODS) && !force ? 30 : 0;
+    const pod = sameKind(object, PODS) ? (object as Pod) : undefined;
+    const deletionGracePeriodSeconds = pod?.spec.nodeName && !hasFinished(pod) && !force ? 30 : 0;
     const generation = (object.metadata.generation ?? 0) + 1;
     return { ...object.metadata, deletionTimestamp: this.clock.timestamp(), deletionGracePeriodSeconds, generation };
   }

@@ -1,12 +1,12 @@
 import { VirtualClock } from '../../src/simulator/clock.js';
-import { testControlPlane } from '../support/explorer/simulator/simulator.js';
+import { TestControlPlane } from '../support/explorer/simulator/control-plane.js';
 import { TestStore } from '../support/explorer/simulator/store.js';
 import { describeContract } from './api-server-contract.js';
 
 describe('contract: the simulator', () => {
   const clock = new VirtualClock();
   const store = new TestStore(clock);
-  const plane = testControlPlane(store, () => 100);
+  const plane = new TestControlPlane(store, () => 100);
   describeContract(() => ({
     get: (type, name) => store.get(type, name),
     list: (type, namespace) => store.list(type).filter(({ metadata }) => metadata.namespace === namespace),

@@ -3,7 +3,7 @@ import { DEPLOYMENTS, ENDPOINT_SLICES, HTTP_ROUTES, PODS, SERVICES } from '../..
 import { VirtualClock } from '../../src/simulator/clock.js';
 import { proxyRules } from '../../src/simulator/routes.js';
 import { LaggingView } from '../../src/simulator/view.js';
-import { testControlPlane } from '../support/explorer/simulator/simulator.js';
+import { TestControlPlane } from '../support/explorer/simulator/control-plane.js';
 import { TestStore } from '../support/explorer/simulator/store.js';
 
 const name = { namespace: 'shop', name: 'web' };
@@ -46,11 +46,12 @@ describe('the simulator, given a kind with a known name in another API group', (
   });
 
   it('runs no controller for it', () => {
+    const plane = new TestControlPlane(store, () => 100);
     for (const { kind } of [DEPLOYMENTS, SERVICES, PODS, ENDPOINT_SLICES])
       store.create(foreign(kind, { selector: {} }));
-    const plane = testControlPlane(store, () => 100);
+    const before = store.changes.length;
     clock.elapsed = plane.due;
     plane.step();
-    expect([store.changes.length, plane.due]).to.deep.equal([4, Infinity]);
+    expect([store.changes.length, plane.due]).to.deep.equal([before, Infinity]);
   });
 });

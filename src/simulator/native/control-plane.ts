@@ -15,19 +15,23 @@ import { syncDeployment } from './deployments.js';
 import { EndpointSliceController } from './endpoint-slices.js';
 import { GarbageCollector } from './garbage-collector.js';
 import type { Kubelet } from './kubelet.js';
+import { NODES, registerNodes } from './nodes.js';
 import { syncReplicaSet } from './replica-sets.js';
 import { StatefulSetController } from './stateful-sets.js';
 
 const REACTION_MS = 10;
 
-interface Controller {
-  /** It runs only after one of these kinds has changed. Unset, it runs after any change, and when a pod is due. */
+export interface Controller {
+  /** It runs only after one of these kinds has changed, or when it is due. Unset, it runs in every step. */
   watches?: Kind[];
+  /** When it next has work to do, even if nothing changes. */
+  due?: number;
   /** Gets all changes since it last ran. */
   sync: (changes: Change[]) => void;
 }
 
-type Sync<T> = (store: Store, object: T) => void;
+/** Returns when the object is next due. */
+type Sync<T> = (store: Store, object: T) => number;
 
 /** Reports success at once, long before the proxy acts on the route, as real gateways may. */
 function acceptRoutes(store: Store): void {
@@ -43,27 +47,32 @@ export class ControlPlane {
   /** What the gateway does with a route. Replace it to have one that is late, silent or refuses. */
   gateway: (store: Store) => void = acceptRoutes;
   /** How many of the store's changes there were when the last step began. */
-  private seen = 0;
-  private readonly controllers: { controller: Controller; seen: number; revision?: number }[];
+  private seen: number;
+  protected readonly controllers: { controller: Controller; seen: number; revision?: number }[];
 
   constructor(
     private readonly store: Store,
-    private readonly kubelet: Kubelet,
-    collector = new GarbageCollector(store),
+    kubelet: Kubelet,
+    first: Controller[] = [new GarbageCollector(store)],
   ) {
+    registerNodes(store);
+    this.seen = store.changes.length;
     const each = <T extends KubeObject>(type: ResourceType<T>, children: Kind[], sync: Sync<T>): Controller => ({
       watches: [type, ...children],
-      sync: () => {
-        for (const object of store.listActive(type)) sync(store, object);
+      due: Infinity,
+      sync(): void {
+        let due = Infinity;
+        for (const object of store.listActive(type)) due = Math.min(due, sync(store, object));
+        this.due = due;
       },
     });
     this.controllers = [
-      collector,
+      ...first,
       each(DEPLOYMENTS, [REPLICA_SETS, PODS], syncDeployment),
       each(REPLICA_SETS, [PODS], syncReplicaSet),
       new StatefulSetController(store),
-      each(DAEMON_SETS, [PODS, CONTROLLER_REVISIONS], syncDaemonSet),
-      each(ADVANCED_DAEMON_SETS, [PODS, CONTROLLER_REVISIONS], syncDaemonSet),
+      each(DAEMON_SETS, [PODS, CONTROLLER_REVISIONS, NODES], syncDaemonSet),
+      each(ADVANCED_DAEMON_SETS, [PODS, CONTROLLER_REVISIONS, NODES], syncDaemonSet),
       each(CLONE_SETS, [PODS, CONTROLLER_REVISIONS], syncCloneSet),
       kubelet,
       new EndpointSliceController(store),
@@ -71,7 +80,9 @@ export class ControlPlane {
   }
 
   get due(): number {
-    return Math.min((this.store.changes[this.seen]?.at ?? Infinity) + REACTION_MS, this.kubelet.due);
+    let first = (this.store.changes[this.seen]?.at ?? Infinity) + REACTION_MS;
+    for (const { controller } of this.controllers) first = Math.min(first, controller.due ?? Infinity);
+    return first;
   }
 
   step(): void {
@@ -79,8 +90,9 @@ export class ControlPlane {
     if (this.due > store.clock.elapsed) return;
     this.seen = store.changes.length;
     for (const entry of this.controllers) {
-      const revision = entry.controller.watches && store.revisionOf(entry.controller.watches);
-      if (revision !== undefined && revision === entry.revision) continue;
+      const { watches, due = Infinity } = entry.controller;
+      const revision = watches && store.revisionOf(watches);
+      if (revision !== undefined && revision === entry.revision && due > store.clock.elapsed) continue;
       const changes = store.changes.slice(entry.seen);
       entry.seen = store.changes.length;
       entry.revision = revision;

@@ -1,26 +1,106 @@
 import { CONTROLLER_REVISION_HASH } from '../../core/api/keys.js';
-import { type WorkloadObject } from '../../core/api/workload-kinds.js';
-import { PODS } from '../../core/objects/kinds.js';
-import { isLive, isReady } from '../../core/objects/pods.js';
+import type { WorkloadObject } from '../../core/api/workload-kinds.js';
+import { PODS, type Pod } from '../../core/objects/kinds.js';
+import { isReady } from '../../core/objects/pods.js';
 import type { Store } from '../store.js';
 import { podsIn } from './limits.js';
+import { nodeOf, NODES, requiringNode } from './nodes.js';
 import { createPod } from './owned.js';
-import { labelled, updateRevision } from './revisions.js';
+import { availableAt, isActive, nextAvailableAt } from './pods.js';
+import { labelled, truncateHistory, updateRevision, type Revision } from './revisions.js';
 
-const NODES = 4;
+/** A DaemonSet's pods on one node. */
+interface NodePods {
+  node: string;
+  /** Whether it has none, not even one that is terminating. */
+  empty: boolean;
+  old: Pod | undefined;
+  updated: Pod | undefined;
+}
 
-/** A node gets its next pod once its last has gone. Only OpenKruise's kind has a partition. */
-export function syncDaemonSet(store: Store, set: WorkloadObject): void {
-  const update = updateRevision(store, set);
-  const pods = store.controlledBy(set, PODS);
-  const { partition, maxUnavailable } = set.spec.updateStrategy?.rollingUpdate ?? {};
-  for (let count = pods.length; count < NODES; count++)
-    createPod(store, set, labelled(update.template, CONTROLLER_REVISION_HASH, update.hash));
+/** One sync of one DaemonSet, which runs on every node. Only OpenKruise's kind has a partition. */
+class DaemonSetSync {
+  private readonly update: Revision;
+  private readonly pods: Pod[];
+  private readonly nodes: NodePods[];
 
-  const old = pods.filter((pod) => isLive(pod) && pod.metadata.labels?.[CONTROLLER_REVISION_HASH] !== update.hash);
-  const mayDeleteReady = NODES - pods.filter(isReady).length < Math.max(1, podsIn(maxUnavailable, NODES));
-  const next = old.find((pod) => !isReady(pod)) ?? (mayDeleteReady ? old.at(-1) : undefined);
-  const rolls = set.spec.updateStrategy?.type !== 'OnDelete';
-  if (next && rolls && old.length > podsIn(partition, NODES)) store.delete(PODS, next.metadata);
-  store.setStatus(set, { observedGeneration: set.metadata.generation, desiredNumberScheduled: NODES });
+  constructor(
+    private readonly store: Store,
+    private readonly set: WorkloadObject,
+  ) {
+    this.update = updateRevision(store, set);
+    this.pods = store.controlledBy(set, PODS);
+    const isUpdated = ({ metadata }: Pod): boolean => metadata.labels?.[CONTROLLER_REVISION_HASH] === this.update.hash;
+    this.nodes = store.list(NODES).map(({ metadata: { name: node } }) => {
+      const pods = this.pods.filter((pod) => nodeOf(pod) === node);
+      const active = pods.filter(isActive);
+      const old = active.find((pod) => !isUpdated(pod));
+      return { node, empty: pods.length === 0, old, updated: active.find(isUpdated) };
+    });
+  }
+
+  run(): number {
+    const { store, set, nodes, pods } = this;
+    const rolls = set.spec.updateStrategy?.type !== 'OnDelete';
+    const surges = rolls && this.limit('maxSurge') > 0;
+    // Without surge a node has one pod, which is its oldest.
+    const strays = pods.filter((pod) => {
+      const here = nodes.find(({ node }) => node === nodeOf(pod));
+      const first = pods.find((each) => isActive(each) && nodeOf(each) === here?.node);
+      return !pod.metadata.deletionTimestamp && !(surges ? [here?.old, here?.updated] : [here && first]).includes(pod);
+    });
+    const vacant = nodes.filter(({ empty, old, updated }) => (surges ? !old && !updated : empty));
+    for (const pod of strays) this.delete(pod);
+    for (const each of vacant) this.create(each);
+    if (rolls && strays.length === 0) {
+      if (surges) this.startBesideOld();
+      else this.deleteOld();
+    }
+    truncateHistory(store, set, CONTROLLER_REVISION_HASH, [this.update]);
+    store.setStatus(set, { observedGeneration: set.metadata.generation, desiredNumberScheduled: nodes.length });
+    return nextAvailableAt(store.clock, pods, set.spec.minReadySeconds);
+  }
+
+  private limit(name: 'partition' | 'maxSurge' | 'maxUnavailable'): number {
+    const limits: Record<string, unknown> = { ...this.set.spec.updateStrategy?.rollingUpdate };
+    return Math.ceil(podsIn(limits[name] as number | string | undefined, this.nodes.length));
+  }
+
+  private isAvailable(pod: Pod | undefined): boolean {
+    const { clock } = this.store;
+    return pod !== undefined && availableAt(clock, pod, this.set.spec.minReadySeconds) <= clock.elapsed;
+  }
+
+  /** The nodes to update now: those whose old pod is not available, and up to `room` others. */
+  private next(room: number): NodePods[] {
+    const outdated = this.nodes.filter(({ old, updated }) => old && !updated).reverse();
+    const unavailable = outdated.filter(({ old }) => !this.isAvailable(old));
+    const available = outdated.filter(({ old }) => this.isAvailable(old)).slice(0, Math.max(0, room));
+    return [...unavailable, ...available].slice(0, Math.max(0, outdated.length - this.limit('partition')));
+  }
+
+  private deleteOld(): void {
+    const unavailable = this.nodes.filter(({ old, updated }) => !this.isAvailable(old ?? updated)).length;
+    for (const { old } of this.next(Math.max(1, this.limit('maxUnavailable')) - unavailable)) this.delete(old);
+  }
+
+  private startBesideOld(): void {
+    const doubled = this.nodes.filter(({ old, updated }) => old && updated);
+    const starting = doubled.filter(({ updated }) => !this.isAvailable(updated));
+    for (const { old, updated } of doubled) if (this.isAvailable(updated) || (old && !isReady(old))) this.delete(old);
+    for (const each of this.next(this.limit('maxSurge') - starting.length)) this.create(each);
+  }
+
+  private create({ node }: NodePods): void {
+    const { template, hash } = this.update;
+    createPod(this.store, this.set, requiringNode(labelled(template, CONTROLLER_REVISION_HASH, hash), node));
+  }
+
+  private delete(pod: Pod | undefined): void {
+    if (pod) this.store.delete(PODS, pod.metadata);
+  }
+}
+
+export function syncDaemonSet(store: Store, set: WorkloadObject): number {
+  return new DaemonSetSync(store, set).run();
 }

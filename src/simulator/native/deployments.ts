@@ -1,115 +1,137 @@
-import { POD_TEMPLATE_HASH } from '../../core/api/keys.js';
 import { PODS, REPLICA_SETS, type Deployment, type ReplicaSet } from '../../core/objects/kinds.js';
 import type { Store } from '../store.js';
+import { conditionOf, type TimedCondition } from './conditions.js';
+import { DeploymentReplicaSets, desiredOf, maxOf, REVISION, sizeOf } from './deployment-replica-sets.js';
 import { podsIn } from './limits.js';
-import { childMetadata } from './owned.js';
-import { labelled, templateHash } from './revisions.js';
+import { hasFinished } from './pods.js';
+import { REPLICA_FAILURE } from './replica-sets.js';
 
-const DESIRED_REPLICAS = 'deployment.kubernetes.io/desired-replicas';
-
-const sizeOf = (set: ReplicaSet): number => set.spec.replicas ?? 1;
 /** Just after a scale-down, status still counts the pods that are about to go. */
 const availableOf = (set: ReplicaSet): number => Math.min(set.status?.availableReplicas ?? 0, sizeOf(set));
 const total = (sets: ReplicaSet[], count: (set: ReplicaSet) => number): number =>
   sets.reduce((sum, set) => sum + count(set), 0);
+const withPods = (sets: ReplicaSet[]): ReplicaSet[] => sets.filter((set) => sizeOf(set) > 0);
 
 /** One sync of one Deployment. Like the real controller, it scales either up or down, and leaves the rest to the next. */
 class DeploymentSync {
-  private readonly wanted: number;
-  private readonly all: ReplicaSet[];
-  private readonly current: ReplicaSet | undefined;
-  private readonly old: ReplicaSet[];
+  private readonly sets: DeploymentReplicaSets;
 
   constructor(
     private readonly store: Store,
     private readonly deployment: Deployment,
   ) {
-    const hash = templateHash(deployment.spec.template);
-    this.wanted = deployment.spec.replicas ?? 1;
-    this.all = store.controlledBy(deployment, REPLICA_SETS);
-    this.current = this.all.find(({ spec }) => templateHash(spec.template) === hash);
-    this.old = this.all.filter((each) => each !== this.current && sizeOf(each) > 0);
+    this.sets = new DeploymentReplicaSets(store, deployment);
   }
 
   run(): void {
-    const { spec, metadata } = this.deployment;
-    if (spec.paused) this.scaleOnly();
-    else if (spec.strategy?.type === 'Recreate') this.recreate();
-    else this.roll();
-    this.store.setStatus(this.deployment, {
-      observedGeneration: metadata.generation,
-      replicas: total(this.all, ({ status }) => status?.replicas ?? 0),
-      updatedReplicas: this.current?.status?.replicas ?? 0,
-      readyReplicas: total(this.all, ({ status }) => status?.readyReplicas ?? 0),
-      availableReplicas: total(this.all, ({ status }) => status?.availableReplicas ?? 0),
-    });
-  }
-
-  private get maxSurge(): number {
-    return Math.ceil(podsIn(this.deployment.spec.strategy?.rollingUpdate?.maxSurge, this.wanted));
-  }
-
-  /** A paused Deployment follows its `replicas`, but starts no update. */
-  private scaleOnly(): void {
-    const { all, current, wanted } = this;
-    const active = all.filter((each) => sizeOf(each) > 0);
-    const largest = active.toSorted((a, b) => sizeOf(b) - sizeOf(a))[0] ?? current ?? all.at(-1);
-    if (!largest) return;
-    const full = current && sizeOf(current) === wanted && availableOf(current) === wanted;
-    if (active.length <= 1) this.resize(largest, wanted);
-    else if (full && current.metadata.annotations?.[DESIRED_REPLICAS] === String(wanted))
-      for (const each of this.old) this.resize(each, 0);
-    else if (this.deployment.spec.strategy?.type !== 'Recreate') {
-      // The real controller spreads the difference in proportion.
-      const allowed = wanted && wanted + this.maxSurge;
-      this.resize(largest, Math.max(0, sizeOf(largest) + allowed - total(all, sizeOf)));
+    const { sets } = this;
+    const { spec } = this.deployment;
+    const rescaled = withPods(sets.all).some((set) => (desiredOf(set) ?? sets.wanted) !== sets.wanted);
+    if (spec.paused || rescaled) {
+      this.scaleOnly();
+      if (spec.paused) sets.truncateHistory();
+      // Only an update looks at the ReplicaSets' failures, so a paused Deployment neither gains nor loses one.
+      this.writeStatus(conditionOf(this.deployment, REPLICA_FAILURE));
+      return;
     }
+    if (spec.strategy?.type === 'Recreate') this.recreate();
+    else this.roll();
+    if (this.complete) sets.truncateHistory();
+    this.writeStatus([sets.current, ...sets.old].map((set) => conditionOf(set, REPLICA_FAILURE)).find(Boolean));
+  }
+
+  private get complete(): boolean {
+    const { metadata, status = {} } = this.deployment;
+    const counts = [status.replicas, status.updatedReplicas, status.availableReplicas];
+    return status.observedGeneration === metadata.generation && counts.every((count) => count === this.sets.wanted);
+  }
+
+  /** The revision is written with the status, so it starts no new generation. */
+  private writeStatus(failure: TimedCondition | undefined): void {
+    const { all, current } = this.sets;
+    let { metadata } = this.deployment;
+    const revision = current?.metadata.annotations?.[REVISION];
+    if (revision && revision !== metadata.annotations?.[REVISION])
+      metadata = { ...metadata, annotations: { ...metadata.annotations, [REVISION]: revision } };
+    const status = {
+      observedGeneration: metadata.generation,
+      replicas: total(all, ({ status }) => status?.replicas ?? 0),
+      updatedReplicas: current?.status?.replicas ?? 0,
+      readyReplicas: total(all, ({ status }) => status?.readyReplicas ?? 0),
+      availableReplicas: total(all, ({ status }) => status?.availableReplicas ?? 0),
+      ...(failure && { conditions: [failure] }),
+    };
+    this.store.replace(Object.assign({}, this.deployment, { metadata, status }));
+  }
+
+  /** Follows `replicas`, but starts no update. */
+  private scaleOnly(): void {
+    const { sets } = this;
+    const { current, old, wanted } = sets;
+    const active = withPods(sets.all);
+    if (active.length <= 1) {
+      const only = active[0] ?? current ?? old.at(-1);
+      if (only) sets.resize(only, wanted);
+    } else if (current && [sizeOf, desiredOf, availableOf].every((count) => count(current) === wanted))
+      for (const each of old) sets.resize(each, 0);
+    else if (this.deployment.spec.strategy?.type !== 'Recreate') this.scaleInProportion(active);
+  }
+
+  /** Larger sets are served first, and the first takes what rounding leaves. Ties favour the newer set. */
+  private scaleInProportion(active: ReplicaSet[]): void {
+    const { sets } = this;
+    const allowed = sets.wanted && sets.wanted + sets.maxSurge;
+    const difference = allowed - total(active, sizeOf);
+    const byAge = this.store.controlledBy(this.deployment, REPLICA_SETS).filter((set) => active.includes(set));
+    const ordered = (difference > 0 ? byAge.reverse() : byAge).sort((a, b) => sizeOf(b) - sizeOf(a));
+    let left = difference;
+    const shares = ordered.map((set) => {
+      const earlier = maxOf(set) ?? this.deployment.status?.replicas;
+      const fair = earlier ? Math.round((sizeOf(set) * allowed) / earlier) - sizeOf(set) : 0;
+      const change = left && (difference > 0 ? Math.min(fair, left) : Math.max(fair, left));
+      left -= change;
+      return { set, size: sizeOf(set) + change };
+    });
+    for (const [index, { set, size }] of shares.entries())
+      sets.resizeAndAnnotate(set, Math.max(0, size + (index === 0 ? left : 0)));
   }
 
   private recreate(): void {
-    for (const each of this.old) this.resize(each, 0);
-    const oldPods = this.all.some((each) => each !== this.current && this.store.controlledBy(each, PODS).length > 0);
-    if (this.old.length === 0 && !oldPods) this.resize(this.current ?? this.createCurrent(), this.wanted);
+    const { sets } = this;
+    const running = (set: ReplicaSet): boolean => this.store.controlledBy(set, PODS).some((pod) => !hasFinished(pod));
+    for (const each of sets.old) sets.resize(each, 0);
+    if (withPods(sets.old).length > 0 || sets.old.some(running)) return;
+    if (sets.current) sets.resize(sets.current, sets.wanted);
+    else sets.createCurrent(sets.wanted);
   }
 
   private roll(): void {
-    const { wanted, all, maxSurge } = this;
+    const { sets } = this;
+    const { wanted, all, maxSurge, current } = sets;
+    const room = Math.max(0, wanted + maxSurge - total(all, sizeOf));
+    const grown = Math.min(wanted, (current ? sizeOf(current) : 0) + room);
+    if (!current) sets.createCurrent(grown);
+    else if (grown !== sizeOf(current)) sets.resize(current, grown);
+    else this.shrinkOld(current);
+  }
+
+  private shrinkOld(current: ReplicaSet): void {
+    const { sets } = this;
+    const { wanted, all, maxSurge } = sets;
     const unavailable = podsIn(this.deployment.spec.strategy?.rollingUpdate?.maxUnavailable, wanted);
     // If both limits rounded to 0, the update could never move.
-    const maxUnavailable = Math.max(Math.floor(unavailable), maxSurge === 0 ? 1 : 0);
-    const current = this.current ?? this.createCurrent();
-    const grown = Math.min(wanted, sizeOf(current) + Math.max(0, wanted + maxSurge - total(all, sizeOf)));
-    if (grown !== sizeOf(current)) {
-      this.resize(current, grown);
-      return;
-    }
-    const minAvailable = wanted - maxUnavailable;
+    const minAvailable = wanted - Math.max(Math.floor(unavailable), maxSurge === 0 ? 1 : 0);
     const removable = total(all, sizeOf) - minAvailable - (sizeOf(current) - availableOf(current));
-    const oldest = this.old.find((each) => availableOf(each) < sizeOf(each)) ?? this.old[0];
+    const old = withPods(sets.old);
+    const oldest = old.find((each) => availableOf(each) < sizeOf(each)) ?? old[0];
     if (!oldest || removable <= 0) return;
     // Pods that are not available go first, since removing them costs nothing.
     const spare = sizeOf(oldest) - availableOf(oldest) || total(all, availableOf) - minAvailable;
-    this.resize(oldest, Math.max(0, sizeOf(oldest) - Math.max(0, Math.min(removable, spare))));
-  }
-
-  private createCurrent(): ReplicaSet {
-    const { template } = this.deployment.spec;
-    const hash = templateHash(template);
-    const podTemplate = labelled(template, POD_TEMPLATE_HASH, hash);
-    const labels = podTemplate.metadata?.labels;
-    const metadata = childMetadata(this.deployment, `${this.deployment.metadata.name}-${hash}`, labels);
-    const spec = { replicas: 0, selector: { matchLabels: labels }, template: podTemplate };
-    const { apiVersion, kind } = REPLICA_SETS;
-    return this.store.create<ReplicaSet>({ apiVersion, kind, metadata, spec });
-  }
-
-  private resize(set: ReplicaSet, replicas: number): void {
-    if (replicas === sizeOf(set)) return;
-    const annotations = { ...set.metadata.annotations, [DESIRED_REPLICAS]: String(this.wanted) };
-    this.store.update({ ...set, metadata: { ...set.metadata, annotations }, spec: { ...set.spec, replicas } });
+    sets.resize(oldest, Math.max(0, sizeOf(oldest) - Math.max(0, Math.min(removable, spare))));
   }
 }
 
-export function syncDeployment(store: Store, deployment: Deployment): void {
+export function syncDeployment(store: Store, deployment: Deployment): number {
   new DeploymentSync(store, deployment).run();
+  return Infinity;
 }

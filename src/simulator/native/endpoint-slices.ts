@@ -10,10 +10,11 @@ import {
   type Service,
 } from '../../core/objects/kinds.js';
 import { sameKind, type Labels } from '../../core/objects/object.js';
-import { isLive, isReady } from '../../core/objects/pods.js';
+import { isReady } from '../../core/objects/pods.js';
 import { selects } from '../../core/objects/selector.js';
 import type { Change, Store } from '../store.js';
 import { childMetadata } from './owned.js';
+import { hasFinished } from './pods.js';
 
 /** The real controller's default. */
 const MAX_ENDPOINTS_PER_SLICE = 100;
@@ -36,7 +37,7 @@ function place(slices: Slice[], pod: Pod, selected: boolean): void {
   if (selected) {
     slice ??= slices.find(({ byPod }) => byPod.size < MAX_ENDPOINTS_PER_SLICE);
     if (!slice) slices.push((slice = { byPod: new Map() }));
-    const conditions = { ready: isReady(pod), terminating: !isLive(pod) };
+    const conditions = { ready: isReady(pod), terminating: pod.metadata.deletionTimestamp !== undefined };
     slice.byPod.set(uid, { addresses: [], conditions, targetRef: { name, uid } });
   } else slice?.byPod.delete(uid);
   if (slice) slice.endpoints = undefined;
@@ -61,7 +62,12 @@ export class EndpointSliceController {
       const known = earlier.get(uid);
       const slices = known?.slices ?? [{ byPod: new Map() }];
       const update = (pod: Pod, gone: boolean): void => {
-        place(slices, pod, !gone && pod.metadata.namespace === namespace && selects(selector, pod.metadata.labels));
+        const hasAddress = !gone && pod.spec.nodeName !== undefined && !hasFinished(pod);
+        place(
+          slices,
+          pod,
+          hasAddress && pod.metadata.namespace === namespace && selects(selector, pod.metadata.labels),
+        );
       };
       for (const { object, gone } of changedPods) update(object as Pod, gone);
       if (!sameJson(known?.selector, selector)) for (const pod of this.store.list(PODS)) update(pod, false);

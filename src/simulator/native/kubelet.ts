@@ -1,22 +1,25 @@
 import { PODS, type Pod } from '../../core/objects/kinds.js';
-import { sameKind } from '../../core/objects/object.js';
+import { sameKind, type KubeObject } from '../../core/objects/object.js';
 import { preStopSeconds } from '../../core/objects/pods.js';
 import type { Change, Store } from '../store.js';
+import { stamped } from './conditions.js';
+import { nodeOf, NODES } from './nodes.js';
 
 interface KnownPod {
   pod: Pod;
   due: number;
 }
 
-/** Starts and stops pods. */
+/** Gives pods to the nodes in turn, and starts and stops them. */
 export class Kubelet {
   /** When a pod next becomes ready or stops. */
   due = Infinity;
   /** By UID. A pod is synced again once it changes or is `due`. */
   private readonly pods = new Map<string | undefined, KnownPod>();
+  private placed = 0;
 
   constructor(
-    private readonly store: Store,
+    protected readonly store: Store,
     private readonly startMs: number,
   ) {}
 
@@ -37,6 +40,11 @@ export class Kubelet {
     if (known.due === Infinity) this.pods.delete(known.pod.metadata.uid);
   }
 
+  /** The nodes that take new pods. */
+  protected get nodes(): KubeObject[] {
+    return this.store.list(NODES);
+  }
+
   /** Returns when the pod next becomes ready or stops. `details` go into its status. */
   protected syncPod(pod: Pod, startMs: number, details?: Pod['status']): number {
     const { clock } = this.store;
@@ -45,9 +53,21 @@ export class Kubelet {
       ? clock.elapsedAt(deletionTimestamp) + 1000 * (preStopSeconds(pod.spec) ?? 0)
       : clock.elapsedAt(creationTimestamp) + startMs;
     const reached = due <= clock.elapsed;
-    const conditions = [{ type: 'Ready', status: reached && !deletionTimestamp ? 'True' : 'False' }];
-    if (reached && deletionGracePeriodSeconds) this.store.delete(PODS, pod.metadata, { force: true });
-    else this.store.setStatus(pod, { conditions, ...details });
+    if (reached && deletionGracePeriodSeconds) {
+      this.store.delete(PODS, pod.metadata, { force: true });
+      return Infinity;
+    }
+    const conditions = [
+      { type: 'Ready', status: reached && !deletionTimestamp ? 'True' : 'False' },
+      { type: 'PodScheduled', status: 'True' },
+    ].map((condition) => stamped(clock, pod, condition));
+    const spec = pod.spec.nodeName ? pod.spec : Object.assign({}, pod.spec, { nodeName: this.chooseNode(pod) });
+    this.store.replace(Object.assign({}, pod, { spec, status: { phase: 'Running', conditions, ...details } }));
     return reached ? Infinity : due;
+  }
+
+  private chooseNode(pod: Pod): string | undefined {
+    const { nodes } = this;
+    return nodeOf(pod) ?? nodes[this.placed++ % nodes.length]?.metadata.name;
   }
 }

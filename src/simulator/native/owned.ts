@@ -1,3 +1,4 @@
+import { hasCode } from '../../core/objects/api-error.js';
 import { PODS, type Pod, type PodTemplate } from '../../core/objects/kinds.js';
 import { ownerReference } from '../../core/objects/metadata.js';
 import type { KubeObject, Labels, ObjectMeta } from '../../core/objects/object.js';
@@ -8,11 +9,22 @@ export function childMetadata(owner: KubeObject, name: string, labels: Labels | 
   return { name, namespace: owner.metadata.namespace, labels: labels ?? {}, ownerReferences };
 }
 
-/** With no ordinal, the pod gets a name that no other has had. */
-export function createPod(store: Store, owner: KubeObject, template: PodTemplate, ordinal?: number): void {
+/** Returns the API server's message if it refuses. With no ordinal, the pod gets a name that no other has had. */
+export function createPod(
+  store: Store,
+  owner: KubeObject,
+  template: PodTemplate,
+  ordinal?: number,
+): string | undefined {
   const name = `${owner.metadata.name}-${ordinal ?? store.changes.length.toString(36)}`;
   const { labels, annotations = {} } = template.metadata ?? {};
   const metadata = { ...childMetadata(owner, name, labels), annotations };
   const { spec = { containers: [] } } = template;
-  store.create<Pod>({ apiVersion: PODS.apiVersion, kind: PODS.kind, metadata, spec });
+  try {
+    store.create<Pod>({ apiVersion: PODS.apiVersion, kind: PODS.kind, metadata, spec });
+    return undefined;
+  } catch (error) {
+    if (hasCode(error, 403)) return error.message;
+    throw error;
+  }
 }

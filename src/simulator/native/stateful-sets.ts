@@ -7,24 +7,27 @@ import {
 } from '../../core/api/workload-kinds.js';
 import { CONTROLLER_REVISIONS, PODS, type Pod } from '../../core/objects/kinds.js';
 import { controllerOf } from '../../core/objects/metadata.js';
-import { sameKind, type ObjectName } from '../../core/objects/object.js';
+import { sameKind } from '../../core/objects/object.js';
 import { isReady } from '../../core/objects/pods.js';
 import type { Change, Store } from '../store.js';
 import { podsIn } from './limits.js';
 import { createPod } from './owned.js';
-import { currentRevision, labelled, updateRevision } from './revisions.js';
+import { availableAt, hasFinished } from './pods.js';
+import { currentRevision, labelled, truncateHistory, updateRevision } from './revisions.js';
 
 /** What the controller needs of a pod. It syncs several times for each, so reading whole pods would take too long. */
 interface Member {
-  name: ObjectName;
+  pod: Pod;
   ready: boolean;
   /** From `numberOf`, because numbers are quicker to compare than names. */
   revision: number;
 }
 
-/** The policy OrderedReady: one move at a time, and none while a pod below is not ready. */
+/** The policy OrderedReady: one move at a time, and none while a pod below is not available. */
 export class StatefulSetController {
   readonly watches = [STATEFUL_SETS, ADVANCED_STATEFUL_SETS, PODS, CONTROLLER_REVISIONS];
+  /** When a pod next becomes available. */
+  due = Infinity;
   /** By the UID of their set, and then by ordinal. */
   private readonly members = new Map<string | undefined, (Member | undefined)[]>();
   private readonly revisions = new Map<string | undefined, number>();
@@ -41,9 +44,10 @@ export class StatefulSetController {
       const members = this.members.get(owner.uid) ?? [];
       this.members.set(owner.uid, members);
       const revision = this.numberOf(labels?.[CONTROLLER_REVISION_HASH]);
-      const member = { name: object.metadata, ready: isReady(object as Pod), revision };
+      const member = { pod: object as Pod, ready: isReady(object as Pod), revision };
       members[Number(name.slice(name.lastIndexOf('-') + 1))] = gone ? undefined : member;
     }
+    this.due = Infinity;
     for (const set of sets) this.syncSet(set);
   }
 
@@ -51,6 +55,15 @@ export class StatefulSetController {
     const number = this.revisions.get(revision) ?? this.revisions.size;
     this.revisions.set(revision, number);
     return number;
+  }
+
+  /** Notes when a ready pod that is not available yet will be. */
+  private isAvailable(member: Member | undefined, minReadySeconds: number | undefined): boolean {
+    if (!member?.ready || !minReadySeconds) return member?.ready ?? false;
+    const { clock } = this.store;
+    const at = availableAt(clock, member.pod, minReadySeconds);
+    if (at > clock.elapsed) this.due = Math.min(this.due, at);
+    return at <= clock.elapsed;
   }
 
   private syncSet(set: WorkloadObject): void {
@@ -61,28 +74,33 @@ export class StatefulSetController {
     const rolls = set.spec.updateStrategy?.type !== 'OnDelete';
     const partition = rolls ? podsIn(set.spec.updateStrategy?.rollingUpdate?.partition, wanted) : 0;
     const updated = this.numberOf(update.name);
+    const { minReadySeconds } = set.spec;
 
-    let [replicas, updatedReplicas, firstUnready] = [0, 0, -1];
+    let [replicas, updatedReplicas, firstUnavailable] = [0, 0, -1];
     let lastOutdated: Member | undefined;
     for (let ordinal = 0; ordinal < Math.max(wanted, members.length); ordinal++) {
       const member = members[ordinal];
-      if (firstUnready < 0 && ordinal < wanted && !member?.ready) firstUnready = ordinal;
+      if (firstUnavailable < 0 && ordinal < wanted && !this.isAvailable(member, minReadySeconds))
+        firstUnavailable = ordinal;
       if (!member) continue;
       replicas++;
       if (member.revision === updated) updatedReplicas++;
       if (ordinal >= wanted || (rolls && ordinal >= partition && member.revision !== updated)) lastOutdated = member;
     }
 
-    if (firstUnready < 0 && lastOutdated) store.delete(PODS, lastOutdated.name);
-    if (firstUnready >= 0 && !members[firstUnready]) {
-      const revision = firstUnready < partition ? current : update;
-      createPod(store, set, labelled(revision.template, CONTROLLER_REVISION_HASH, revision.name), firstUnready);
+    if (firstUnavailable < 0 && lastOutdated) store.delete(PODS, lastOutdated.pod.metadata);
+    const blocking = members[firstUnavailable]?.pod;
+    if (blocking && hasFinished(blocking)) store.delete(PODS, blocking.metadata);
+    if (firstUnavailable >= 0 && !blocking) {
+      const revision = firstUnavailable < partition ? current : update;
+      createPod(store, set, labelled(revision.template, CONTROLLER_REVISION_HASH, revision.name), firstUnavailable);
     }
+    truncateHistory(store, set, CONTROLLER_REVISION_HASH, [current, update]);
     store.setStatus(set, {
       observedGeneration: set.metadata.generation,
       replicas,
       updatedReplicas,
-      currentRevision: firstUnready < 0 && updatedReplicas === replicas ? update.name : current.name,
+      currentRevision: firstUnavailable < 0 && updatedReplicas === replicas ? update.name : current.name,
       updateRevision: update.name,
     });
   }

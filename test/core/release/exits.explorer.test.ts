@@ -134,7 +134,7 @@ describe('explorer: exits', () => {
     run.promises.expectLoss();
     run.store.delete(NAMESPACES, { name: 'shop' });
     await run.rest();
-    expect(run.store.all()).to.deep.equal([]);
+    expect(run.store.all().filter(({ kind }) => kind !== 'Node')).to.deep.equal([]);
   });
 
   scenario(

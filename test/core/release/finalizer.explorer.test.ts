@@ -156,7 +156,7 @@ describe('explorer: finalizers', () => {
       if (order.at(-1) !== 'rollout') run.expectRoutingAsAuthored();
       run.delete(order.at(-1));
       await run.rest();
-      expect(run.store.all().map(({ kind }) => kind)).to.deep.equal(['Namespace']);
+      expect(run.store.all().filter(({ metadata }) => metadata.namespace)).to.deep.equal([]);
     });
   }
 });

@@ -5,6 +5,8 @@ import { FINALIZER, HOLD, idOf, isHeld, isLive } from './true-state.js';
 
 /** Kubernetes makes these for a workload or a Service. */
 const DERIVED_KINDS = new Set(['ReplicaSet', 'ControllerRevision', 'Pod', 'EndpointSlice']);
+/** These belong to the cluster, and not to the user. */
+const CLUSTER_KINDS = new Set(['Node', 'Event']);
 const OUR_FINALIZERS = /^(progressing\.)?rollouts\.kruise\.io\//;
 
 const annotations = (...keys) => keys.map((key) => `annotations.${key}`);
@@ -13,6 +15,8 @@ const annotations = (...keys) => keys.map((key) => `annotations.${key}`);
 
 /** Adoption labels the workload, so that the webhook selects it. */
 const ADOPTION = ['labels.rollouts.kruise.io/workload-type'];
+/** Kubernetes numbers a Deployment's templates, and the twin has no controller to do so. */
+const NUMBERING = annotations('deployment.kubernetes.io/revision');
 /** On a Rollout: the controller's own notes, the commands that it removes once spent, and the abort that it may add. */
 const COMMANDS = annotations(
   'rollouts.kruise.io/hash',
@@ -103,6 +107,7 @@ export class OnlyOurChanges {
       else if (isLive(expected)) this.fail(`${idOf(expected)} is missing`);
     }
     for (const object of store.all()) {
+      if (CLUSTER_KINDS.has(object.kind)) continue;
       const derived = DERIVED_KINDS.has(object.kind) && object.metadata.ownerReferences?.length > 0;
       if (!derived && !twin.get(object, object.metadata) && isLive(object)) this.fail(`${idOf(object)} is left behind`);
     }
@@ -112,7 +117,9 @@ export class OnlyOurChanges {
     if (this.alike.get(real) === expected) return;
     const covers = (paths) => (each) => paths.some((path) => `${each.path}.`.startsWith(`${path}.`));
     const always = real.kind === ROLLOUTS.kind ? COMMANDS : real.kind === this.run.types.workload.kind ? ADOPTION : [];
-    const found = differences(comparedPart(real), comparedPart(expected)).filter((each) => !covers(always)(each));
+    const found = differences(comparedPart(real), comparedPart(expected)).filter(
+      (each) => !covers([...always, ...NUMBERING])(each),
+    );
     if (found.length === 0) this.alike.set(real, expected);
     const wrong = found.find((each) => !covers(this.keptOn(real, settled))(each));
     if (!wrong) return;

@@ -30,7 +30,7 @@ export class TestProxy extends LaggingProxy {
     const answers = [];
     for (const { endpoints } of slices) {
       for (const { targetRef } of endpoints?.filter(serves) ?? []) {
-        const pod = this.store.withUid(targetRef?.uid);
+        const pod = this.runningPod(targetRef?.uid);
         answers.push(pod ? { pod } : { cause: `Pod/${targetRef?.name ?? ''} has stopped` });
       }
     }

@@ -1,23 +1,19 @@
+import { PODS } from '../../../../src/core/objects/kinds.js';
 import { admitWorkload } from '../../../../src/core/reconcile/admit.js';
 import { VirtualClock } from '../../../../src/simulator/clock.js';
 import { SimulatedCluster } from '../../../../src/simulator/cluster.js';
-import { ControlPlane } from '../../../../src/simulator/native/control-plane.js';
 import { Simulator } from '../../../../src/simulator/simulator.js';
 import { LaggingView } from '../../../../src/simulator/view.js';
-import { TestGarbageCollector } from './garbage-collector.js';
-import { TestKubelet } from './kubelet.js';
+import { TestControlPlane } from './control-plane.js';
+import { evict } from './disruption.js';
 import { TestProxy } from './proxy.js';
 import { TestStore } from './store.js';
-
-export function testControlPlane(store, podStart) {
-  return new ControlPlane(store, new TestKubelet(store, podStart), new TestGarbageCollector(store));
-}
 
 /** The simulator with all that a plan never meets, such as a controller that crashes. */
 export class TestSimulator extends Simulator {
   constructor(options) {
     const store = new TestStore(new VirtualClock());
-    super(options, store, testControlPlane(store, options.podStart), new TestProxy(store, options.proxyLags));
+    super(options, store, new TestControlPlane(store, options.podStart), new TestProxy(store, options.proxyLags));
     this.clock = store.clock;
   }
 
@@ -25,6 +21,39 @@ export class TestSimulator extends Simulator {
   crash(downtimeMs) {
     this.process = undefined;
     this.startAt = this.clock.elapsed + downtimeMs;
+  }
+
+  /** `(pod) => number`: a pod's use as a percentage of its request. Set it again if its answers change with time. */
+  set usage(usage) {
+    this.controlPlane.autoscaler.usage = usage;
+    this.controlPlane.autoscaler.wake();
+  }
+
+  /** `(pod) => message | undefined`: an admission policy for new pods. */
+  set refusePod(policy) {
+    this.controlPlane.setPolicy(policy);
+  }
+
+  scale(type, name, replicas) {
+    scale(this.store, type, name, replicas);
+  }
+
+  /** The kubelet evicts the pod, whose object stays. */
+  failPod(name) {
+    this.controlPlane.kubelet.evict(this.store.existing(PODS, name));
+  }
+
+  /** The eviction API. Returns false if a PodDisruptionBudget refuses. */
+  evict(name) {
+    return evict(this.store, this.store.existing(PODS, name));
+  }
+
+  drain(nodeName) {
+    this.controlPlane.drains.drain(nodeName);
+  }
+
+  uncordon(nodeName) {
+    this.controlPlane.drains.uncordon(nodeName);
   }
 
   /** While there is no leader, another replica answers. */

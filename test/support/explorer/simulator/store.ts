@@ -1,15 +1,20 @@
 import { ApiError } from '../../../../src/core/objects/api-error.js';
-import { NAMESPACES } from '../../../../src/core/objects/kinds.js';
+import { NAMESPACES, PODS } from '../../../../src/core/objects/kinds.js';
 import { sameKind } from '../../../../src/core/objects/object.js';
 import { Store } from '../../../../src/simulator/store.js';
+import { recordFailedCreate } from './events.js';
+import { quotaRefusal } from './quotas.js';
 
 export const FOREGROUND = 'foregroundDeletion';
 export const ORPHAN = 'orphan';
 
 const GC_FINALIZERS = { Background: [], Foreground: [FOREGROUND], Orphan: [ORPHAN] };
 
-/** Adds what only a user or a faulty server does: deleting a namespace, deleting with a `propagation`, silent writes. */
+/** Adds what a plan never meets: deleted namespaces, deleting with a `propagation`, refused pods and silent writes. */
 export class TestStore extends Store {
+  /** An admission policy, which gives the reason why it refuses a pod. */
+  refusePod;
+
   isTerminating(namespace = '') {
     return this.get(NAMESPACES, { name: namespace })?.metadata.deletionTimestamp !== undefined;
   }
@@ -22,7 +27,16 @@ export class TestStore extends Store {
     const { namespace } = object.metadata;
     if (this.isTerminating(namespace) && !this.get(object, object.metadata))
       throw new ApiError(403, 'Forbidden', `namespace ${namespace} is being terminated`);
+    if (sameKind(object, PODS)) this.admitPod(object);
     return super.create(object);
+  }
+
+  admitPod(pod) {
+    const cause = this.refusePod?.(pod) ?? quotaRefusal(this, pod.metadata.namespace);
+    if (!cause) return;
+    const message = `pods "${pod.metadata.name}" is forbidden: ${cause}`;
+    recordFailedCreate(this, pod, cause, message);
+    throw new ApiError(403, 'Forbidden', message);
   }
 
   deletedMetadata(object, { force, propagation = 'Background' }) {
