@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ROLLOUTS } from '../core/api/rollout.js';
 import { messageOf } from '../core/objects/api-error.js';
 import { FIELD_MANAGER } from '../core/objects/write.js';
-import type { KubeClient } from '../kube/client.js';
+import type { Exchange, KubeClient } from '../kube/client.js';
 import { connect } from '../kube/connect.js';
 import { Election, NotLeading } from '../kube/election.js';
 import { aborted } from '../kube/pause.js';
@@ -14,7 +14,8 @@ import { refuseOtherInstalls } from './admission/other-installs.js';
 import { awaitWebhooks } from './admission/registration.js';
 import { KubeCluster, type Watchers } from './cache/kube-cluster.js';
 import { LuaScripts } from './external/lua/scripts.js';
-import { createHttpServer, listen } from './http-server.js';
+import { createHttpServer, listen, type Reply } from './http-server.js';
+import { Liveness } from './liveness.js';
 import { LEASE_NAME, type ControllerOptions } from './options.js';
 import type { Logger } from './telemetry/logger.js';
 import { Metrics } from './telemetry/metrics.js';
@@ -30,6 +31,7 @@ export class Controller {
   private readonly workers: Workers;
   private readonly election: Election | undefined;
   private readonly httpServers: Server[] = [];
+  private readonly liveness = new Liveness(() => performance.now());
   private ready = false;
 
   constructor(
@@ -45,7 +47,11 @@ export class Controller {
     }));
     const { kubeconfig } = options;
     const plainClient = connect({ kubeconfig, fieldManager: FIELD_MANAGER, onWarning: (message) => log.warn(message) });
-    const client = (this.client = plainClient.with({ onExchange: metrics.requested.bind(metrics) }));
+    const onExchange = (exchange: Exchange): void => {
+      metrics.requested(exchange);
+      this.liveness.requested(exchange);
+    };
+    const client = (this.client = plainClient.with({ onExchange }));
     const writer = client.with({
       guard: () => {
         if (!this.mayWrite) throw new NotLeading('this replica no longer leads');
@@ -66,7 +72,7 @@ export class Controller {
     };
     this.cluster = new KubeCluster(client, watchers, writer, this.scripts);
     this.admission = new Admission(options, client, this.cluster, leading, metrics, log);
-    this.workers = new Workers(options, writer, this.cluster, metrics, log);
+    this.workers = new Workers(options, writer, this.cluster, this.liveness, metrics, log);
     if (!options.leaderElect) return;
     this.election = new Election(client, {
       lease: { namespace: options.namespace, name: LEASE_NAME },
@@ -148,10 +154,17 @@ export class Controller {
     this.client.close();
   }
 
+  private health(): Reply {
+    const { problem } = this.liveness;
+    if (problem === undefined) return { code: 200, body: 'ok\n' };
+    this.log.error('A worker is stuck', { cause: problem });
+    return { code: 500, body: 'a worker is stuck\n' };
+  }
+
   private async serveHealthAndMetrics(): Promise<void> {
     const { registry } = this.metrics;
     const health = createHttpServer({
-      '/healthz': () => ({ code: 200, body: 'ok\n' }),
+      '/healthz': this.health.bind(this),
       '/readyz': () => (this.ready ? { code: 200, body: 'ok\n' } : { code: 503, body: 'not ready\n' }),
     });
     const metrics = createHttpServer({

@@ -15,6 +15,7 @@ import type { KubeCluster } from './cache/kube-cluster.js';
 import { SYSTEM_CLOCK } from './clock.js';
 import { createExternal } from './external/external.js';
 import { WebhookClient } from './external/webhook-client.js';
+import { Liveness } from './liveness.js';
 import type { ControllerOptions } from './options.js';
 import { EventRecorder } from './telemetry/events.js';
 import type { Logger } from './telemetry/logger.js';
@@ -39,6 +40,7 @@ export class Workers {
     private readonly options: ControllerOptions,
     private readonly writer: KubeClient,
     private readonly cluster: KubeCluster,
+    private readonly liveness: Liveness,
     private readonly metrics: Metrics,
     private readonly log: Logger,
   ) {}
@@ -78,7 +80,7 @@ export class Workers {
     });
     const queue = new WorkQueue({
       workers: options.rolloutWorkers,
-      process: (key, waitedMs) => this.#reconcile(key, waitedMs),
+      process: (key, waitedMs) => this.liveness.during(key, () => this.#reconcile(key, waitedMs)),
       isUrgent: this.#isUrgent.bind(this),
       onError: (error, key) => {
         const { namespace, name } = parseKey(key).name;

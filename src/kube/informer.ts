@@ -3,11 +3,10 @@ import type { KubeObject, ObjectName, ResourceType } from '../core/objects/objec
 import type { KubeClient, ObjectList, Scope, WatchEvent } from './client.js';
 import { keyOf, ObjectCache, type Change } from './object-cache.js';
 import { abortWith, backoffMs, pause } from './pause.js';
+import { Watch } from './watch.js';
 
 const ABSENT_TYPE_POLL_MS = 2000;
 const LONGEST_BACKOFF_MS = 10_000;
-const HEALTHY_WATCH_MS = 1000;
-const WATCH_SECONDS = 60;
 
 export interface InformerOptions<T> {
   scope?: Scope;
@@ -25,6 +24,7 @@ export class Informer<T extends KubeObject> {
   readonly #cache: ObjectCache<T>;
   /** Aborting it ends the current list and watch, and the informer lists again. */
   #attempt = new AbortController();
+  #watch: Watch<T> | undefined;
   #failures = 0;
   #stopped = false;
   /** For each backfill under way, the uids deleted since it began, which its list must not bring back. */
@@ -90,6 +90,12 @@ export class Informer<T extends KubeObject> {
   /** Stores the answer to a write or a live read. The cache is never older than it from then on. */
   record(object: T): void {
     this.#cache.record(this.#trimmed(object));
+    this.#watch?.expect(object);
+  }
+
+  /** For a watch whose connection may be dead. It goes on from its last version. */
+  reopenWatch(): void {
+    this.#watch?.reopen();
   }
 
   /** Lists the objects in `scope`, and adds those that `keep` refused before. */
@@ -129,12 +135,13 @@ export class Informer<T extends KubeObject> {
   }
 
   async #listAndWatch(signal: AbortSignal): Promise<void> {
+    const watch = (this.#watch = this.#newWatch(signal));
     this.#cache.beginList();
     const list = await unlessCode(404, this.#listKept(this.options.scope));
     signal.throwIfAborted();
     this.#report(this.#cache.endList(list ?? { items: [], resourceVersion: '0' }));
     this.#onSynced();
-    if (list) await this.#watch(list.resourceVersion, signal);
+    if (list) await watch.run(list.resourceVersion, signal);
     else await pause(ABSENT_TYPE_POLL_MS, signal);
   }
 
@@ -142,22 +149,13 @@ export class Informer<T extends KubeObject> {
     return this.client.list(this.type, scope, (object) => this.#trimmedIfKept(object));
   }
 
-  async #watch(resourceVersion: string, signal: AbortSignal): Promise<never> {
-    for (;;) {
-      const began = performance.now();
-      const timeoutSeconds = Math.round(WATCH_SECONDS * (1 + Math.random()));
-      const options = { ...this.options.scope, resourceVersion, timeoutSeconds, signal };
-      try {
-        await this.client.watch(this.type, options, (event) => {
-          signal.throwIfAborted();
-          resourceVersion = event.object.metadata.resourceVersion ?? resourceVersion;
-          this.#observe(event);
-        });
-      } finally {
-        if (performance.now() - began >= HEALTHY_WATCH_MS) this.#failures = 0;
-      }
-      await this.#backOff(signal);
-    }
+  #newWatch(signal: AbortSignal): Watch<T> {
+    const { scope, onError } = this.options;
+    const onHealthy = (): void => {
+      this.#failures = 0;
+    };
+    const backOff = (): Promise<void> => this.#backOff(signal);
+    return new Watch(this.client, this.type, { scope, onError, onHealthy, backOff, onEvent: this.#observe.bind(this) });
   }
 
   async #recover(error: unknown, signal: AbortSignal): Promise<void> {

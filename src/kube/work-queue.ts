@@ -47,30 +47,35 @@ export class WorkQueue {
     await Promise.all(this.#running.values());
   }
 
-  /** Deferred, so that a burst of events costs one run, and a key that re-adds itself cannot starve I/O. */
+  /** One key starts in each turn of the event loop, so that no burst of keys starves I/O, and a burst of events costs one run. */
   #dispatchSoon(): void {
     if (this.#dispatchPending) return;
     this.#dispatchPending = true;
     setImmediate(() => {
       this.#dispatchPending = false;
-      this.#start(this.#urgent, 2 * this.options.workers);
-      this.#start(this.#waiting.keys(), this.options.workers);
+      const { workers } = this.options;
+      const key = this.#next(this.#urgent, 2 * workers) ?? this.#next(this.#waiting.keys(), workers);
+      if (key === undefined) return;
+      this.#start(key);
+      this.#dispatchSoon();
     });
   }
 
-  #start(keys: Iterable<string>, limit: number): void {
-    for (const key of keys) {
-      if (this.#running.size >= limit) return;
-      if (this.#running.has(key)) continue;
-      const addedAt = this.#waiting.get(key) ?? 0;
-      this.#waiting.delete(key);
-      this.#urgent.delete(key);
-      const run = this.#run(key, performance.now() - addedAt).finally(() => {
-        this.#running.delete(key);
-        this.#dispatchSoon();
-      });
-      this.#running.set(key, run);
-    }
+  #next(keys: Iterable<string>, limit: number): string | undefined {
+    if (this.#running.size >= limit) return undefined;
+    for (const key of keys) if (!this.#running.has(key)) return key;
+    return undefined;
+  }
+
+  #start(key: string): void {
+    const addedAt = this.#waiting.get(key) ?? 0;
+    this.#waiting.delete(key);
+    this.#urgent.delete(key);
+    const run = this.#run(key, performance.now() - addedAt).finally(() => {
+      this.#running.delete(key);
+      this.#dispatchSoon();
+    });
+    this.#running.set(key, run);
   }
 
   async #run(key: string, waitedMs: number): Promise<void> {

@@ -1,3 +1,4 @@
+import { mock } from 'node:test';
 import { expect } from 'chai';
 import { type Pod, PODS } from '../../src/core/objects/kinds.js';
 import { KubeClient } from '../../src/kube/client.js';
@@ -83,14 +84,66 @@ describe('Informer', () => {
     expect(errors).to.deep.equal([]);
   });
 
-  it('recovers from a reset, a failed list and a malformed event', async () => {
+  it('resumes from its last version after a reset, and while the server is busy or away', async () => {
+    await deliver('MODIFIED', pod('a', 10));
     watch.response.destroy();
+    for (const code of [429, 503]) {
+      const call = await api.next();
+      expect(call.query).to.include({ watch: 'true', resourceVersion: '10' });
+      call.reply({}, code, { 'retry-after': '0' });
+    }
+    watch = await api.next();
+    await deliver('MODIFIED', pod('a', 11));
+    watch.response.end();
+    expect((await api.next()).query).to.include({ watch: 'true', resourceVersion: '11' });
+    expect(errors).to.have.length(2);
+  });
+
+  it('lists again after a refused watch, a failed list and a malformed event', async () => {
+    watch.reply({}, 500);
     (await api.next()).reply({}, 500);
     await serveList(page(9, pod('a', 9)));
     watch.response.write('nonsense\n');
     await serveList(page(12, pod('a', 12)));
     expect(errors).to.have.length(3);
     expect(cached()).to.deep.equal(['a@12']);
+  });
+
+  it('lists again if a resumed watch ends with not even a bookmark, as on a restored server', async () => {
+    watch.response.destroy();
+    (await api.next()).response.end();
+    await serveList(page(3, pod('a', 2)));
+    expect(cached()).to.deep.equal(['a@2']);
+  });
+
+  describe('with a write that has yet to come back', () => {
+    beforeEach(() => {
+      mock.timers.enable({ apis: ['setTimeout'] });
+      informer.record(pod('a', 20));
+    });
+
+    afterEach(() => mock.timers.reset());
+
+    it('reopens a silent watch, and lists if the next is silent too', async () => {
+      mock.timers.tick(2000);
+      expect((await api.next()).query).to.include({ watch: 'true', resourceVersion: '9' });
+      mock.timers.tick(10_000);
+      await serveList(page(20, pod('a', 20)));
+      mock.timers.tick(30_000);
+      expect(errors.map(String)).to.deep.equal(
+        [2, 10].map((seconds) => `Error: the watch has been silent for ${seconds}s, although an object has changed`),
+      );
+    });
+
+    it('leaves a watch alone that is late but delivers, and one that is quiet once it has caught up', async () => {
+      for (const version of [10, 15, 20]) {
+        mock.timers.tick(1900);
+        await deliver('MODIFIED', pod('a', version));
+      }
+      informer.record(pod('a', 20));
+      mock.timers.tick(30_000);
+      expect(errors).to.deep.equal([]);
+    });
   });
 
   it('backs off from watches that end at once', async () => {

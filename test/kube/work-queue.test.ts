@@ -21,11 +21,14 @@ describe('WorkQueue', () => {
 
   afterEach(() => mock.timers.reset());
 
+  /** A turn for each key that can start. */
+  const settle = () => turn().then(turn).then(turn);
+
   /** The keys processed so far, once the paused clock has moved on by `ms`. */
   async function after(ms = 0) {
-    await turn();
+    await settle();
     mock.timers.tick(ms);
-    await turn();
+    await settle();
     return runs.map(({ key }) => key).join('');
   }
 
@@ -39,6 +42,13 @@ describe('WorkQueue', () => {
     expect(await after()).to.equal('ab');
     queue.add('u', true);
     expect(await after()).to.equal('abu');
+  });
+
+  it('lets the event loop turn between two starts', async () => {
+    for (const key of 'ab') queue.add(key);
+    await turn();
+    expect(runs).to.have.length(1);
+    expect(await after()).to.equal('ab');
   });
 
   it('runs each waiting key once, on no more workers than it has', async () => {

@@ -7,6 +7,7 @@ import type { Cluster, Selection } from '../../core/reconcile/ports.js';
 import { indexKeys, isRollout, WATCHED_TYPES } from '../../core/reconcile/relations.js';
 import type { KubeClient } from '../../kube/client.js';
 import { Informer } from '../../kube/informer.js';
+import { WatchSilent } from '../../kube/watch.js';
 import { FILTERED_TYPES, Relevance } from './relevance.js';
 import { trim } from './trim.js';
 
@@ -163,6 +164,8 @@ export class KubeCluster implements Cluster {
           if (previous) onChange(previous);
         },
         onError: (error) => {
+          // Whatever has cut one connection off may have cut the others, and no write of ours would show that for most kinds.
+          if (error instanceof WatchSilent) for (const informer of this.everyInformer()) informer.reopenWatch();
           // Until then, `watch` passes the error on.
           if (this.informers.has(typeKey(type))) onError(type, error);
         },
