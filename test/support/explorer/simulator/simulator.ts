@@ -4,6 +4,7 @@ import { VirtualClock } from '../../../../src/simulator/clock.js';
 import { SimulatedCluster } from '../../../../src/simulator/cluster.js';
 import { Simulator } from '../../../../src/simulator/simulator.js';
 import { LaggingView } from '../../../../src/simulator/view.js';
+import { scale } from './autoscaler.js';
 import { TestControlPlane } from './control-plane.js';
 import { evict } from './disruption.js';
 import { TestProxy } from './proxy.js';
