@@ -2,9 +2,17 @@ import * as z from 'zod';
 import { omit, omitWhere, parseJson } from '../objects/json.js';
 import { memoized } from '../objects/memo.js';
 import { ownerReference } from '../objects/metadata.js';
-import { fitName, type KubeObject, type Labels, type ObjectMeta, type OwnerReference } from '../objects/object.js';
+import {
+  fitName,
+  groupOf,
+  resourceId,
+  type KubeObject,
+  type Labels,
+  type ObjectMeta,
+  type OwnerReference,
+} from '../objects/object.js';
 import { isReservedKey, ORIGIN, OWNER } from './keys.js';
-import type { Rollout } from './rollout.js';
+import { GROUP, type Rollout } from './rollout.js';
 import { routingSchema, type RoutingSpec } from './spec.js';
 
 // With these, a copy would claim the original's DNS name or certificate, or be pruned by the tool that tracks it.
@@ -39,7 +47,7 @@ const originSchema = z.object({
   original: z.string(),
   routing: routingSchema.optional(),
   /** For an Ingress whose annotations come from a script. */
-  weight: z.number().optional(),
+  weight: z.int32().optional(),
   /** What we have set, so that it can be taken off again and others' keys can stay. */
   labels: keys,
   annotations: keys,
@@ -51,6 +59,18 @@ const originIn = memoized((annotations: Labels) => originSchema.safeParse(parseJ
 
 export function originOf({ metadata: { annotations } }: { metadata: ObjectMeta }): Origin | undefined {
   return annotations && originIn(annotations);
+}
+
+/** The name of what one of our objects was derived from. If its annotation is lost, its owners still tell. */
+export function originalOf(object: KubeObject): string | undefined {
+  const [creator, original] = object.metadata.ownerReferences ?? [];
+  return originOf(object)?.original ?? (creator && groupOf(creator) === GROUP ? original?.name : undefined);
+}
+
+/** What is lost with the annotation of one of our objects, if that is lost. The next write puts it back. */
+export function lostOrigin(created: KubeObject | undefined): string | undefined {
+  if (!created || originOf(created)) return undefined;
+  return `${resourceId(created, created.metadata.name)} keeps any label or annotation that its original has dropped since`;
 }
 
 /** Metadata for an object that Sluice derives from one of the user's. */

@@ -29,6 +29,7 @@ class Gate {
     const entry = this.grace.entry(resource);
     if (entry?.action !== action) {
       this.grace = this.grace.expect([resource], action);
+      this.warnOfLostRecord(step);
       if (!entry && step.undoes) return this.complete(step, 'skipped', `${resource} was never changed`);
       // Someone else made this change, and the proxy is no quicker for that.
       this.reports.push(stepReport('started', step, `${resource} needs no write`));
@@ -49,10 +50,16 @@ class Gate {
       const message = `Repairing ${resource}, which field manager ${JSON.stringify(otherManager)} changed`;
       this.reports.push(warning('DriftRepaired', message));
     }
+    this.warnOfLostRecord(step);
     if (!underWay) this.reports.push(stepReport('started', step, `${action} ${resource}`));
     // An entry whose period has yet to begin covers this write too.
     if (!underWay || timer) this.grace = this.grace.expect([resource], action);
     return { kind: 'write', writes: [write], step };
+  }
+
+  private warnOfLostRecord({ resource, lostRecord }: GatedStep): void {
+    if (lostRecord)
+      this.reports.push(warning('RecordLost', `Sluice's record on ${resource} was removed or garbled: ${lostRecord}`));
   }
 
   private settle(step: GatedStep, earlier: Timer | undefined): Outcome {

@@ -23,6 +23,8 @@ export interface GatedStep extends StepName {
   timeout?: Duration;
   /** The field manager, other than us, that last set what this step sets. */
   otherManager?: string;
+  /** What cannot be restored, because someone has removed or garbled our record on the resource. */
+  lostRecord?: string;
   /** Runs even while the step before it is waiting. */
   alongside?: boolean;
 }

@@ -31,9 +31,19 @@ export function sameJson(a: unknown, b: unknown): boolean {
   return true;
 }
 
+/** Far above any real object, and far below what would overflow the stack of a function that walks one. */
+const MAX_DEPTH = 200;
+
+function isDeeperThan(depth: number, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return depth === 0 || Object.values(value).some((member) => isDeeperThan(depth - 1, member));
+}
+
+/** Undefined for text that is no JSON, or is nested too deeply. */
 export function parseJson(text: string | undefined): unknown {
   try {
-    return JSON.parse(text ?? '');
+    const value: unknown = JSON.parse(text ?? '');
+    return isDeeperThan(MAX_DEPTH, value) ? undefined : value;
   } catch {
     return undefined;
   }

@@ -1,3 +1,4 @@
+import { originalOf } from '../api/derived.js';
 import { ORIGIN } from '../api/keys.js';
 import type { Rollout } from '../api/rollout.js';
 import { isCustomKind } from '../api/validate-routings.js';
@@ -12,9 +13,13 @@ import { scriptSource, type Scripts } from '../traffic/scripts.js';
 import type { Cache, Cluster } from './ports.js';
 import { keyTo, labelKey } from './relations.js';
 
-/** A label alone can reach a user's object by being copied; our annotation marks what we made. */
+/** A label alone can reach a user's object by being copied; our annotation and its owners mark what we made. */
 export function createdBy<T extends KubeObject>(cache: Cache, type: ResourceType<T>, rollout: Rollout): T[] {
-  return byName(cache.find(type, labelKey(rollout.metadata)).filter(({ metadata }) => metadata.annotations?.[ORIGIN]));
+  return byName(
+    cache
+      .find(type, labelKey(rollout.metadata))
+      .filter((each) => each.metadata.annotations?.[ORIGIN] ?? originalOf(each)),
+  );
 }
 
 export async function scriptsFor(cluster: Cluster, rollout: Rollout): Promise<Scripts> {

@@ -31,3 +31,9 @@ export function routingPatch(
   const scope = { key, rollout: name, routing: { service, gracePeriodSeconds, ingress }, paths };
   return new ReversiblePatch(type, object, scope);
 }
+
+/** Whether the route has no record although status says that our change was in place. */
+export function recordRemoved(patch: ReversiblePatch, rollout: Rollout, resource: string): boolean {
+  const entry = rollout.status?.graceExpectations?.find((each) => each.resource === resource);
+  return !patch.recorded && entry?.completed === true && (entry.action === 'route' || entry.action === 'switch');
+}

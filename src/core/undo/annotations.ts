@@ -5,7 +5,7 @@ import { parseJson } from '../objects/json.js';
 import { memoized } from '../objects/memo.js';
 import type { KubeObject, Labels } from '../objects/object.js';
 import { fieldOwnerSchema, mergeClaims, nestFields, type Claim } from './field-owners.js';
-import { detailsSchema, type UndoRecord } from './undo-record.js';
+import { detailsSchema, pathSchema, type UndoRecord } from './undo-record.js';
 
 // An undo record is stored in one of two annotations. Users' GitOps settings and the webhook's match conditions name
 // both keys, so each keeps its own spelling of the record.
@@ -49,7 +49,7 @@ const noteSchema = detailsSchema
     version: z.literal(1),
     rollout: z.string(),
     ...routingSchema.pick({ service: true, gracePeriodSeconds: true, ingress: true }).shape,
-    owners: z.array(fieldOwnerSchema.extend({ path: z.array(z.string()).optional() })),
+    owners: z.array(fieldOwnerSchema.extend({ path: pathSchema.optional() })),
   })
   .transform(({ rollout, service, gracePeriodSeconds, ingress, owners, ...rest }): UndoRecord => {
     return { rollout, routing: { service, gracePeriodSeconds, ingress }, owners, details: detailsSchema.parse(rest) };

@@ -1,4 +1,4 @@
-import { isRecord, sameJson } from '../objects/json.js';
+import { digest, isRecord, sameJson } from '../objects/json.js';
 import type { Change } from './undo-record.js';
 
 /** The smallest fields that differ. A list counts as one field. */
@@ -24,6 +24,9 @@ function leaves(value: unknown, path = ''): string[] {
   return Object.entries(value).flatMap(([key, member]) => leaves(member, `${path}/${key}`));
 }
 
+/** Lists of up to 200 items are compared in full. In longer ones, an item is looked for only near its own place. */
+const MAX_COMPARISONS = 40_000;
+
 /** For each item of `from`, the index of the item of `to` that is most like it. Neither is used twice. */
 function pair(
   from: unknown[],
@@ -32,9 +35,12 @@ function pair(
   certain: (item: unknown, index: number) => boolean = () => false,
 ): Map<number, number> {
   const theirs = to.map((item) => new Set(leaves(item)));
+  const reach = Math.ceil(MAX_COMPARISONS / from.length);
   const candidates = from.flatMap((item, a) => {
     const own = new Set(leaves(item));
-    return theirs.map((other, b) => {
+    const first = Math.max(0, a - reach);
+    return theirs.slice(first, a + reach + 1).map((other, offset) => {
+      const b = first + offset;
       if (sameJson(item, to[b]) || certain(item, b)) return { a, b, likeness: 2 };
       const shared = [...own].filter((leaf) => other.has(leaf)).length;
       return { a, b, likeness: allowed(item, b) ? shared / (own.size + other.size - shared) : 0 };
@@ -55,10 +61,10 @@ function undoneList(live: unknown[], written: unknown[], original: unknown[]): u
   const known = new Set(leaves(original));
   // An item that we added is recognised only by all of the text that we brought: the canary's name is not enough,
   // because the user's own items may have that too.
-  const hasOurText = (item: unknown, index: number): boolean => {
-    const brought = leaves(written[index]).filter((leaf) => leaf.endsWith('"') && !known.has(leaf));
-    return brought.length > 0 && brought.every((leaf) => leaves(item).includes(leaf));
-  };
+  const brought = written.map((item) => leaves(item).filter((leaf) => leaf.endsWith('"') && !known.has(leaf)));
+  const liveLeaves = new Map(live.map((item) => [item, new Set(leaves(item))]));
+  const hasOurText = (item: unknown, index: number): boolean =>
+    brought[index]?.length !== 0 && brought[index]?.every((leaf) => liveLeaves.get(item)?.has(leaf)) === true;
   const ours = pair(
     live,
     written,
@@ -72,8 +78,11 @@ function undoneList(live: unknown[], written: unknown[], original: unknown[]): u
     return source === undefined ? [] : [undone(item, written[wrote], original[source])];
   });
   const kept = new Set(sources.values());
+  const present = new Set(result.map((item) => digest([item], 16)));
   for (const [index, item] of original.entries()) {
-    if (!kept.has(index) && !result.some((each) => sameJson(each, item))) result.splice(index, 0, item);
+    if (kept.has(index) || present.has(digest([item], 16))) continue;
+    present.add(digest([item], 16));
+    result.splice(index, 0, item);
   }
   return result;
 }

@@ -47,7 +47,11 @@ export class ReversiblePatch {
   /** Whether someone has garbled the record, or removed it from fields that we were the last to write. */
   get recordLost(): boolean {
     if (this.details) return false;
-    return this.recorded || (this.others.length === 0 && this.scope.paths.some((path) => weOwn(this.object, path)));
+    return this.recorded || (this.others.length === 0 && this.weWroteLast);
+  }
+
+  get weWroteLast(): boolean {
+    return this.scope.paths.some((path) => weOwn(this.object, path));
   }
 
   /** A field manager, other than us, that owns one of these. */

@@ -2,7 +2,16 @@ import * as z from 'zod';
 import type { RoutingSpec } from '../api/spec.js';
 import type { Claim } from './field-owners.js';
 
-const weights = z.record(z.string(), z.number());
+/** Longer than a script's result can be deep. */
+export const pathSchema = z.array(z.string()).max(100);
+
+const weights = z.record(
+  z.string(),
+  z
+    .number()
+    .min(0)
+    .max(2 ** 32),
+);
 
 /** One rule's weights by backend, as the user wrote them and as we did. */
 const weightChange = z.object({
@@ -16,10 +25,16 @@ const weightChange = z.object({
 const addedRule = z.object({ rule: z.string(), digest: z.string() });
 
 const change = z.object({
-  path: z.array(z.string()),
+  path: pathSchema,
   original: z.unknown().optional(),
   written: z.unknown().optional(),
 });
+
+/** A field that was listed many times would be undone as many times. Sorted, a path comes right before those within it. */
+function areDisjoint(changes: { path: string[] }[]): boolean {
+  const paths = changes.map(({ path }) => path.map((key) => JSON.stringify(key)).join('')).sort();
+  return paths.every((path, index) => !paths[index + 1]?.startsWith(path));
+}
 
 /** What each provider needs to find its own change again. Clusters store these keys, so none may be renamed. */
 export const detailsSchema = z.object({
@@ -33,8 +48,8 @@ export const detailsSchema = z.object({
   /** Annotations that hold rules, as the user typed them. */
   texts: z.array(z.string()).optional(),
   /** What a script did, for which weight, and the generation that this gave the object. */
-  changes: z.array(change).optional(),
-  weight: z.number().optional(),
+  changes: z.array(change).refine(areDisjoint).optional(),
+  weight: z.int32().optional(),
   generation: z.number().optional(),
   /** The subsets of a DestinationRule that are pinned, or added. */
   subsets: z.array(z.string()).optional(),

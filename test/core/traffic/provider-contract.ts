@@ -4,6 +4,7 @@ import { repeatedScenario as scenario } from '../../support/explorer/explore.js'
 import { tagOf } from '../../support/explorer/promises.js';
 import { HEADER, TWO_STEPS } from '../../support/sample.js';
 import { describeExits } from '../release/exit-matrix.js';
+import { describeLostRecords } from './lost-records.js';
 import { describeUsersCanaryRule } from './users-canary-rule.js';
 
 const renamed = (object, name) => JSON.parse(JSON.stringify(object).replaceAll('"web"', `"${name}"`));
@@ -172,6 +173,7 @@ export function describeProvider(provider, { matches, share, preview, marked, ex
     }
 
     if (preview) describeUsersCanaryRule(base, { matches, preview });
+    describeLostRecords(base);
     if (exits) describeExits(base);
   });
 }

@@ -1,4 +1,11 @@
-import { copiedMetadata, derivedMetadata, followMetadata, originOf } from '../../api/derived.js';
+import {
+  copiedMetadata,
+  derivedMetadata,
+  followMetadata,
+  lostOrigin,
+  originalOf,
+  originOf,
+} from '../../api/derived.js';
 import { awaitDeletion, fault, type Wait } from '../../effects/outcome.js';
 import type { Evidence, GatedStep } from '../../grace/gated-step.js';
 import { digest, nonEmpty } from '../../objects/json.js';
@@ -30,7 +37,7 @@ function canarySpec(original: Ingress, { sides }: RouteInput): Ingress['spec'] {
 function weightOf(canary: Ingress): number {
   const annotations = Object.entries(canary.metadata.annotations ?? {});
   const annotated = annotations.find(([key]) => key.endsWith('.ingress.kubernetes.io/canary-weight'))?.[1];
-  return Math.max(0, (originOf(canary)?.weight ?? Number(annotated)) || 0);
+  return Math.max(0, Math.min(100, Math.trunc(originOf(canary)?.weight ?? Number(annotated))) || 0);
 }
 
 function freeName({ rollout, objects, sides }: RouteInput, original: string): string {
@@ -82,16 +89,25 @@ export function canaryIngress(input: ProviderInput, annotate: Annotate, { script
       const otherManager = owners.find(
         ({ manager, subresource }) => manager !== FIELD_MANAGER && !subresource,
       )?.manager;
-      return [{ ...ROUTE, resource, period, otherManager, needs: write(traffic), evidence: () => NO_STATUS }];
+      const lostRecord = lostOrigin(created);
+      return [
+        { ...ROUTE, resource, period, otherManager, lostRecord, needs: write(traffic), evidence: () => NO_STATUS },
+      ];
     },
     restore: () => [removeCanaryIngress(input, created)],
   };
 }
 
+function leadsTo({ spec: { rules = [], defaultBackend } }: Ingress, service: string): boolean {
+  const backends = rules.flatMap(({ http }) => http?.paths ?? []).map(({ backend }) => backend);
+  return [defaultBackend, ...backends].some((backend) => backend?.service?.name === service);
+}
+
 export function canaryIngressOf({ objects, sides }: RouteInput, original: string): Ingress | undefined {
   return objects.created(INGRESSES).find((ingress) => {
     const origin = originOf(ingress);
-    return origin?.original === original && origin.routing?.service === sides.stable;
+    const forThisService = origin ? origin.routing?.service === sides.stable : leadsTo(ingress, sides.canary);
+    return originalOf(ingress) === original && forThisService;
   });
 }
 

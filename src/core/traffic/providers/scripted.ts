@@ -9,7 +9,7 @@ import type { Write } from '../../objects/write.js';
 import { changesBetween, contains, undone } from '../../undo/difference.js';
 import type { Change, Field } from '../../undo/undo-record.js';
 import { RESTORE, ROUTE, type Provider, type ProviderInput, type ProviderKind, type Traffic } from '../provider.js';
-import { routingPatch } from '../routing-patch.js';
+import { recordRemoved, routingPatch } from '../routing-patch.js';
 import { noStatus } from '../rules/evidence.js';
 import { scriptSource } from '../scripts.js';
 import { canaryIngress, type Annotate } from './canary-ingress.js';
@@ -79,6 +79,14 @@ function plan(input: ProviderInput, key: string, authored: Field[], traffic: Tra
   return scriptFault(input, key, `changes more than ${MAX_CHANGE_BYTES / 1024} KiB of ${resource}`);
 }
 
+/** Whether any text in the object is that name, alone or as a part of a host or an address. */
+function namesService({ metadata, spec }: KubeObject & { spec?: unknown }, name: string): boolean {
+  const annotations = omitWhere(metadata.annotations, isReservedKey);
+  return JSON.stringify([spec, metadata.labels, annotations])
+    .split(/[^\w-]/)
+    .includes(name);
+}
+
 /** A resource that the user's script changes. The record keeps the difference that it made, and only that is undone. */
 function openResource(input: ProviderInput, key: string): Provider {
   const { object, resource, period } = input;
@@ -89,7 +97,21 @@ function openResource(input: ProviderInput, key: string): Provider {
     value: undone(readPath(object, path), written, original),
   }));
   const otherManager = patch.otherManager(recorded.map(({ path }) => path));
-  const step = { resource, period, otherManager, evidence: () => noStatus('a scripted resource') };
+  const { stable, canary } = input.sides;
+  const lost = patch.recordLost || recordRemoved(patch, input.rollout, resource);
+  // With one Service for both sides, nothing shows whether the script's change is still there.
+  const mayBeChanged = lost && (canary === stable || namesService(object, canary));
+  const lostRecord = mayBeChanged ? `what ${key} changed cannot be undone. Apply the resource again` : undefined;
+  // Going on would run the script on its own result, and in the end remove a Service that still gets requests.
+  const stuck =
+    mayBeChanged && patch.recordLost && canary !== stable && input.canaryExists
+      ? fault(
+          'RouteUnfit',
+          resource,
+          `Sluice's record on ${resource} was removed or garbled, so what ${key} changed cannot be undone. Apply the resource again, without Service/${canary}`,
+        )
+      : undefined;
+  const step = { resource, period, otherManager, lostRecord, evidence: () => noStatus('a scripted resource') };
 
   function write(traffic: Traffic): Write | Wait | undefined {
     const changes = plan(input, key, authored, traffic);
@@ -110,17 +132,18 @@ function openResource(input: ProviderInput, key: string): Provider {
 
   return {
     changed: patch.recorded,
-    feedsCanary: recorded.length > 0,
+    feedsCanary: recorded.length > 0 || stuck !== undefined,
     canaryWeight: patch.details?.weight ?? 0,
     problem(traffic) {
+      if (stuck) return stuck;
       for (const each of traffic) {
         const changes = plan(input, key, authored, each);
         if (!Array.isArray(changes)) return changes;
       }
       return undefined;
     },
-    route: (traffic) => [{ ...step, ...ROUTE, needs: write(traffic) }],
-    restore: () => [{ ...step, ...RESTORE, needs: patch.undo(authored) }],
+    route: (traffic) => [{ ...step, ...ROUTE, needs: stuck ?? write(traffic) }],
+    restore: () => [{ ...step, ...RESTORE, needs: stuck ?? patch.undo(authored) }],
   };
 }
 

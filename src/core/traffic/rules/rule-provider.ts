@@ -6,7 +6,7 @@ import type { ReversiblePatch } from '../../undo/reversible-patch.js';
 import type { Details, Field, WeightChange } from '../../undo/undo-record.js';
 import { limitedTo } from '../limits.js';
 import { RESTORE, ROUTE, type Provider, type ProviderInput, type ProviderKind, type Traffic } from '../provider.js';
-import { routingPatch } from '../routing-patch.js';
+import { recordRemoved, routingPatch } from '../routing-patch.js';
 import { recordedRules, ruleDigest, unrecordedRules } from './added-rules.js';
 import type { Dialect, Weighted } from './dialect.js';
 import { RuleWeights } from './weights.js';
@@ -34,6 +34,9 @@ class RuleProvider<Rule, Backend extends Weighted> implements Provider {
   readonly canaryWeight: number;
   private readonly patch: ReversiblePatch;
   private readonly lists: RuleList<Rule, Backend>[];
+  private readonly recordRemoved: boolean;
+  /** Whether what is ours must be told by its shape. */
+  private readonly recordLost: boolean;
 
   constructor(
     private readonly dialect: Dialect<Rule, Backend>,
@@ -41,6 +44,8 @@ class RuleProvider<Rule, Backend extends Weighted> implements Provider {
   ) {
     const paths = dialect.paths(input.object);
     this.patch = routingPatch(input, input.type, input.object, paths);
+    this.recordRemoved = recordRemoved(this.patch, input.rollout, input.resource);
+    this.recordLost = input.canaryExists && (this.patch.recordLost || (this.recordRemoved && this.patch.weWroteLast));
     // In the record, the id of a rule that is not in the main list begins with the name of its field.
     const prefixes = paths.map((path, index) => (index === 0 && !dialect.codec ? '' : `${path.at(-1) ?? ''}/`));
     const prefixOf = (id: string): string | undefined => prefixes.findLast((prefix) => id.startsWith(prefix));
@@ -90,8 +95,7 @@ class RuleProvider<Rule, Backend extends Weighted> implements Provider {
   }
 
   private read(path: string[], prefix: string, changes: WeightChange[]): RuleList<Rule, Backend> {
-    const { dialect } = this;
-    const recordLost = this.patch.recordLost && this.input.canaryExists;
+    const { dialect, recordLost } = this;
     const { object, sides, rollout } = this.input;
     const details = this.patch.details ?? {};
     const { canary, subsets, splits, added, usersOwn = [] } = details;
@@ -186,7 +190,16 @@ class RuleProvider<Rule, Backend extends Weighted> implements Provider {
     // A route that was deleted and made again counts its generations from 1.
     const evidence = (written: number): Evidence =>
       this.dialect.evidence(object, Math.min(written, generation), mustAccept);
-    return { resource, period, otherManager: this.patch.otherManager(), generation, evidence };
+    return { resource, period, otherManager: this.patch.otherManager(), lostRecord: this.loss, generation, evidence };
+  }
+
+  private get loss(): string | undefined {
+    const leadsToCanary = this.lists.some(({ live, weights }) => live.some((rule) => weights.has(rule, 'canary')));
+    if (this.recordLost && (leadsToCanary || this.patch.recorded))
+      return "the weights that you wrote cannot be restored, so the canary's will be added to the stable side's. Apply the route again after the release";
+    return this.recordRemoved && leadsToCanary
+      ? 'its rules were edited too, so what leads to the canary counts as yours and will not be removed. Apply the route again'
+      : undefined;
   }
 }
 

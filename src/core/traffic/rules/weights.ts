@@ -37,6 +37,7 @@ function weightOn(side: Side, entries: Entry<unknown>[]): number {
 function proportional(a: Weights, b: Weights): boolean {
   return (
     sum(a) > 0 &&
+    sum(b) > 0 &&
     sameJson(Object.keys(a).sort(), Object.keys(b).sort()) &&
     Object.entries(a).every(([id, weight]) => weight * sum(b) === (b[id] ?? 0) * sum(a))
   );
@@ -46,6 +47,7 @@ function proportional(a: Weights, b: Weights): boolean {
 function addedWeight(id: string, live: Weights, { authored, written }: WeightChange): number {
   const wrote = written[id] ?? 0;
   const added = wrote - ((authored[id] ?? 0) * sum(written)) / sum(authored);
+  if (!(added > 0)) return 0;
   if (live[id] === wrote) return Math.round(added);
   // Another Rollout on the same rule may have scaled all of its weights.
   return (live[id] ?? 0) * sum(written) === wrote * sum(live) ? Math.round((added * sum(live)) / sum(written)) : 0;

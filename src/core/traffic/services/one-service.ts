@@ -1,3 +1,6 @@
+import { CANARY } from '../../api/keys.js';
+import { releaseOf } from '../../api/position.js';
+import { running } from '../../api/release.js';
 import { fault, type Wait } from '../../effects/outcome.js';
 import { HOLDS, type Evidence, type GatedStep } from '../../grace/gated-step.js';
 import { omit } from '../../objects/json.js';
@@ -17,6 +20,8 @@ import {
 import { stableService } from './stable-service.js';
 
 const SUBSETS = ['spec', 'subsets'];
+const LOST_SUBSETS =
+  "which subsets Sluice changed is not known, so those that select a revision's pods count as its own";
 
 interface Subset {
   name: string;
@@ -45,10 +50,23 @@ export function oneService(input: ServiceSplitInput, ref: RouteRef | undefined):
 
   const subsets = rule?.spec?.subsets;
   const free = subsets?.some(({ name }) => name === 'canary') ? 'sluice-canary' : 'canary';
-  const subset = ref && (canaryPatch?.details?.subsets?.[0] ?? free);
+  // If someone has removed or garbled a record, what status says that we changed is known by its labels.
+  const { podHash, stablePodHash } = running(releaseOf(rollout)) ?? {};
+  const unrecorded = (patch: typeof pinPatch, resource: string, isOurs: (each: Subset) => boolean): string[] =>
+    patch?.details || !mayBeChanged(rollout, resource) ? [] : (subsets ?? []).filter(isOurs).map(({ name }) => name);
+  const hasHash = ({ labels }: Subset, hash: string | undefined): boolean =>
+    !!hash && labels?.[workload.hashLabel] === hash;
+  const lostCanary = unrecorded(
+    canaryPatch,
+    canaryResource,
+    (each) => /^(sluice-)?canary$/.test(each.name) && (hasHash(each, podHash) || CANARY in (each.labels ?? {})),
+  ).at(-1);
+  const lostPins = unrecorded(pinPatch, stableResource, (each) => hasHash(each, stablePodHash));
+  const lostRecord = (lostCanary ?? lostPins[0]) ? LOST_SUBSETS : undefined;
+  const subset = ref && (canaryPatch?.details?.subsets?.[0] ?? lostCanary ?? free);
   const canary = subsets?.find(({ name }) => name === subset);
-  const canaryLabels = canaryPatch?.recorded ? (canary?.labels ?? {}) : undefined;
-  const isPinned = ({ name }: Subset): boolean => pinPatch?.details?.subsets?.includes(name) ?? false;
+  const canaryLabels = canaryPatch?.recorded || lostCanary ? (canary?.labels ?? {}) : undefined;
+  const isPinned = ({ name }: Subset): boolean => (pinPatch?.details?.subsets ?? lostPins).includes(name);
   const unpinned = subsets?.map((each) => {
     const labels = omit(each.labels, workload.hashLabel);
     return isPinned(each) ? { ...each, labels: Object.keys(labels).length > 0 ? labels : undefined } : each;
@@ -56,7 +74,9 @@ export function oneService(input: ServiceSplitInput, ref: RouteRef | undefined):
 
   function steps(kind: Pick<GatedStep, 'name' | 'action'>, resource: string, needs: GatedStep['needs']): GatedStep[] {
     const otherManager = pinPatch?.otherManager();
-    return subset ? [{ ...kind, resource, needs, period, otherManager, evidence: () => noStatus('Istio') }] : [];
+    return subset
+      ? [{ ...kind, resource, needs, period, otherManager, lostRecord, evidence: () => noStatus('Istio') }]
+      : [];
   }
 
   /** A DestinationRule that is gone needs no undoing, but one that cannot be read may still have our change. */

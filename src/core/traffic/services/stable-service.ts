@@ -11,6 +11,7 @@ import { ServiceEndpoints } from './endpoints.js';
 import { PIN, UNPIN, type ServiceSplit, type ServiceSplitInput } from './service-split.js';
 
 const SELECTOR = ['spec', 'selector'];
+const LOST_PIN = 'spec.selector will be restored, but not which field manager owned it';
 
 interface StableService extends Pick<ServiceSplit, 'pinned' | 'pinnedTo' | 'problem' | 'pin' | 'unpin'> {
   service: Service | undefined;
@@ -32,7 +33,14 @@ export function stableService(input: ServiceSplitInput): StableService {
   // Our pin is known by its record or, if someone removed that, by its value.
   const pinnedTo = pinned || hash === running(releaseOf(rollout))?.stablePodHash ? hash : undefined;
   const authored = pinnedTo === undefined ? selector : omit(selector, workload.hashLabel);
-  const step = { resource, period, otherManager: patch?.otherManager(), evidence: () => endpoints.followSelector() };
+  const lostRecord = pinnedTo !== undefined && !patch?.details ? LOST_PIN : undefined;
+  const step = {
+    resource,
+    period,
+    lostRecord,
+    otherManager: patch?.otherManager(),
+    evidence: () => endpoints.followSelector(),
+  };
 
   function problem(podLabels: Labels | undefined): Wait | undefined {
     const other = patch?.others[0]?.rollout;

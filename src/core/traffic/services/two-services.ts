@@ -1,4 +1,4 @@
-import { derivedMetadata, followMetadata, originOf } from '../../api/derived.js';
+import { derivedMetadata, followMetadata, lostOrigin, originalOf } from '../../api/derived.js';
 import { routingsOf } from '../../api/rollout.js';
 import { awaitDeletion, type Wait } from '../../effects/outcome.js';
 import { HOLDS, type Evidence } from '../../grace/gated-step.js';
@@ -37,7 +37,7 @@ function exposure({ rollout, routing }: ServiceSplitInput, { spec }: Service, cr
 export function twoServices(input: ServiceSplitInput): ServiceSplit {
   const { rollout, routing, objects, period } = input;
   const { service: original, endpoints, authored = {}, ...stableSide } = stableService(input);
-  const created = objects.created(SERVICES).find((each) => originOf(each)?.original === routing.service);
+  const created = objects.created(SERVICES).find((each) => originalOf(each) === routing.service);
   const name = created?.metadata.name ?? freeName(input);
   const canary = new ServiceEndpoints(input, name, created);
   const { resource } = canary;
@@ -78,7 +78,17 @@ export function twoServices(input: ServiceSplitInput): ServiceSplit {
       if (!original) return [];
       const evidence = (): Evidence => lacksEndpoints(narrow, 1) ?? HOLDS;
       const otherManager = created && otherOwners(created, ['spec', 'selector'])[0]?.manager;
-      return [{ ...CREATE_CANARY, resource, needs: write(original, narrow(authored)), evidence, period, otherManager }];
+      return [
+        {
+          ...CREATE_CANARY,
+          resource,
+          needs: write(original, narrow(authored)),
+          evidence,
+          period,
+          otherManager,
+          lostRecord: lostOrigin(created),
+        },
+      ];
     },
     removeCanary() {
       const evidence = (): Evidence => (created ? awaitDeletion(created) : HOLDS);
