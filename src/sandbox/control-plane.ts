@@ -5,12 +5,15 @@ import { KubeconfigFiles } from '../kube/kubeconfig.js';
 import { Transport } from '../kube/transport.js';
 import { freePort } from './ports.js';
 import type { SandboxProcess, Supervisor } from './processes.js';
-import type { Tools } from './tools.js';
+import { requestedKubernetes, type Tools } from './tools.js';
 import { until } from './until.js';
 
 export const CONTROLLER_USER = 'sluice';
 
 export type Flags = Record<string, string | number | boolean>;
+
+export const CONTROLLERS =
+  'deployment,replicaset,statefulset,daemonset,job,endpointslice,garbagecollector,namespace,clusterrole-aggregation';
 
 /** Starts the cluster's programs one by one. */
 export class ControlPlane {
@@ -61,6 +64,8 @@ export class ControlPlane {
       'service-account-issuer': 'https://127.0.0.1',
       'service-account-key-file': keyFile,
       'service-account-signing-key-file': keyFile,
+      // The samples sleep in preStop, which is off by default in Kubernetes 1.29.
+      ...(requestedKubernetes()?.startsWith('1.29.') && { 'feature-gates': 'PodLifecycleSleepAction=true' }),
       ...extraFlags,
     });
     // The API server writes the key after the certificate, so the certificate is whole once the key exists.
@@ -70,18 +75,18 @@ export class ControlPlane {
     return [kubeconfig, this.#writeKubeconfig(CONTROLLER_USER, controllerToken, port)];
   }
 
-  startControllerManager(kubeconfig: string): SandboxProcess {
+  startControllerManager(kubeconfig: string, extraFlags?: Flags): SandboxProcess {
     return this.#run('kube-controller-manager', {
       kubeconfig,
       'leader-elect': false,
       'secure-port': 0,
-      controllers:
-        'deployment,replicaset,statefulset,daemonset,job,endpointslice,garbagecollector,namespace,clusterrole-aggregation',
+      controllers: CONTROLLERS,
       // Without batching, the EndpointSlice controller often reads a stale cache in a burst of pod changes, and then
       // backs off for a second.
       'endpointslice-updates-batch-period': '50ms',
       'kube-api-qps': 500,
       'kube-api-burst': 1000,
+      ...extraFlags,
     });
   }
 

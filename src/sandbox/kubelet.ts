@@ -1,19 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../core/objects/api-error.js';
-import { PODS, type Pod, type PodSpec } from '../core/objects/kinds.js';
-import type { KubeObject, ResourceType } from '../core/objects/object.js';
+import { PODS, type Pod } from '../core/objects/kinds.js';
 import type { KubeClient } from '../kube/client.js';
 import { Informer } from '../kube/informer.js';
 import { WorkQueue } from '../kube/work-queue.js';
 import { loopbackOf, type PodNetwork } from './pod-network.js';
 import { numberAnnotation, PodServer, tagOf } from './pod-server.js';
 import { statusPatch, type PodState } from './pod-status.js';
-
-type Binding = KubeObject & { target: { name: string } };
-
-const NODE_NAMES = ['node-1', 'node-2', 'node-3', 'node-4'];
-const NODES: ResourceType = { apiVersion: 'v1', kind: 'Node', plural: 'nodes' };
-const BINDINGS: ResourceType<Binding> = { apiVersion: 'v1', kind: 'Binding', plural: 'bindings' };
+import { Scheduler } from './scheduler.js';
 
 interface LocalPod {
   address: string;
@@ -23,12 +17,12 @@ interface LocalPod {
   reported?: PodState;
 }
 
-/** Does the work of the scheduler and the kubelet: every pod becomes a server in this process. */
+/** The kubelet of all nodes: every pod that the scheduler places becomes a server in this process. */
 export class Kubelet {
   readonly #local = new Map<string, LocalPod>();
   readonly #pods: Informer<Pod>;
   readonly #queue: WorkQueue;
-  #placed = 0;
+  readonly #scheduler: Scheduler;
 
   constructor(
     private readonly client: KubeClient,
@@ -43,25 +37,30 @@ export class Kubelet {
         log(`pod ${uid}: ${messageOf(error)}`);
       },
     });
+    const onError = (error: unknown): void => {
+      log(messageOf(error));
+    };
     this.#pods = new Informer(client, PODS, {
       indexKeys: (pod) => [uidOf(pod)],
       onChange: (pod, previous) => {
         for (const changed of [pod, previous]) if (changed) this.#queue.add(uidOf(changed));
       },
-      onError: (error) => {
-        log(messageOf(error));
-      },
+      onError,
     });
+    const onChange = (): void => {
+      for (const pod of this.#pods.list()) if (!pod.spec.nodeName) this.#queue.add(uidOf(pod));
+    };
+    this.#scheduler = new Scheduler(client, { onChange, onError });
   }
 
   async start(): Promise<void> {
-    for (const name of NODE_NAMES)
-      await this.client.create(NODES, { apiVersion: 'v1', kind: 'Node', metadata: { name } });
+    await this.#scheduler.start();
     await this.#pods.start();
   }
 
   async stop(): Promise<void> {
     this.#pods.stop();
+    this.#scheduler.stop();
     await this.#queue.stop();
     for (const uid of this.#local.keys()) this.#remove(uid);
   }
@@ -72,30 +71,28 @@ export class Kubelet {
       this.#remove(uid);
       return undefined;
     }
-    const local = this.#local.get(uid) ?? (await this.#admit(pod));
+    const finished = pod.status?.phase === 'Failed' || pod.status?.phase === 'Succeeded';
+    const local = this.#local.get(uid) ?? (finished ? undefined : await this.#admit(pod));
     if (!local) return undefined;
     local.server.pod = pod;
-    return pod.metadata.deletionTimestamp ? this.#terminate(pod, local) : this.#run(pod, local);
+    if (finished) local.server.kill();
+    if (pod.metadata.deletionTimestamp) return this.#terminate(pod, local);
+    return finished ? undefined : this.#run(pod, local);
   }
 
   async #admit(pod: Pod): Promise<LocalPod | undefined> {
     const server = this.serverFor(pod);
     if (!server) return undefined;
-    const { name, namespace, uid, deletionTimestamp } = pod.metadata;
-    if (!pod.spec.nodeName && !deletionTimestamp) {
-      const metadata = { name, namespace, uid };
-      const target = { name: requiredNode(pod.spec) ?? NODE_NAMES[this.#placed++ % NODE_NAMES.length] ?? '' };
-      await this.client.create(BINDINGS, { apiVersion: 'v1', kind: 'Binding', metadata, target });
-    }
+    const unplaced = !pod.spec.nodeName && !pod.metadata.deletionTimestamp;
+    if (unplaced && !(await this.#scheduler.schedule(pod))) return undefined;
     const local = { address: this.network.allocate(), server, startedAt: performance.now() };
     this.#local.set(uidOf(pod), local);
     return local;
   }
 
   async #run(pod: Pod, local: LocalPod): Promise<number | undefined> {
-    const tag = tagOf(pod);
-    if (tag.startsWith('missing')) {
-      const message = `no image has the tag ${tag}`;
+    if (tagOf(pod).startsWith('missing')) {
+      const message = `Back-off pulling image "${pod.spec.containers[0]?.image ?? ''}"`;
       await this.#report(pod, local, { ready: false, waiting: { reason: 'ImagePullBackOff', message } });
       return undefined;
     }
@@ -145,13 +142,6 @@ export class Kubelet {
     this.network.release(local.address);
     this.#local.delete(uid);
   }
-}
-
-/** The DaemonSet controller assigns each pod to its node with this node affinity. */
-function requiredNode({ affinity }: PodSpec): string | undefined {
-  const terms = affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? [];
-  const fields = terms.flatMap(({ matchFields = [] }) => matchFields);
-  return fields.find(({ key, operator }) => key === 'metadata.name' && operator === 'In')?.values?.[0];
 }
 
 function uidOf(pod: Pod): string {

@@ -1,26 +1,45 @@
 import type { Pod } from '../core/objects/kinds.js';
 
+interface Cause {
+  reason: string;
+  message: string;
+}
+
 export interface PodState {
   ready: boolean;
   /** Why the containers do not run. */
-  waiting?: { reason: string; message: string };
+  waiting?: Cause;
+}
+
+function condition(pod: Pod, type: string, holds: boolean, cause?: Cause): object {
+  const status = holds ? 'True' : 'False';
+  const earlier = pod.status?.conditions?.find((each) => each.type === type && each.status === status);
+  return { type, status, ...cause, lastTransitionTime: earlier?.lastTransitionTime ?? new Date().toISOString() };
+}
+
+/** The server refuses a change of uid, so a new pod of the same name is left alone. */
+function patchOf({ metadata: { uid } }: Pod, status: object): object {
+  return { metadata: { uid }, status };
 }
 
 /** Builds a merge patch for the pod's status subresource. */
 export function statusPatch(pod: Pod, address: string, { ready, waiting }: PodState): object {
-  const now = new Date().toISOString();
-  const holds = { PodScheduled: true, ContainersReady: ready, Ready: ready };
-  const conditions = Object.entries(holds).map(([type, value]) => ({ type, status: value ? 'True' : 'False' }));
-  const state = waiting ? { waiting } : { running: { startedAt: now } };
-  return {
-    // The server refuses a change of uid, so a new pod of the same name is left alone.
-    metadata: { uid: pod.metadata.uid },
-    status: {
-      phase: waiting ? 'Pending' : 'Running',
-      podIP: address,
-      podIPs: [{ ip: address }],
-      conditions: conditions.map((condition) => ({ ...condition, lastTransitionTime: now })),
-      containerStatuses: pod.spec.containers.map(({ name, image }) => ({ name, image, ready, state })),
-    },
-  };
+  const { containers } = pod.spec;
+  const startTime = pod.metadata.creationTimestamp;
+  const message = `containers with unready status: [${containers.map(({ name }) => name).join(' ')}]`;
+  const cause = waiting && { reason: 'ContainersNotReady', message };
+  const readiness = ['ContainersReady', 'Ready'].map((type) => condition(pod, type, ready, cause));
+  const state = waiting ? { waiting } : { running: { startedAt: startTime } };
+  return patchOf(pod, {
+    phase: waiting ? 'Pending' : 'Running',
+    startTime,
+    podIP: address,
+    podIPs: [{ ip: address }],
+    conditions: [condition(pod, 'PodScheduled', true), ...readiness],
+    containerStatuses: containers.map(({ name, image }) => ({ name, image, ready, state })),
+  });
+}
+
+export function unschedulablePatch(pod: Pod, message: string): object {
+  return patchOf(pod, { conditions: [condition(pod, 'PodScheduled', false, { reason: 'Unschedulable', message })] });
 }

@@ -46,6 +46,7 @@ interface SandboxOptions {
   /** Delivers a watch event to the proxy. The later it does so, the more the proxy lags. */
   delayEvent: Relay['delay'];
   apiServerFlags?: (supervisor: Supervisor) => Flags;
+  controllerManagerFlags?: Flags;
   /** Traefik's providers, besides those for the Gateway API and for Ingresses. */
   proxyProviders?: string[];
   /** Makes a pod's server. A pod that gets none is left for the caller to run. */
@@ -110,7 +111,11 @@ async function startComponents(options: SandboxOptions, cleanups: Cleanup[]): Pr
   const providers = Object.fromEntries(providerNames.map((name) => [name, { endpoint }]));
   await Promise.all([
     kubelet.start(),
-    until('its controllers', () => hasEndpointSlice(client), plane.startControllerManager(kubeconfig)),
+    until(
+      'its controllers',
+      () => hasEndpointSlice(client),
+      plane.startControllerManager(kubeconfig, options.controllerManagerFlags),
+    ),
     until('the Gateway', () => gatewayIsProgrammed(client), plane.startTraefik(proxyPort, proxyMetricsPort, providers)),
   ]);
   relay.delay = options.delayEvent;

@@ -15,22 +15,39 @@ export interface ToolSet<Program extends string> {
   ignorePath?: boolean;
 }
 
-const CLUSTER_TOOLS = {
-  programs: ['etcd', 'kube-apiserver', 'kube-controller-manager', 'traefik', 'kubectl'] as const,
-  packages: ['kubernetes-server=1.34.3', 'kubernetes-client=1.34.3', 'etcd=3.4.16', 'traefik=3.7.1'],
-};
+/** The releases on conda-forge at either end of what Sluice is tested on. */
+export const KUBERNETES_VERSIONS = { oldest: '1.29.4', newest: '1.34.3' };
+
+const CLUSTER_PROGRAMS = ['etcd', 'kube-apiserver', 'kube-controller-manager', 'traefik', 'kubectl'] as const;
 
 export const PROMETHEUS: ToolSet<'prometheus'> = { programs: ['prometheus'], packages: ['prometheus=2.34.0'] };
 
 /** The absolute path of each program. */
-export type Tools = Record<(typeof CLUSTER_TOOLS.programs)[number], string>;
+export type Tools = Record<(typeof CLUSTER_PROGRAMS)[number], string>;
 
 type Progress = (line: string) => void;
 
 export class ToolsUnavailable extends Error {}
 
+/** The version that SLUICE_KUBERNETES asks for: `oldest`, `newest` or a number. */
+export function requestedKubernetes(): string | undefined {
+  const { SLUICE_KUBERNETES: name = '' } = process.env;
+  if (name === 'oldest' || name === 'newest') return KUBERNETES_VERSIONS[name];
+  if (/^\d+\.\d+\.\d+$/.test(name)) return name;
+  if (name)
+    throw new Error(`SLUICE_KUBERNETES must be oldest, newest or a version such as ${KUBERNETES_VERSIONS.newest}`);
+  return undefined;
+}
+
 export async function findTools(progress: Progress): Promise<Tools> {
-  const tools = await findToolSet(CLUSTER_TOOLS, progress);
+  const requested = requestedKubernetes();
+  if (requested && process.env.SLUICE_TOOLS) throw new Error('set either SLUICE_KUBERNETES or SLUICE_TOOLS, not both');
+  const version = requested ?? KUBERNETES_VERSIONS.newest;
+  const packages = [`kubernetes-server=${version}`, `kubernetes-client=${version}`, 'etcd=3.4.16', 'traefik=3.7.1'];
+  const tools = await findToolSet(
+    { programs: CLUSTER_PROGRAMS, packages, ignorePath: requested !== undefined },
+    progress,
+  );
   // The kubectl on PATH may be of another version, or a cloud SDK's wrapper.
   return { ...tools, kubectl: locate('kubectl', [dirname(tools['kube-apiserver'])]) ?? tools.kubectl };
 }

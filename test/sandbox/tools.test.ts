@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect } from 'chai';
-import { findTools, ToolsUnavailable } from '../../src/sandbox/tools.js';
+import { findTools, KUBERNETES_VERSIONS, ToolsUnavailable } from '../../src/sandbox/tools.js';
 import { rejection } from '../kube/mock-api.js';
 
 describe('findTools', () => {
@@ -64,6 +64,25 @@ describe('findTools', () => {
     lines = [];
     expect(await find()).to.deep.equal(tools);
     expect(lines).to.deep.equal([]);
+  });
+
+  it('installs the Kubernetes that SLUICE_KUBERNETES names, whatever is on PATH', async () => {
+    provide('path', ALL);
+    provide('path', ['conda'], INSTALL);
+    for (const [name, version] of [
+      ['oldest', KUBERNETES_VERSIONS.oldest],
+      ['1.31.4', '1.31.4'],
+    ]) {
+      process.env.SLUICE_KUBERNETES = name;
+      expect((await find())['kube-apiserver']).to.include(`/cache/sluice/kubernetes-server-${version}_`);
+    }
+  });
+
+  it('refuses a SLUICE_KUBERNETES that is no version, or that SLUICE_TOOLS would override', async () => {
+    process.env.SLUICE_KUBERNETES = 'latest';
+    expect((await rejection(find())).message).to.include('must be oldest, newest or a version');
+    Object.assign(process.env, { SLUICE_KUBERNETES: 'oldest', SLUICE_TOOLS: root });
+    expect((await rejection(find())).message).to.include('not both');
   });
 
   it('lets two installs race', async () => {

@@ -8,7 +8,10 @@ import { CLI } from '../../src/sandbox/sluice.js';
 import { until } from '../../src/sandbox/until.js';
 import { run } from './cluster.js';
 import { startGrpcLoad } from './grpc-load.js';
+import { evict, failPod } from './sandbox/evictions.js';
 import { sample } from './sample.js';
+import { podQuota, REQUESTS } from './sandbox/manifests.js';
+import { NodePool } from './sandbox/node-pool.js';
 
 const PLURALS = { Ingress: 'ingresses', HTTPProxy: 'httpproxies' };
 const typeOf = ({ apiVersion, kind }) => ({ apiVersion, kind, plural: PLURALS[kind] ?? `${kind.toLowerCase()}s` });
@@ -16,7 +19,10 @@ const isWeb = ({ metadata }) => metadata.name === 'web';
 const isWebPod = ({ metadata }) => metadata.labels?.app === 'web';
 const SHARE_SAMPLES = 200;
 
-/** The sample application in a real cluster, and a user who acts on it and watches from outside. */
+/**
+ * The sample application in a real cluster, and a user who acts on it and watches from outside. Besides the sample's
+ * options it takes `requests`, which an autoscaler needs, and `ownNodes`, a number of nodes that it alone runs on.
+ */
 export class App {
   loads = [];
   expectedErrors = [];
@@ -29,6 +35,10 @@ export class App {
     this.options = options ?? {};
     this.host = `${namespace}.example`;
     this.manifests = sample({ ...options, host: this.host });
+    this.nodes = new NodePool(cluster.sandbox, namespace);
+    const { spec } = this.manifests.deployment.spec.template;
+    if (this.options.ownNodes) Object.assign(spec, this.nodes.placement);
+    if (this.options.requests) spec.containers[0].resources = { requests: REQUESTS };
     this.types = Object.fromEntries(Object.entries(this.manifests).map(([which, object]) => [which, typeOf(object)]));
   }
 
@@ -38,10 +48,11 @@ export class App {
 
   async install() {
     await this.createNamespace();
+    await this.nodes.add(this.options.ownNodes ?? 0);
     await this.options.beforeInstall?.(this);
     await this.apply(Object.values(this.manifests));
     await this.reach('adoption', ({ phase }) => phase === 'Healthy');
-    const { replicas = 4 } = this.manifests.deployment.spec;
+    const { replicas = this.options.ownNodes ?? 4 } = this.manifests.deployment.spec;
     await this.untilObjects('the pods', PODS, (all) => all.filter(isWebPod).filter(isReady).length === replicas);
     if (this.options.proxied !== false) await this.untilServing();
     this.original = {};
@@ -91,6 +102,33 @@ export class App {
 
   pods(selector = 'sluice.dev/canary') {
     return this.list(PODS, selector);
+  }
+
+  /** A write to the scale subresource, as an autoscaler makes it. */
+  scale(replicas) {
+    return this.patch('deployment', { spec: { replicas } }, 'scale');
+  }
+
+  /** `usage` gives a pod's use as a percentage of its request. */
+  setUsage(usage) {
+    this.cluster.sandbox.setUsage(this.namespace, usage);
+  }
+
+  /** The eviction API. Resolves to false if a PodDisruptionBudget refuses. */
+  evict(pod) {
+    return evict(this.cluster.sandbox, pod.metadata);
+  }
+
+  /** The kubelet evicts the pod, whose object stays. */
+  failPod(pod) {
+    return failPod(this.cluster.sandbox, pod.metadata);
+  }
+
+  /** Resolves once the API server enforces it. A second call changes the limit. */
+  async limitPods(count) {
+    const quota = podQuota(count);
+    await this.apply([quota]);
+    await this.untilObjects('the quota', typeOf(quota), ([stored]) => stored?.status?.hard?.pods === String(count));
   }
 
   async status() {
@@ -246,7 +284,7 @@ export class App {
   }
 
   async untilPodsRun(tag) {
-    const { replicas = 4 } = (await this.get('deployment')).spec;
+    const { replicas = this.options.ownNodes ?? 4 } = (await this.get('deployment')).spec;
     await this.untilObjects(`only ${tag} pods`, PODS, (all) => {
       const pods = all.filter(isWebPod);
       return pods.length === replicas && pods.every((pod) => pod.spec.containers[0].image === `web:${tag}`);

@@ -1,11 +1,19 @@
-import { CONTROLLER_USER, untilElected, untilServing } from '../../../src/sandbox/control-plane.js';
+import { CONTROLLER_USER, CONTROLLERS, untilElected, untilServing } from '../../../src/sandbox/control-plane.js';
 import { PodServer } from '../../../src/sandbox/pod-server.js';
 import { startSandbox } from '../../../src/sandbox/sandbox.js';
 import { auditPolicy, readAuditLog } from './audit.js';
 import { DelayQueue } from './delay-queue.js';
 import { GrpcPodServer } from './grpc-pod-server.js';
+import { MetricsServer } from './metrics-server.js';
 
 const AUDIT_LOG = 'audit.log';
+
+/** The autoscaler's round is 15 s by default, and it waits five minutes before it scales down. */
+const CONTROLLER_MANAGER_FLAGS = {
+  controllers: `${CONTROLLERS},horizontalpodautoscaling,disruption,resourcequota`,
+  'horizontal-pod-autoscaler-sync-period': '2s',
+  'horizontal-pod-autoscaler-downscale-stabilization': '6s',
+};
 
 function auditFlags(supervisor) {
   return {
@@ -37,9 +45,9 @@ async function restartControlPlane({ supervisor, kubeconfig }, outage) {
 }
 
 /**
- * A sandbox with what only tests need: an audit log, gRPC pods, a lag that can change and outages.
- * `ignoresPod` selects the pods that the caller runs itself. `withoutProxy` stops Traefik once the sandbox is up, for
- * benchmarks with more routes than it can follow.
+ * A sandbox with what only tests need: autoscalers, budgets and quotas, an audit log, gRPC pods, a lag that can change
+ * and outages. `ignoresPod` selects the pods that the caller runs itself. `withoutProxy` stops Traefik once the sandbox
+ * is up, for benchmarks with more routes than it can follow.
  */
 export async function startTestSandbox({ tools, crds, proxyLagMs, withoutProxy = false, ignoresPod = () => false }) {
   const events = new DelayQueue();
@@ -49,14 +57,25 @@ export async function startTestSandbox({ tools, crds, proxyLagMs, withoutProxy =
     crds,
     delayEvent: (deliver) => events.push(deliver),
     apiServerFlags: auditFlags,
+    controllerManagerFlags: CONTROLLER_MANAGER_FLAGS,
     // Traefik can serve its own kinds only if their CRDs are there.
     proxyProviders: crds.some(({ metadata }) => metadata.name.endsWith('.traefik.io')) ? ['kubernetesCRD'] : [],
     serverFor: (pod) => (ignoresPod(pod) ? undefined : serverFor(pod)),
   });
   const { supervisor } = sandbox;
   if (withoutProxy) await running(supervisor, 'traefik').kill('SIGKILL');
+  const metrics = new MetricsServer(sandbox);
+  const stop = () => sandbox.stop().finally(() => metrics.stop());
+  await metrics.start().catch(async (error) => {
+    await stop();
+    throw error;
+  });
   return {
     ...sandbox,
+    stop,
+    tools,
+    /** `usage` gives a pod's use as a percentage of its request, or undefined if it has no metrics. */
+    setUsage: (namespace, usage) => metrics.usage.set(namespace, usage),
     directory: supervisor.directory,
     setProxyLag: (ms) => events.setLag(ms),
     spawn: (name, command, args, env) => supervisor.spawn(name, command, args, { env }),

@@ -6,7 +6,7 @@ import { matchesSelector } from '../../../../src/core/objects/selector.js';
 import { stamped } from '../../../../src/simulator/native/conditions.js';
 import { recommend } from './resource-metrics.js';
 
-const HORIZONTAL_POD_AUTOSCALERS = resourceType(
+export const HORIZONTAL_POD_AUTOSCALERS = resourceType(
   'autoscaling/v2',
   'HorizontalPodAutoscaler',
   'horizontalpodautoscalers',

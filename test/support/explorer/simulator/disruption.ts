@@ -7,7 +7,7 @@ import { stamped } from '../../../../src/simulator/native/conditions.js';
 import { podsIn } from '../../../../src/simulator/native/limits.js';
 import { isActive } from '../../../../src/simulator/native/pods.js';
 
-const POD_DISRUPTION_BUDGETS = resourceType('policy/v1', 'PodDisruptionBudget', 'poddisruptionbudgets');
+export const POD_DISRUPTION_BUDGETS = resourceType('policy/v1', 'PodDisruptionBudget', 'poddisruptionbudgets');
 
 const covers = ({ metadata, spec }, pod) =>
   pod.metadata.namespace === metadata.namespace && spec.selector && matchesSelector(spec.selector, pod.metadata.labels);

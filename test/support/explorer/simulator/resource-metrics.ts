@@ -6,7 +6,7 @@ const DEFAULT_REQUESTS = { cpu: '100m', memory: '100Mi' };
 const UNITS = { m: 1e-3, '': 1, k: 1e3, M: 1e6, G: 1e9, Ki: 2 ** 10, Mi: 2 ** 20, Gi: 2 ** 30 };
 
 /** A quantity in thousandths, in which the autoscaler calculates. */
-export function thousandths(quantity) {
+function thousandths(quantity) {
   const [, number, unit] = /^([\d.]+)(\D*)$/.exec(String(quantity));
   return Math.round(1000 * number * UNITS[unit]);
 }
@@ -14,10 +14,8 @@ export function thousandths(quantity) {
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
 const tolerated = (ratio) => ratio >= 1 - TOLERANCE && ratio <= 1 + TOLERANCE;
 
-export function requestOf({ spec }, resource) {
-  return sum(
-    spec.containers.map(({ resources }) => thousandths(resources?.requests?.[resource] ?? DEFAULT_REQUESTS[resource])),
-  );
+export function requestOf({ resources }, resource) {
+  return thousandths(resources?.requests?.[resource] ?? DEFAULT_REQUESTS[resource]);
 }
 
 function measure(samples, { type, averageUtilization, averageValue }) {
@@ -31,7 +29,7 @@ function measure(samples, { type, averageUtilization, averageValue }) {
 
 /** Readiness matters only for CPU, of which a starting pod uses more than it will later. */
 function sampleOf(pod, resource, usage) {
-  const request = requestOf(pod, resource);
+  const request = sum(pod.spec.containers.map((container) => requestOf(container, resource)));
   const phase = pod.status?.phase ?? 'Pending';
   if (phase === 'Pending') return { group: 'unready', request };
   const percent = phase === 'Running' ? usage?.(pod) : undefined;
