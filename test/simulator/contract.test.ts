@@ -1,24 +1,70 @@
-import { VirtualClock } from '../../src/simulator/clock.js';
-import { TestControlPlane } from '../support/explorer/simulator/control-plane.js';
-import { TestStore } from '../support/explorer/simulator/store.js';
-import { describeContract } from './api-server-contract.js';
+import { expect } from 'chai';
+import { tagOf } from '../../src/sandbox/pod-server.js';
+import { NODES } from '../../src/simulator/native/nodes.js';
+import { TestSimulator } from '../support/explorer/simulator/simulator.js';
+import { describeContract } from './contract/cases.js';
+import { Namespace } from './contract/namespace.js';
 
-describe('contract: the simulator', () => {
-  const clock = new VirtualClock();
-  const store = new TestStore(clock);
-  const plane = new TestControlPlane(store, () => 100);
-  describeContract(() => ({
+const START = { missing: 'ImagePullBackOff', slow: 3_600_000 };
+
+function nodesOf(simulator) {
+  const { store } = simulator;
+  return {
+    get names() {
+      return store.list(NODES).map(({ metadata }) => metadata.name);
+    },
+    add: () => store.create({ apiVersion: 'v1', kind: 'Node', metadata: { name: 'node-5' }, spec: {} }),
+    cordon: (node) => simulator.controlPlane.drains.cordon(node, true),
+    uncordon: (node) => simulator.uncordon(node),
+    drain: (node) => simulator.drain(node),
+  };
+}
+
+/** Only Kubernetes runs in it: the controller never starts. */
+function simulatedCluster() {
+  const simulator = new TestSimulator({ proxyLags: () => 0, podStart: (pod) => START[tagOf(pod)] ?? 100 });
+  const { store, clock, controlPlane } = simulator;
+  const step = () => {
+    clock.elapsed = Math.max(clock.elapsed, controlPlane.due);
+    controlPlane.step();
+  };
+  return {
     get: (type, name) => store.get(type, name),
     list: (type, namespace) => store.list(type).filter(({ metadata }) => metadata.namespace === namespace),
     create: (_type, object) => store.create(object),
     write: (write) => store.write(write),
     delete: (type, name, propagation) => store.delete(type, name, { propagation }),
-    until: async (what, check) => {
-      while (!(await check())) {
-        if (plane.due === Infinity) throw new Error(`the simulator came to rest without ${what}`);
-        clock.elapsed = Math.max(clock.elapsed, plane.due);
-        plane.step();
+    scale: (type, name, replicas) => simulator.scale(type, name, replicas),
+    evict: (name) => simulator.evict(name),
+    failPod: (name) => simulator.failPod(name),
+    setUsage: (usage) => (simulator.usage = usage),
+    refusePods: () => {
+      simulator.refusePod = () => 'violates PodSecurity "restricted:latest"';
+      return () => (simulator.refusePod = undefined);
+    },
+    nodes: () => nodesOf(simulator),
+    comeToRest: () => {
+      for (let steps = 0; controlPlane.due < Infinity; steps++) {
+        expect(steps, 'steps on the way to rest').to.be.below(1000);
+        step();
       }
     },
-  }));
+    now: () => Date.parse(clock.timestamp()),
+    until: async (what, check) => {
+      while (!(await check())) {
+        if (controlPlane.due === Infinity) throw new Error(`the simulator came to rest without ${what}`);
+        step();
+      }
+    },
+  };
+}
+
+describe('contract: the simulator', () => {
+  describeContract((title, body) =>
+    it(title, async () => {
+      const cluster = simulatedCluster();
+      await body(await new Namespace(cluster, 'shop').open());
+      cluster.comeToRest();
+    }),
+  );
 });

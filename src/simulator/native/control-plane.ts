@@ -1,17 +1,10 @@
 import { ADVANCED_DAEMON_SETS, CLONE_SETS, DAEMON_SETS } from '../../core/api/workload-kinds.js';
-import {
-  CONTROLLER_REVISIONS,
-  DEPLOYMENTS,
-  GRPC_ROUTES,
-  HTTP_ROUTES,
-  PODS,
-  REPLICA_SETS,
-} from '../../core/objects/kinds.js';
+import { CONTROLLER_REVISIONS, GRPC_ROUTES, HTTP_ROUTES, PODS, REPLICA_SETS } from '../../core/objects/kinds.js';
 import type { Kind, KubeObject, ResourceType } from '../../core/objects/object.js';
 import type { Change, Store } from '../store.js';
 import { syncCloneSet } from './clone-sets.js';
 import { syncDaemonSet } from './daemon-sets.js';
-import { syncDeployment } from './deployments.js';
+import { DeploymentController } from './deployments.js';
 import { EndpointSliceController } from './endpoint-slices.js';
 import { GarbageCollector } from './garbage-collector.js';
 import type { Kubelet } from './kubelet.js';
@@ -68,7 +61,7 @@ export class ControlPlane {
     });
     this.controllers = [
       ...first,
-      each(DEPLOYMENTS, [REPLICA_SETS, PODS], syncDeployment),
+      new DeploymentController(store),
       each(REPLICA_SETS, [PODS], syncReplicaSet),
       new StatefulSetController(store),
       each(DAEMON_SETS, [PODS, CONTROLLER_REVISIONS, NODES], syncDaemonSet),

@@ -5,7 +5,7 @@ import { isReady } from '../../core/objects/pods.js';
 import type { Store } from '../store.js';
 import { podsIn } from './limits.js';
 import { nodeOf, NODES, requiringNode } from './nodes.js';
-import { createPod } from './owned.js';
+import { createPod, oldestFirst } from './owned.js';
 import { availableAt, isActive, nextAvailableAt } from './pods.js';
 import { labelled, truncateHistory, updateRevision, type Revision } from './revisions.js';
 
@@ -29,7 +29,7 @@ class DaemonSetSync {
     private readonly set: WorkloadObject,
   ) {
     this.update = updateRevision(store, set);
-    this.pods = store.controlledBy(set, PODS);
+    this.pods = oldestFirst(store.controlledBy(set, PODS));
     const isUpdated = ({ metadata }: Pod): boolean => metadata.labels?.[CONTROLLER_REVISION_HASH] === this.update.hash;
     this.nodes = store.list(NODES).map(({ metadata: { name: node } }) => {
       const pods = this.pods.filter((pod) => nodeOf(pod) === node);
@@ -43,7 +43,7 @@ class DaemonSetSync {
     const { store, set, nodes, pods } = this;
     const rolls = set.spec.updateStrategy?.type !== 'OnDelete';
     const surges = rolls && this.limit('maxSurge') > 0;
-    // Without surge a node has one pod, which is its oldest.
+    // A node keeps its oldest active pod. With surge it keeps two: the oldest of the template, and of the others.
     const strays = pods.filter((pod) => {
       const here = nodes.find(({ node }) => node === nodeOf(pod));
       const first = pods.find((each) => isActive(each) && nodeOf(each) === here?.node);

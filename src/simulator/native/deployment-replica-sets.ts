@@ -6,7 +6,7 @@ import { isLive } from '../../core/objects/pods.js';
 import { selects } from '../../core/objects/selector.js';
 import type { Store } from '../store.js';
 import { podsIn } from './limits.js';
-import { childMetadata } from './owned.js';
+import { childMetadata, oldestFirst } from './owned.js';
 import { DEFAULT_HISTORY_LIMIT, labelled, templateHash } from './revisions.js';
 
 export const REVISION = 'deployment.kubernetes.io/revision';
@@ -39,7 +39,7 @@ export class DeploymentReplicaSets {
   ) {
     const { replicas = 1, strategy, template } = deployment.spec;
     const hash = templateHash(template);
-    const all = store.controlledBy(deployment, REPLICA_SETS);
+    const all = oldestFirst(store.controlledBy(deployment, REPLICA_SETS));
     this.wanted = replicas;
     this.maxSurge = Math.ceil(podsIn(strategy?.rollingUpdate?.maxSurge, replicas));
     const current = all.find(({ spec }) => templateHash(spec.template) === hash);

@@ -1,8 +1,9 @@
-import { PODS, REPLICA_SETS, type Deployment, type ReplicaSet } from '../../core/objects/kinds.js';
+import { DEPLOYMENTS, PODS, REPLICA_SETS, type Deployment, type ReplicaSet } from '../../core/objects/kinds.js';
 import type { Store } from '../store.js';
 import { conditionOf, type TimedCondition } from './conditions.js';
 import { DeploymentReplicaSets, desiredOf, maxOf, REVISION, sizeOf } from './deployment-replica-sets.js';
 import { podsIn } from './limits.js';
+import { oldestFirst } from './owned.js';
 import { hasFinished } from './pods.js';
 import { REPLICA_FAILURE } from './replica-sets.js';
 
@@ -82,7 +83,7 @@ class DeploymentSync {
     const { sets } = this;
     const allowed = sets.wanted && sets.wanted + sets.maxSurge;
     const difference = allowed - total(active, sizeOf);
-    const byAge = this.store.controlledBy(this.deployment, REPLICA_SETS).filter((set) => active.includes(set));
+    const byAge = oldestFirst(active);
     const ordered = (difference > 0 ? byAge.reverse() : byAge).sort((a, b) => sizeOf(b) - sizeOf(a));
     let left = difference;
     const shares = ordered.map((set) => {
@@ -131,7 +132,35 @@ class DeploymentSync {
   }
 }
 
-export function syncDeployment(store: Store, deployment: Deployment): number {
-  new DeploymentSync(store, deployment).run();
-  return Infinity;
+/**
+ * Syncs a Deployment when it or one of its ReplicaSets has changed. Under Recreate, so does the deletion of its last
+ * pod. While the object of a finished pod stays there is no last one, and the update waits for its progress deadline.
+ */
+export class DeploymentController {
+  readonly watches = [DEPLOYMENTS, REPLICA_SETS, PODS];
+  due = Infinity;
+  /** By UID, what the last sync was based on, and when the next is due at the latest. */
+  private readonly synced = new Map<string | undefined, { versions: string; due: number }>();
+
+  constructor(private readonly store: Store) {}
+
+  sync(): void {
+    const { store } = this;
+    this.due = Infinity;
+    for (const deployment of store.listActive(DEPLOYMENTS)) {
+      const { metadata, spec } = deployment;
+      const sets = store.controlledBy(deployment, REPLICA_SETS);
+      const recreating = spec.strategy?.type === 'Recreate' && !spec.paused && total(sets, sizeOf) === 0;
+      const podsLeft = recreating && sets.some((set) => store.controlledBy(set, PODS).length > 0);
+      const versions = [podsLeft, metadata.resourceVersion, ...sets.map((set) => set.metadata.resourceVersion)].join();
+      let last = this.synced.get(metadata.uid);
+      if (last?.versions !== versions || last.due <= store.clock.elapsed) {
+        const waits = podsLeft && last?.versions !== versions && spec.replicas !== 0;
+        const due = waits ? store.clock.elapsed + 1000 * (spec.progressDeadlineSeconds ?? 600) : Infinity;
+        this.synced.set(metadata.uid, (last = { versions, due }));
+        new DeploymentSync(store, deployment).run();
+      }
+      this.due = Math.min(this.due, last.due);
+    }
+  }
 }

@@ -28,3 +28,9 @@ export function createPod(
     throw error;
   }
 }
+
+/** Kubernetes stores times in whole seconds, so names decide between the objects of one second. */
+export function oldestFirst<T extends KubeObject>(objects: T[]): T[] {
+  const key = ({ metadata }: T): string => `${metadata.creationTimestamp?.slice(0, 19) ?? ''} ${metadata.name}`;
+  return objects.toSorted((a, b) => (key(a) < key(b) ? -1 : 1));
+}
