@@ -4,5 +4,5 @@ description: A progressive-delivery traffic controller for Kubernetes that loses
 type: application
 version: 0.1.0
 appVersion: 0.1.0
-# The webhooks' match conditions need 1.30.
-kubeVersion: '>=1.30.0-0'
+# The oldest version that is tested. The webhooks' match conditions rule out any before 1.28.
+kubeVersion: '>=1.29.0-0'
