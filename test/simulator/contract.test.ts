@@ -5,6 +5,7 @@ import { TestSimulator } from '../support/explorer/simulator/simulator.js';
 import { describeContract } from './contract/cases.js';
 import { Namespace } from './contract/namespace.js';
 
+const MAX_STEPS = 1000;
 const START = { missing: 'ImagePullBackOff', slow: 3_600_000 };
 
 function nodesOf(simulator) {
@@ -24,7 +25,9 @@ function nodesOf(simulator) {
 function simulatedCluster() {
   const simulator = new TestSimulator({ proxyLags: () => 0, podStart: (pod) => START[tagOf(pod)] ?? 100 });
   const { store, clock, controlPlane } = simulator;
+  let steps = 0;
   const step = () => {
+    expect(++steps, 'steps with no rest').to.be.below(MAX_STEPS);
     clock.elapsed = Math.max(clock.elapsed, controlPlane.due);
     controlPlane.step();
   };
@@ -44,10 +47,7 @@ function simulatedCluster() {
     },
     nodes: () => nodesOf(simulator),
     comeToRest: () => {
-      for (let steps = 0; controlPlane.due < Infinity; steps++) {
-        expect(steps, 'steps on the way to rest').to.be.below(1000);
-        step();
-      }
+      while (controlPlane.due < Infinity) step();
     },
     now: () => Date.parse(clock.timestamp()),
     until: async (what, check) => {
