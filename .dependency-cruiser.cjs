@@ -70,7 +70,12 @@ module.exports = {
       severity: 'error',
       from: { path: under(['core', 'simulator']) },
       to: {
-        pathNot: ['^src/', '^(node:)?crypto$', '(^|/)node_modules/(@types/)?(luxon|zod|fast-json-patch)/'],
+        pathNot: [
+          '^src/',
+          '^(node:)?crypto$',
+          '(^|/)node_modules/(@types/)?(luxon|zod|fast-json-patch)/',
+          '@kubernetes/client-node/dist/util.js$',
+        ],
         dependencyTypesNot: ['type-only'],
       },
     },

@@ -1494,6 +1494,10 @@ spec:
                     properties:
                       revision:
                         type: string
+                      images:
+                        type: array
+                        items:
+                          type: string
                       replaces:
                         type: string
                       outcome:
@@ -1520,6 +1524,10 @@ spec:
                     startedAt:
                       type: string
                       format: date-time
+                    images:
+                      type: array
+                      items:
+                        type: string
                     setup:
                       description: The style, workload and routings with which the release began.
                       type: object
@@ -1643,6 +1651,12 @@ spec:
                     peak:
                       description: The most pods asked for before a jump back.
                       x-kubernetes-int-or-string: true
+                    baseline:
+                      description: The replicas that an autoscaler would ask for if it counted one side.
+                      type: integer
+                      minimum: -2147483648
+                      maximum: 2147483647
+                      format: int32
                     spared:
                       description: In a rollback in batches, the pods that never left the revision.
                       type: integer
@@ -3336,6 +3350,10 @@ spec:
                     properties:
                       revision:
                         type: string
+                      images:
+                        type: array
+                        items:
+                          type: string
                       replaces:
                         type: string
                       outcome:
@@ -3362,6 +3380,10 @@ spec:
                     startedAt:
                       type: string
                       format: date-time
+                    images:
+                      type: array
+                      items:
+                        type: string
                     setup:
                       description: The style, workload and routings with which the release began.
                       type: object
@@ -3485,6 +3507,12 @@ spec:
                     peak:
                       description: The most pods asked for before a jump back.
                       x-kubernetes-int-or-string: true
+                    baseline:
+                      description: The replicas that an autoscaler would ask for if it counted one side.
+                      type: integer
+                      minimum: -2147483648
+                      maximum: 2147483647
+                      format: int32
                     spared:
                       description: In a rollback in batches, the pods that never left the revision.
                       type: integer

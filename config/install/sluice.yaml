@@ -124,6 +124,7 @@ rules:
       - watch
       - create
       - patch
+      - delete
   - apiGroups:
       - apps
     resources:
@@ -179,7 +180,25 @@ rules:
     resources:
       - events
     verbs:
+      - list
+      - watch
       - create
+  - apiGroups:
+      - autoscaling
+    resources:
+      - horizontalpodautoscalers
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - policy
+    resources:
+      - poddisruptionbudgets
+    verbs:
+      - get
+      - list
+      - watch
   - apiGroups:
       - discovery.k8s.io
     resources:
@@ -576,7 +595,7 @@ webhooks:
     matchConditions:
       - expression: (object.metadata.?annotations[?'sluice.dev/bypass'].orValue('') != 'true' || (oldObject.metadata.?annotations[?'sluice.dev/original'].orValue('') != '' && !object.spec.?paused.orValue(false) && object.spec.?strategy.?type.orValue('') == 'Recreate'))
         name: not-bypassed
-      - expression: (object.spec.?template != oldObject.spec.?template || (request.?options.?fieldManager.orValue('') != 'sluice' && (object.spec.?paused != oldObject.spec.?paused || object.metadata.?annotations[?'rollouts.kruise.io/in-progressing'].orValue('') != oldObject.metadata.?annotations[?'rollouts.kruise.io/in-progressing'].orValue('') || !object.metadata.?labels[?'rollouts.kruise.io/workload-type'].hasValue() || (oldObject.metadata.?annotations[?'sluice.dev/original'].orValue('') != '' && (object.spec.?strategy != oldObject.spec.?strategy || object.spec.?updateStrategy != oldObject.spec.?updateStrategy || object.spec.?minReadySeconds != oldObject.spec.?minReadySeconds || object.spec.?progressDeadlineSeconds != oldObject.spec.?progressDeadlineSeconds || object.metadata.?annotations[?'sluice.dev/original'].orValue('') != oldObject.metadata.?annotations[?'sluice.dev/original'].orValue(''))))))
+      - expression: (object.spec.?template != oldObject.spec.?template || (request.?options.?fieldManager.orValue('') != 'sluice' && (object.spec.?paused != oldObject.spec.?paused || object.metadata.?annotations[?'rollouts.kruise.io/in-progressing'].orValue('') != oldObject.metadata.?annotations[?'rollouts.kruise.io/in-progressing'].orValue('') || !object.metadata.?labels[?'rollouts.kruise.io/workload-type'].hasValue() || (oldObject.metadata.?annotations[?'sluice.dev/original'].orValue('') != '' && (object.spec.?strategy != oldObject.spec.?strategy || object.spec.?revisionHistoryLimit != oldObject.spec.?revisionHistoryLimit || object.spec.?updateStrategy != oldObject.spec.?updateStrategy || object.spec.?minReadySeconds != oldObject.spec.?minReadySeconds || object.spec.?progressDeadlineSeconds != oldObject.spec.?progressDeadlineSeconds || object.metadata.?annotations[?'sluice.dev/original'].orValue('') != oldObject.metadata.?annotations[?'sluice.dev/original'].orValue(''))))))
         name: changes-template-or-hold
     name: hold.sluice.dev
     objectSelector:
@@ -658,6 +677,51 @@ webhooks:
         resources:
           - rollouts
     sideEffects: None
+  - admissionReviewVersions:
+      - v1
+    clientConfig:
+      service:
+        name: sluice-webhook
+        namespace: sluice-system
+        path: /keep-revision
+        port: 9443
+    failurePolicy: Fail
+    matchConditions:
+      - expression: oldObject.metadata.?annotations[?'rollouts.kruise.io/in-progressing'].orValue('') != '' && oldObject.metadata.?annotations[?'sluice.dev/bypass'].orValue('') != 'true'
+        name: held
+      - expression: object.?status.?currentRevision.orValue('') != oldObject.?status.?currentRevision.orValue('')
+        name: changes-revision
+    name: revision.sluice.dev
+    objectSelector:
+      matchExpressions:
+        - key: rollouts.kruise.io/workload-type
+          operator: Exists
+    rules:
+      - apiGroups:
+          - apps
+        apiVersions:
+          - v1
+        operations:
+          - UPDATE
+        resources:
+          - statefulsets/status
+      - apiGroups:
+          - apps.kruise.io
+        apiVersions:
+          - v1beta1
+        operations:
+          - UPDATE
+        resources:
+          - statefulsets/status
+      - apiGroups:
+          - apps.kruise.io
+        apiVersions:
+          - v1alpha1
+        operations:
+          - UPDATE
+        resources:
+          - clonesets/status
+    sideEffects: None
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
@@ -712,3 +776,24 @@ webhooks:
           - rollouts
     sideEffects: None
     timeoutSeconds: 2
+  - admissionReviewVersions:
+      - v1
+    clientConfig:
+      service:
+        name: sluice-webhook
+        namespace: sluice-system
+        path: /guard-eviction
+        port: 9443
+    failurePolicy: Ignore
+    name: evict.sluice.dev
+    rules:
+      - apiGroups:
+          - ""
+        apiVersions:
+          - v1
+        operations:
+          - CREATE
+        resources:
+          - pods/eviction
+    sideEffects: NoneOnDryRun
+    timeoutSeconds: 3

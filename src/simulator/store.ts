@@ -1,3 +1,4 @@
+import type { WorkloadObject } from '../core/api/workload-kinds.js';
 import { ApiError } from '../core/objects/api-error.js';
 import { applyPatch } from '../core/objects/apply-patch.js';
 import { sameJson } from '../core/objects/json.js';
@@ -6,6 +7,7 @@ import { controllerOf } from '../core/objects/metadata.js';
 import { sameKind, type Kind, type KubeObject, type ObjectMeta, type ObjectName } from '../core/objects/object.js';
 import { isLive } from '../core/objects/pods.js';
 import type { Patch, Write } from '../core/objects/write.js';
+import { holdStatus } from '../core/workloads/hold.js';
 import type { VirtualClock } from './clock.js';
 import { withDefaults } from './defaults.js';
 import { hasFinished } from './native/pods.js';
@@ -94,8 +96,10 @@ export class Store extends ObjectMap {
     this.commit(before.status === undefined ? updated : { ...updated, status: before.status });
   }
 
-  setStatus(object: KubeObject, status: unknown): void {
+  /** A workload's status passes Sluice's webhook. */
+  setStatus(object: KubeObject, written: unknown): void {
     const before = this.current(object);
+    const status = holdStatus(before as WorkloadObject, written as WorkloadObject['status']) ?? written;
     if (!sameJson(before.status, status)) this.commit({ ...before, status });
   }
 

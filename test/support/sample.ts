@@ -43,6 +43,8 @@ export function sample({
   const { route, routing, extra, strategy: needed } = structuredClone(PROVIDERS[provider](host));
   const [{ gracePeriodSeconds }] = strategyIn(rollout).trafficRoutings;
   const trafficRoutings = [{ service: 'web', gracePeriodSeconds, ...(reroute?.({ route }) ?? routing) }];
+  // A blue-green CloneSet can only have all of its new pods at once.
+  if (style === 'blueGreenCloneSet') steps = steps.map((step) => ({ ...step, replicas: '100%' }));
   if (provider === 'grpcRoute') deployment.spec.template.spec.containers[0].ports[0].name = 'grpc';
   for (const typed of [deployment, rollout.spec.workloadRef]) Object.assign(typed, type);
   Object.assign(strategyIn(rollout), structuredClone({ steps, trafficRoutings, ...needed, ...strategy }));

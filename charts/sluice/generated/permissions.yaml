@@ -38,6 +38,7 @@ watchedNamespaces:
       - watch
       - create
       - patch
+      - delete
   - apiGroups:
       - apps
     resources:
@@ -93,7 +94,25 @@ watchedNamespaces:
     resources:
       - events
     verbs:
+      - list
+      - watch
       - create
+  - apiGroups:
+      - autoscaling
+    resources:
+      - horizontalpodautoscalers
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - policy
+    resources:
+      - poddisruptionbudgets
+    verbs:
+      - get
+      - list
+      - watch
   - apiGroups:
       - discovery.k8s.io
     resources:

@@ -65,7 +65,7 @@ MutatingWebhookConfiguration:
       - name: not-bypassed
         expression: (object.metadata.?annotations[?'sluice.dev/bypass'].orValue('') != 'true' || (oldObject.metadata.?annotations[?'sluice.dev/original'].orValue('') != '' && !object.spec.?paused.orValue(false) && object.spec.?strategy.?type.orValue('') == 'Recreate'))
       - name: changes-template-or-hold
-        expression: (object.spec.?template != oldObject.spec.?template || (request.?options.?fieldManager.orValue('') != 'sluice' && (object.spec.?paused != oldObject.spec.?paused || object.metadata.?annotations[?'rollouts.kruise.io/in-progressing'].orValue('') != oldObject.metadata.?annotations[?'rollouts.kruise.io/in-progressing'].orValue('') || !object.metadata.?labels[?'rollouts.kruise.io/workload-type'].hasValue() || (oldObject.metadata.?annotations[?'sluice.dev/original'].orValue('') != '' && (object.spec.?strategy != oldObject.spec.?strategy || object.spec.?updateStrategy != oldObject.spec.?updateStrategy || object.spec.?minReadySeconds != oldObject.spec.?minReadySeconds || object.spec.?progressDeadlineSeconds != oldObject.spec.?progressDeadlineSeconds || object.metadata.?annotations[?'sluice.dev/original'].orValue('') != oldObject.metadata.?annotations[?'sluice.dev/original'].orValue(''))))))
+        expression: (object.spec.?template != oldObject.spec.?template || (request.?options.?fieldManager.orValue('') != 'sluice' && (object.spec.?paused != oldObject.spec.?paused || object.metadata.?annotations[?'rollouts.kruise.io/in-progressing'].orValue('') != oldObject.metadata.?annotations[?'rollouts.kruise.io/in-progressing'].orValue('') || !object.metadata.?labels[?'rollouts.kruise.io/workload-type'].hasValue() || (oldObject.metadata.?annotations[?'sluice.dev/original'].orValue('') != '' && (object.spec.?strategy != oldObject.spec.?strategy || object.spec.?revisionHistoryLimit != oldObject.spec.?revisionHistoryLimit || object.spec.?updateStrategy != oldObject.spec.?updateStrategy || object.spec.?minReadySeconds != oldObject.spec.?minReadySeconds || object.spec.?progressDeadlineSeconds != oldObject.spec.?progressDeadlineSeconds || object.metadata.?annotations[?'sluice.dev/original'].orValue('') != oldObject.metadata.?annotations[?'sluice.dev/original'].orValue(''))))))
     reinvocationPolicy: IfNeeded
   - name: probe.sluice.dev
     clientConfig:
@@ -88,6 +88,48 @@ MutatingWebhookConfiguration:
       matchExpressions:
         - key: sluice.dev/probe
           operator: Exists
+  - name: revision.sluice.dev
+    clientConfig:
+      service:
+        path: /keep-revision
+    admissionReviewVersions:
+      - v1
+    sideEffects: None
+    failurePolicy: Fail
+    rules:
+      - apiGroups:
+          - apps
+        apiVersions:
+          - v1
+        resources:
+          - statefulsets/status
+        operations:
+          - UPDATE
+      - apiGroups:
+          - apps.kruise.io
+        apiVersions:
+          - v1beta1
+        resources:
+          - statefulsets/status
+        operations:
+          - UPDATE
+      - apiGroups:
+          - apps.kruise.io
+        apiVersions:
+          - v1alpha1
+        resources:
+          - clonesets/status
+        operations:
+          - UPDATE
+    objectSelector:
+      matchExpressions:
+        - key: rollouts.kruise.io/workload-type
+          operator: Exists
+    matchConditions:
+      - name: held
+        expression: oldObject.metadata.?annotations[?'rollouts.kruise.io/in-progressing'].orValue('') != '' && oldObject.metadata.?annotations[?'sluice.dev/bypass'].orValue('') != 'true'
+      - name: changes-revision
+        expression: object.?status.?currentRevision.orValue('') != oldObject.?status.?currentRevision.orValue('')
 ValidatingWebhookConfiguration:
   - name: validate.sluice.dev
     clientConfig:
@@ -128,3 +170,21 @@ ValidatingWebhookConfiguration:
         operations:
           - DELETE
     timeoutSeconds: 2
+  - name: evict.sluice.dev
+    clientConfig:
+      service:
+        path: /guard-eviction
+    admissionReviewVersions:
+      - v1
+    sideEffects: NoneOnDryRun
+    failurePolicy: Ignore
+    rules:
+      - apiGroups:
+          - ""
+        apiVersions:
+          - v1
+        resources:
+          - pods/eviction
+        operations:
+          - CREATE
+    timeoutSeconds: 3

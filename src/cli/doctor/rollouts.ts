@@ -1,6 +1,8 @@
 import PQueue from 'p-queue';
 import { ROLLOUTS, type Rollout } from '../../core/api/rollout.js';
 import { unlessCode } from '../../core/objects/api-error.js';
+import { warningsAbout } from '../../core/reconcile/admit.js';
+import type { Cluster } from '../../core/reconcile/ports.js';
 import { setupProblem } from '../../core/release/problems.js';
 import type { KubeClient } from '../../kube/client.js';
 import { findLeftovers, TRACED_TYPES } from '../cleanup/leftovers.js';
@@ -41,6 +43,9 @@ async function checkRollout(client: KubeClient, rollout: Rollout): Promise<Findi
   if (rollout.status?.observedGeneration !== rollout.metadata.generation)
     return finding('warning', 'no controller has seen its last change');
   if (['Aborted', 'Detached', 'Disabled'].includes(state)) return finding('warning', message);
+  const list: Cluster['list'] = (type, { namespace }) => listIfServed(client, type, { namespace });
+  const [risk] = await warningsAbout({ list }, rollout, facts.workload.object);
+  if (risk) return finding('warning', risk);
   return finding('ok', 'what it names exists and fits together');
 }
 

@@ -6,6 +6,7 @@ import type { ControllerRevision, Pod, PodSpec, PodTemplate, ReplicaSet } from '
 import { isLive, isReady } from '../../core/objects/pods.js';
 import type { Facts } from '../../core/release/facts.js';
 import { recordedTemplate } from '../../core/workloads/pod-set.js';
+import { revisionNumber } from '../../core/workloads/replica-set-history.js';
 import { templateRevision } from '../../core/workloads/template.js';
 
 /** A pod template that Kubernetes still keeps. */
@@ -28,14 +29,15 @@ export interface PodGroup {
 
 export type Release = HistoryEntry & { images: string[] };
 
-function ofReplicaSet({ metadata, spec }: ReplicaSet): KeptRevision {
+function ofReplicaSet(replicaSet: ReplicaSet): KeptRevision {
+  const { metadata, spec } = replicaSet;
   const revision = templateRevision(spec.template);
   const labels = omit(spec.template.metadata?.labels, POD_TEMPLATE_HASH);
   return {
     revision,
     isCalled: (name) => name === revision || name === metadata.labels?.[POD_TEMPLATE_HASH],
     template: { ...spec.template, metadata: { ...spec.template.metadata, labels } },
-    number: Number(metadata.annotations?.['deployment.kubernetes.io/revision'] ?? 0),
+    number: revisionNumber(replicaSet),
   };
 }
 
@@ -68,7 +70,10 @@ export function historyOf(facts: Facts): Release[] {
   const { workload, stored } = facts;
   const templates = new Map(keptRevisions(facts).map(({ revision, template }) => [revision, template]));
   if (workload.object) templates.set(workload.revision, workload.object.spec.template);
-  return stored.records.history.map((entry) => ({ ...entry, images: imagesOf(templates.get(entry.revision)?.spec) }));
+  return stored.records.history.map((entry) => ({
+    ...entry,
+    images: entry.images ?? imagesOf(templates.get(entry.revision)?.spec),
+  }));
 }
 
 export function podGroups(facts: Facts): PodGroup[] {

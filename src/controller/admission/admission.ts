@@ -8,8 +8,9 @@ import type { Metrics } from '../telemetry/metrics.js';
 import { mountedCertificate, SelfManagedCertificate, type CertificateSource } from './certificate-sources.js';
 import { expiryOf, type KeyPair } from './certificates.js';
 import { serveConversion } from './conversion.js';
+import { evictionHandler } from './evictions.js';
 import { registerWebhooks } from './registration.js';
-import { admissionHandlers } from './review.js';
+import { admissionHandlers, PATHS } from './review.js';
 import { WebhookServer } from './server.js';
 import { SyncLoop } from './sync-loop.js';
 
@@ -38,7 +39,8 @@ export class Admission {
     metrics: Metrics,
     private readonly log: Logger,
   ) {
-    this.server = new WebhookServer(admissionHandlers(cluster, options, leading), {
+    const handlers = admissionHandlers(cluster, options, leading).set(PATHS.evict, evictionHandler(cluster, client));
+    this.server = new WebhookServer(handlers, {
       onReview: metrics.reviewed.bind(metrics),
       onError: (error) => log.error('An admission review failed', { error: messageOf(error) }),
     });

@@ -1,13 +1,21 @@
 import { BYPASS, IN_PROGRESS, ORIGINAL, WORKLOAD_TYPE } from '../../core/api/keys.js';
-import { WORKLOAD_TYPES } from '../../core/api/workload-kinds.js';
+import { ADVANCED_STATEFUL_SETS, CLONE_SETS, STATEFUL_SETS, WORKLOAD_TYPES } from '../../core/api/workload-kinds.js';
+import type { ResourceType } from '../../core/objects/object.js';
 import { FIELD_MANAGER } from '../../core/objects/write.js';
 import { HELD_FIELDS } from '../../core/workloads/hold-record.js';
 
-/** The workloads whose updates the hold webhook sees. The API server converts other versions to these. */
-export const HOLD_RULES = WORKLOAD_TYPES.map(({ apiVersion, plural }) => {
-  const [group = '', version = ''] = apiVersion.split('/');
-  return { apiGroups: [group], apiVersions: [version], resources: [plural], operations: ['UPDATE'] };
-});
+/** The API server converts other versions to these. */
+function updatesOf(types: ResourceType[], subresource = ''): object[] {
+  return types.map(({ apiVersion, plural }) => {
+    const [group = '', version = ''] = apiVersion.split('/');
+    return { apiGroups: [group], apiVersions: [version], resources: [plural + subresource], operations: ['UPDATE'] };
+  });
+}
+
+export const HOLD_RULES = updatesOf(WORKLOAD_TYPES);
+
+/** The kinds that start a pod below their partition on `status.currentRevision`. */
+export const REVISION_RULES = updatesOf([STATEFUL_SETS, ADVANCED_STATEFUL_SETS, CLONE_SETS], '/status');
 
 function annotation(object: string, key: string): string {
   return `${object}.metadata.?annotations[?'${key}'].orValue('')`;
@@ -43,4 +51,14 @@ export const HOLD_CONDITIONS = [
       `(request.?options.?fieldManager.orValue('') != '${FIELD_MANAGER}' && ${touchesHold})`,
     ),
   },
+];
+
+const currentRevision = (object: string): string => `${object}.?status.?currentRevision.orValue('')`;
+
+export const REVISION_CONDITIONS = [
+  {
+    name: 'held',
+    expression: `${annotation('oldObject', IN_PROGRESS)} != '' && ${annotation('oldObject', BYPASS)} != 'true'`,
+  },
+  { name: 'changes-revision', expression: `${currentRevision('object')} != ${currentRevision('oldObject')}` },
 ];

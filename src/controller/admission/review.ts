@@ -2,11 +2,13 @@ import jsonPatch from 'fast-json-patch';
 import * as z from 'zod';
 import { describeErrors, type FieldError } from '../../core/api/field-error.js';
 import { GROUP, ROLLOUTS, type Rollout } from '../../core/api/rollout.js';
+import type { WorkloadObject } from '../../core/api/workload-kinds.js';
 import { isRecord } from '../../core/objects/json.js';
 import type { Deployment } from '../../core/objects/kinds.js';
 import type { KubeObject } from '../../core/objects/object.js';
 import { admitRollout, admitWorkload, handBackWarnings, type Provisions } from '../../core/reconcile/admit.js';
 import type { Cluster } from '../../core/reconcile/ports.js';
+import { holdStatus } from '../../core/workloads/hold.js';
 
 /**
  * The controller tests its webhooks with a dry run of a Rollout that has this label. The mutating webhook marks it,
@@ -17,6 +19,8 @@ export const PROBE_ANSWER = 'both webhooks answer';
 
 export const PATHS = {
   hold: '/hold-workload',
+  revision: '/keep-revision',
+  evict: '/guard-eviction',
   probe: '/probe',
   validate: '/validate-rollout',
   warn: '/warn-of-deletion',
@@ -25,12 +29,21 @@ export const PATHS = {
 // The API server has checked these against their schemas before it asks us.
 export const objectSchema = z.custom<KubeObject>((value) => isRecord(value) && isRecord(value.metadata));
 const object = objectSchema.nullish();
-export const reviewSchema = z.object({ request: z.object({ uid: z.string(), object, oldObject: object }) });
+export const reviewSchema = z.object({
+  request: z.object({
+    uid: z.string(),
+    namespace: z.string().optional(),
+    name: z.string().optional(),
+    dryRun: z.boolean().optional(),
+    object,
+    oldObject: object,
+  }),
+});
 
 export interface AdmissionResponse {
   allowed: boolean;
   warnings?: string[];
-  status?: { code: number; reason: string; message: string; details: object };
+  status?: { code: number; reason: string; message: string; details?: object };
   patchType?: 'JSONPatch';
   patch?: string;
 }
@@ -59,6 +72,10 @@ export function admissionHandlers(
     const held = await admitWorkload(cluster, oldObject as Deployment, object as Deployment, leading());
     return held && object ? patched(jsonPatch.compare(object, held)) : { allowed: true };
   };
+  const keepRevision: Handler = ({ object, oldObject }) => {
+    const value = holdStatus(oldObject as WorkloadObject, (object as WorkloadObject).status);
+    return value ? patched([{ op: 'add', path: '/status', value }]) : { allowed: true };
+  };
   const validateRollout: Handler = async ({ object, oldObject }) => {
     const rollout = object as Rollout;
     if (rollout.metadata.labels?.[PROBE] === 'marked') return refused(rollout, [{ field: PROBE, cause: PROBE_ANSWER }]);
@@ -68,6 +85,7 @@ export function admissionHandlers(
   };
   return new Map<string, Handler>([
     [PATHS.hold, holdWorkload],
+    [PATHS.revision, keepRevision],
     [PATHS.validate, validateRollout],
     [PATHS.warn, ({ oldObject }) => ({ allowed: true, warnings: handBackWarnings(oldObject as Rollout, provisions) })],
     [PATHS.probe, () => patched([{ op: 'add', path: '/metadata/labels', value: { [PROBE]: 'marked' } }])],

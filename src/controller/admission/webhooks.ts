@@ -4,7 +4,7 @@ import { GROUP, ROLLOUTS, VERSION } from '../../core/api/rollout.js';
 import type { Plain } from '../../core/objects/json.js';
 import type { KubeObject, ObjectName, ResourceType } from '../../core/objects/object.js';
 import { selectorQuery } from '../../core/objects/selector.js';
-import { HOLD_CONDITIONS, HOLD_RULES } from './hold-rules.js';
+import { HOLD_CONDITIONS, HOLD_RULES, REVISION_CONDITIONS, REVISION_RULES } from './hold-rules.js';
 import { PATHS, PROBE } from './review.js';
 
 export interface WebhookConfiguration extends KubeObject {
@@ -31,6 +31,8 @@ export const KRUISE_CONFIGURATION = { name: 'kruise-rollout-mutating-webhook-con
 const VALIDATE_CONDITIONS = [
   { name: 'changes-spec', expression: 'oldObject == null || object.spec != oldObject.spec' },
 ];
+
+const EVICTIONS = { apiGroups: [''], apiVersions: ['v1'], resources: ['pods/eviction'], operations: ['CREATE'] };
 
 function hasLabel(key: string): object {
   return { matchExpressions: [{ key, operator: 'Exists' }] };
@@ -60,10 +62,17 @@ export function webhooksByKind(clientConfig: (path: string) => object): Record<s
         reinvocationPolicy: 'IfNeeded',
       }),
       webhook('probe', { rules: onRollouts('CREATE'), objectSelector: hasLabel(PROBE) }),
+      webhook('revision', {
+        rules: REVISION_RULES,
+        objectSelector: hasLabel(WORKLOAD_TYPE),
+        matchConditions: REVISION_CONDITIONS,
+      }),
     ],
     ValidatingWebhookConfiguration: [
       webhook('validate', { rules: onRollouts('CREATE', 'UPDATE'), matchConditions: VALIDATE_CONDITIONS }),
       webhook('warn', { rules: onRollouts('DELETE'), failurePolicy: 'Ignore', timeoutSeconds: 2 }),
+      // An Eviction has no labels to select by, so this sees them all, and must never stop a drain by being down.
+      webhook('evict', { rules: [EVICTIONS], failurePolicy: 'Ignore', sideEffects: 'NoneOnDryRun', timeoutSeconds: 3 }),
     ],
   };
 }

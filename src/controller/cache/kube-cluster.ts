@@ -1,6 +1,13 @@
 import { ROLLOUTS, type Rollout } from '../../core/api/rollout.js';
-import { ENDPOINT_SLICES, PODS, REPLICA_SETS, type LabelSelector } from '../../core/objects/kinds.js';
-import { typeKey, type Kind, type KubeObject, type ObjectName, type ResourceType } from '../../core/objects/object.js';
+import { ENDPOINT_SLICES, EVENTS, PODS, REPLICA_SETS, type LabelSelector } from '../../core/objects/kinds.js';
+import {
+  sameKind,
+  typeKey,
+  type Kind,
+  type KubeObject,
+  type ObjectName,
+  type ResourceType,
+} from '../../core/objects/object.js';
 import { selectorQuery } from '../../core/objects/selector.js';
 import type { Write } from '../../core/objects/write.js';
 import type { Cluster, Selection } from '../../core/reconcile/ports.js';
@@ -154,7 +161,8 @@ export class KubeCluster implements Cluster {
     const { namespaces, onChange, onError } = this.watchers;
     const watch = (namespace: string | undefined): Informer<KubeObject> =>
       new Informer(this.client, type, {
-        scope: { namespace },
+        // Of all Events, only those about a refused pod are read.
+        scope: { namespace, fieldSelector: sameKind(type, EVENTS) ? 'reason=FailedCreate' : undefined },
         indexKeys,
         trim,
         keep: FILTERED_TYPES.includes(type) ? (object) => this.relevance.matters(object) : undefined,

@@ -1,9 +1,12 @@
-import { ORIGINAL, UNDO_PREFIX } from '../../core/api/keys.js';
+import { EVICTION_ANSWER, EVICTION_REQUESTED, ORIGINAL, UNDO_PREFIX } from '../../core/api/keys.js';
 import { ROLLOUTS } from '../../core/api/rollout.js';
 import { workloadTypeOf } from '../../core/api/workload-kinds.js';
 import {
   CONTROLLER_REVISIONS,
   ENDPOINT_SLICES,
+  EVENTS,
+  HORIZONTAL_POD_AUTOSCALERS,
+  POD_DISRUPTION_BUDGETS,
   PODS,
   REPLICA_SETS,
   type ContainerStatus,
@@ -13,7 +16,18 @@ import {
 import { sameKind, type KubeObject, type ManagedFieldsEntry } from '../../core/objects/object.js';
 import { DELETION_COST } from '../../core/workloads/daemon-set.js';
 
-const NO_UNDO_RECORD = [ROLLOUTS, PODS, REPLICA_SETS, CONTROLLER_REVISIONS, ENDPOINT_SLICES];
+const NO_UNDO_RECORD = [
+  ROLLOUTS,
+  PODS,
+  REPLICA_SETS,
+  CONTROLLER_REVISIONS,
+  ENDPOINT_SLICES,
+  HORIZONTAL_POD_AUTOSCALERS,
+  POD_DISRUPTION_BUDGETS,
+  EVENTS,
+];
+
+const POD_ANNOTATIONS = [DELETION_COST, EVICTION_REQUESTED, EVICTION_ANSWER];
 
 /** Handing fields back rewrites the whole list. Until an object has an undo record, only who owns the spec is read. */
 function neededManagers(object: KubeObject): ManagedFieldsEntry[] | undefined {
@@ -28,16 +42,22 @@ function waiting(containers: ContainerStatus[] | undefined): ContainerStatus[] |
 }
 
 function trimPod({ apiVersion, kind, metadata, status = {} }: Pod): Pod {
-  const cost = metadata.annotations?.[DELETION_COST];
+  const annotations = Object.entries(metadata.annotations ?? {}).filter(([key]) => POD_ANNOTATIONS.includes(key));
   const conditions = status.conditions?.filter((each) => each.type === 'Ready' || each.status === 'False');
   return {
     apiVersion,
     kind,
-    metadata: { ...metadata, annotations: cost === undefined ? undefined : { [DELETION_COST]: cost } },
+    metadata: { ...metadata, annotations: annotations.length > 0 ? Object.fromEntries(annotations) : undefined },
     spec: { containers: [] },
     status: {
       phase: status.phase,
-      conditions: conditions?.map(({ type, status: value, reason }) => ({ type, status: value, reason })),
+      conditions: conditions?.map(({ type, status: value, reason, message, lastTransitionTime }) => ({
+        type,
+        status: value,
+        reason,
+        message,
+        lastTransitionTime,
+      })),
       containerStatuses: waiting(status.containerStatuses),
       initContainerStatuses: waiting(status.initContainerStatuses),
     },

@@ -1,14 +1,10 @@
-import type { CoreV1Event } from '@kubernetes/client-node';
 import { randomBytes } from 'node:crypto';
 import PQueue from 'p-queue';
-import type { Plain } from '../../core/objects/json.js';
+import { EVENTS, type CoreEvent } from '../../core/objects/kinds.js';
 import { ownerReference } from '../../core/objects/metadata.js';
-import type { KubeObject, ResourceType } from '../../core/objects/object.js';
+import type { KubeObject } from '../../core/objects/object.js';
 import type { KubeClient } from '../../kube/client.js';
 
-type Event = KubeObject & Omit<Plain<CoreV1Event>, 'metadata'>;
-
-const EVENTS: ResourceType<Event> = { apiVersion: 'v1', kind: 'Event', plural: 'events' };
 const MAX_BACKLOG = 1000;
 const MAX_MESSAGE_LENGTH = 1024;
 
@@ -29,7 +25,7 @@ export class EventRecorder {
     const { namespace, name } = object.metadata;
     const now = new Date();
     const suffix = now.getTime().toString(16) + randomBytes(3).toString('hex');
-    const event: Event = {
+    const event: CoreEvent = {
       apiVersion: EVENTS.apiVersion,
       kind: EVENTS.kind,
       metadata: { namespace, name: `${name.slice(0, 200).replace(/(?<![.-])[.-]+$/, '')}.${suffix}` },
@@ -39,7 +35,7 @@ export class EventRecorder {
       message: message.slice(0, MAX_MESSAGE_LENGTH),
       count: 1,
       firstTimestamp: now,
-      lastTimestamp: now,
+      lastTimestamp: now.toISOString(),
       source: { component: 'sluice' },
     };
     void this.queue.add(() => this.client.create(EVENTS, event).catch(this.onDropped));

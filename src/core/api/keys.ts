@@ -26,6 +26,10 @@ export const DEPLOYMENT_STRATEGY = 'rollouts.kruise.io/deployment-strategy';
 export const BATCH_ID = 'rollouts.kruise.io/rollout-batch-id';
 export const NO_NEED_UPDATE = 'rollouts.kruise.io/no-need-update';
 
+// On a pod that someone wants to evict.
+export const EVICTION_REQUESTED = 'sluice.dev/eviction-requested';
+export const EVICTION_ANSWER = 'sluice.dev/eviction-answer';
+
 // On what Sluice creates.
 export const OWNER = 'sluice.dev/rollout';
 export const ORIGIN = 'sluice.dev/origin';

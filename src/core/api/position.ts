@@ -26,12 +26,12 @@ export function setupOf(rollout: Rollout): Setup {
 /** A position that has no `setup` runs under the spec of `rollout`. */
 export function decodeRelease({ position, graceExpectations = [] }: Stored, rollout: Rollout): ReleaseState {
   if (!position) return IDLE;
-  const { id, revision, startedAt, sharedRoute, stepsHash, podHash, setup = setupOf(rollout) } = position;
+  const { id, revision, images, startedAt, sharedRoute, stepsHash, podHash, setup = setupOf(rollout) } = position;
   const { stableRevision: stablePodHash, replaces: stableRevision, spared: alreadyUpdated } = position;
   const pods = { podHash, stablePodHash, stableRevision, alreadyUpdated };
-  const identity = { id, revision, startedAt, setup, sharedRoute, stepsHash, ...pods };
-  const { step, state, stateSince: since, isolated, replicas, peak, traffic } = position;
-  const reached = { step, state, since, desired: { isolated, replicas, peak, traffic } };
+  const identity = { id, revision, images, startedAt, setup, sharedRoute, stepsHash, ...pods };
+  const { step, state, stateSince: since, isolated, replicas, peak, traffic, baseline } = position;
+  const reached = { step, state, since, desired: { isolated, replicas, peak, traffic, baseline } };
   const { exit, superseded, abortCause, revertedTo, stableMayBeShort = false, ended = false } = position;
   if (!exit) return { ...identity, ...reached, stage: 'Stepping', abortCause };
   if (exit === 'Restart') return { ...identity, stage: 'Clearing', stableMayBeShort, superseded };

@@ -9,6 +9,8 @@ export interface ReleaseIdentity {
   readonly id: string;
   /** The pod template that is being released. */
   readonly revision: TemplateHash;
+  /** Those of its containers. Kubernetes may keep no record of a revision that was not promoted. */
+  readonly images?: string[];
   readonly startedAt: string;
   /** The style, workload and routings with which it began, so that it is undone as it was done. */
   readonly setup: Setup;
@@ -32,6 +34,8 @@ export interface Desired {
   /** The most pods asked for before a jump back, which removes none. */
   readonly peak?: Replicas;
   readonly traffic?: DesiredTraffic;
+  /** Beside an autoscaler that counts both sides: the replicas from which the new side's size is worked out. */
+  readonly baseline?: number;
 }
 
 export interface StepPosition {
@@ -87,10 +91,10 @@ export type ReleaseState = Release | typeof IDLE;
 export type Stage = ReleaseState['stage'];
 
 export function identityOf(release: Release): ReleaseIdentity {
-  const { id, revision, startedAt, setup, sharedRoute, stepsHash } = release;
+  const { id, revision, images, startedAt, setup, sharedRoute, stepsHash } = release;
   const { podHash, stablePodHash, stableRevision, alreadyUpdated } = release;
   const pods = { podHash, stablePodHash, stableRevision, alreadyUpdated };
-  return { id, revision, startedAt, setup, sharedRoute, stepsHash, ...pods };
+  return { id, revision, images, startedAt, setup, sharedRoute, stepsHash, ...pods };
 }
 
 export function running(state: ReleaseState): Release | undefined {

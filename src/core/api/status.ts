@@ -30,6 +30,7 @@ const exitReason = z.enum([
   'Deleted',
   'Disabled',
   'Bypassed',
+  // No release takes this exit now, but one that was stored on it can finish.
   'ScaledToZero',
   'WorkloadDeleted',
   'Unheld',
@@ -54,6 +55,7 @@ const position = z.object({
   id: z.string(),
   revision: templateHash,
   startedAt: time,
+  images: z.array(z.string()).optional(),
   setup: setup.optional().describe('The style, workload and routings with which the release began.'),
   podHash: podHashSchema.optional().describe('The hash label of the new pods.'),
   stableRevision: podHashSchema.optional(),
@@ -73,6 +75,7 @@ const position = z.object({
   isolated: z.boolean().optional().describe('Whether the stable Service is to be kept off the new pods.'),
   replicas: intOrString.optional().describe('The pods last asked for.'),
   peak: intOrString.optional().describe('The most pods asked for before a jump back.'),
+  baseline: z.int32().optional().describe('The replicas that an autoscaler would ask for if it counted one side.'),
   spared: z.int32().optional().describe('In a rollback in batches, the pods that never left the revision.'),
   traffic: desiredTraffic.optional().describe('The traffic last asked for.'),
   sharedRoute: z.string().optional().describe('The TrafficRouting that the release takes part in.'),
@@ -142,6 +145,7 @@ const progress = z.object({
 
 const historyEntry = z.object({
   revision: z.string(),
+  images: z.array(z.string()).optional(),
   replaces: z.string().optional(),
   outcome: z.string(),
   startedAt: time,

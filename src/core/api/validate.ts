@@ -23,6 +23,11 @@ function* workloadErrors(rollout: Rollout): Generator<FieldError> {
     yield { field: 'spec.workloadRef', cause };
   }
   yield* nameErrors(workloadRef.name, 'spec.workloadRef.name');
+  if (styleOf(rollout) !== 'blueGreen' || workloadTypeOf(workloadRef) !== CLONE_SETS) return;
+  // Its surge is at most the number of new pods that are still missing.
+  const cause = 'must be 100% for a blue-green CloneSet, which cannot add to its new pods while the old ones stay';
+  for (const [index, { replicas }] of stepsOf(rollout).entries())
+    if (replicas !== '100%') yield { field: `${strategyPath(rollout)}.steps[${index}].replicas`, cause };
 }
 
 function* strategyErrors(rollout: Rollout, partitionLimit: number): Generator<FieldError> {

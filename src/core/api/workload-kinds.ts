@@ -1,7 +1,9 @@
 import type { V1DaemonSetStatus, V1StatefulSetStatus } from '@kubernetes/client-node';
 import type { Plain } from '../objects/json.js';
-import { DEPLOYMENTS, type PodSetSpec } from '../objects/kinds.js';
-import { resourceType, sameKind, type Kind, type KubeObject, type ResourceType } from '../objects/object.js';
+import { DEPLOYMENTS, REPLICA_SETS, type PodSetSpec } from '../objects/kinds.js';
+import { controllerOf } from '../objects/metadata.js';
+import { fitName, resourceType, sameKind, type Kind, type KubeObject, type ResourceType } from '../objects/object.js';
+import { OWNER } from './keys.js';
 import type { Rollout } from './rollout.js';
 
 export type Style = 'canary' | 'partition' | 'blueGreen';
@@ -12,6 +14,8 @@ type Limit = number | string;
 export interface WorkloadObject extends KubeObject {
   spec: PodSetSpec & {
     paused?: boolean;
+    revisionHistoryLimit?: number;
+    serviceName?: string;
     updateStrategy?: {
       type?: string;
       partition?: Limit;
@@ -57,4 +61,15 @@ export function replicasOf({ kind, spec, status }: WorkloadObject): number {
 
 export function isObserved({ metadata, status }: WorkloadObject): boolean {
   return (status?.observedGeneration ?? 0) >= (metadata.generation ?? 0);
+}
+
+/** Needs no ReplicaSet, so it also serves for a pod that no cache has. */
+export function isPodOf({ metadata, spec: { workloadRef } }: Rollout, pod: KubeObject): boolean {
+  const { labels = {} } = pod.metadata;
+  const owner = controllerOf(pod);
+  if (labels[OWNER] === fitName(metadata.name)) return true;
+  if (!owner || !sameKind(owner, sameKind(workloadRef, DEPLOYMENTS) ? REPLICA_SETS : workloadRef)) return false;
+  // A ReplicaSet's name is its Deployment's, cut short if need be, and the hash.
+  const name = sameKind(owner, REPLICA_SETS) ? owner.name.slice(0, owner.name.lastIndexOf('-')) : owner.name;
+  return name.slice(0, 240) === workloadRef.name.slice(0, 240);
 }

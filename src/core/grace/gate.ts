@@ -87,7 +87,11 @@ class Gate {
     const evidence = step.evidence(timer.generation);
     if (evidence.kind !== 'wait' || !step.timeout) return evidence;
     const left = step.timeout.minus(this.grace.time.uptime.minus(timer.seenAt));
-    if (left.toMillis() <= 0) return { kind: 'holds', caveat: `gave up waiting for ${evidence.message}` };
+    if (left.toMillis() <= 0) {
+      const message = `${step.name} gave up waiting for ${evidence.message}, after ${step.timeout.as('seconds')}s`;
+      if (!timer.periodStart) this.reports.push(warning('WaitAbandoned', message));
+      return { kind: 'holds', caveat: `gave up waiting for ${evidence.message}` };
+    }
     this.wakeUps.push(left);
     return evidence;
   }

@@ -14,7 +14,8 @@ export type ContainerStatus = Pick<Plain<k8s.V1ContainerStatus>, 'name' | 'state
 
 export interface Pod extends KubeObject {
   spec: PodSpec;
-  status?: Pick<Plain<k8s.V1PodStatus>, 'phase' | 'podIP' | 'podIPs' | 'conditions'> & {
+  status?: Pick<Plain<k8s.V1PodStatus>, 'phase' | 'podIP' | 'podIPs'> & {
+    conditions?: (Condition & { lastTransitionTime?: string })[];
     containerStatuses?: ContainerStatus[];
     initContainerStatuses?: ContainerStatus[];
   };
@@ -36,6 +37,19 @@ export interface Deployment extends KubeObject {
 
 export interface ControllerRevision extends KubeObject {
   data?: { spec?: { template?: Record<string, unknown> } };
+}
+
+export interface HorizontalPodAutoscaler extends KubeObject {
+  spec: Plain<k8s.V2HorizontalPodAutoscalerSpec>;
+  status?: Plain<k8s.V2HorizontalPodAutoscalerStatus>;
+}
+
+export interface PodDisruptionBudget extends KubeObject {
+  spec: Plain<k8s.V1PodDisruptionBudgetSpec>;
+}
+
+export interface CoreEvent extends KubeObject, Omit<Plain<k8s.CoreV1Event>, keyof KubeObject | 'lastTimestamp'> {
+  lastTimestamp?: string;
 }
 
 export interface Service extends KubeObject {
@@ -100,12 +114,23 @@ export const SERVICE_NAME = 'kubernetes.io/service-name';
 export const NAMESPACES = resourceType('v1', 'Namespace', 'namespaces');
 export const PODS = resourceType<Pod>('v1', 'Pod', 'pods');
 export const SERVICES = resourceType<Service>('v1', 'Service', 'services');
+export const EVENTS = resourceType<CoreEvent>('v1', 'Event', 'events');
 export const DEPLOYMENTS = resourceType<Deployment>('apps/v1', 'Deployment', 'deployments');
 export const REPLICA_SETS = resourceType<ReplicaSet>('apps/v1', 'ReplicaSet', 'replicasets');
 export const CONTROLLER_REVISIONS = resourceType<ControllerRevision>(
   'apps/v1',
   'ControllerRevision',
   'controllerrevisions',
+);
+export const HORIZONTAL_POD_AUTOSCALERS = resourceType<HorizontalPodAutoscaler>(
+  'autoscaling/v2',
+  'HorizontalPodAutoscaler',
+  'horizontalpodautoscalers',
+);
+export const POD_DISRUPTION_BUDGETS = resourceType<PodDisruptionBudget>(
+  'policy/v1',
+  'PodDisruptionBudget',
+  'poddisruptionbudgets',
 );
 export const ENDPOINT_SLICES = resourceType<EndpointSlice>('discovery.k8s.io/v1', 'EndpointSlice', 'endpointslices');
 export const HTTP_ROUTES = resourceType<HttpRoute>('gateway.networking.k8s.io/v1', 'HTTPRoute', 'httproutes');

@@ -10,21 +10,16 @@ export function isReady(pod: Pod): boolean {
   return ready && !pod.metadata.deletionTimestamp;
 }
 
-function reasonNotReady({ status }: Pod): string | undefined {
-  const containers = [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
-  return (
-    containers.find(({ state }) => state?.waiting?.reason)?.state?.waiting?.reason ??
-    status?.conditions?.find((condition) => condition.status === 'False' && condition.reason)?.reason
-  );
+/** It has been evicted by its kubelet, say. Its object may stay for days, but it will never run again. */
+export function hasFinished({ status }: Pod): boolean {
+  return status?.phase === 'Failed' || status?.phase === 'Succeeded';
 }
 
-/** A clause that gives the first unready pod's own reason, or nothing. */
-export function podTrouble(pods: Pod[]): string {
-  for (const pod of pods) {
-    const reason = isReady(pod) || pod.metadata.deletionTimestamp ? undefined : reasonNotReady(pod);
-    if (reason) return ` (pod ${pod.metadata.name}: ${reason})`;
-  }
-  return '';
+/** When the pod will have been ready for `minReadySeconds`, in ms since the epoch. */
+export function availableAt(pod: Pod, minReadySeconds: number): number {
+  if (!isReady(pod)) return Infinity;
+  const since = pod.status?.conditions?.find(({ type }) => type === 'Ready')?.lastTransitionTime;
+  return minReadySeconds > 0 && since ? Date.parse(since) + 1000 * minReadySeconds : -Infinity;
 }
 
 /** How long the pod serves on after its deletion. Undefined if a preStop hook does something other than sleep. */

@@ -1,6 +1,7 @@
 import { checkLists } from '../analysis/checks.js';
 import { analysisErrors } from '../analysis/validate.js';
 import type { Presets } from '../api/analysis.js';
+import { asReleased } from '../api/as-released.js';
 import type { FieldError } from '../api/field-error.js';
 import { FINALIZER } from '../api/keys.js';
 import { releaseOf } from '../api/position.js';
@@ -8,14 +9,15 @@ import { exitOf } from '../api/release.js';
 import { eldest, isDetached, ROLLOUTS, routingsOf, type Rollout } from '../api/rollout.js';
 import { destinationErrors } from '../api/validate-hooks.js';
 import { changeErrors, conflictErrors, specErrors, specWarnings } from '../api/validate.js';
-import type { WorkloadObject } from '../api/workload-kinds.js';
-import { SERVICES } from '../objects/kinds.js';
+import { workloadTypeOf, type WorkloadObject } from '../api/workload-kinds.js';
+import { HORIZONTAL_POD_AUTOSCALERS, SERVICES } from '../objects/kinds.js';
 import { hasFinalizer } from '../objects/metadata.js';
 import { providerErrors } from '../traffic/registry.js';
 import { heldBy } from '../workloads/hold-record.js';
 import { hold } from '../workloads/hold.js';
-import type { Cluster } from './ports.js';
-import { keyTo } from './relations.js';
+import { workloadWarnings } from '../workloads/warnings.js';
+import type { Cache, Cluster } from './ports.js';
+import { indexKeys, keyTo, namespaceKey } from './relations.js';
 import { scriptsFor } from './routing-objects.js';
 import { rolloutsOf } from './snapshot.js';
 
@@ -74,6 +76,34 @@ export function handBackWarnings(rollout: Rollout, { featureGates }: Pick<Provis
       ];
 }
 
+/** Autoscalers are not cached until there is a release. A warning is not worth a failure. */
+export async function warningsAbout(
+  cluster: Pick<Cluster, 'list'>,
+  rollout: Rollout,
+  workload: WorkloadObject | undefined,
+): Promise<string[]> {
+  if (!workload) return [];
+  const scope = { namespace: rollout.metadata.namespace, selector: {} };
+  const autoscalers = await cluster.list(HORIZONTAL_POD_AUTOSCALERS, scope).catch(() => []);
+  const key = keyTo(workload, workload.metadata);
+  return workloadWarnings(
+    rollout,
+    workload,
+    autoscalers.find((each) => indexKeys(each).includes(key)),
+  );
+}
+
+async function workloadOf(
+  cluster: Cluster,
+  { metadata: { namespace }, spec: { workloadRef } }: Rollout,
+): Promise<WorkloadObject | undefined> {
+  const type = workloadTypeOf(workloadRef);
+  const name = { namespace, name: workloadRef.name };
+  if (!type || !(await cluster.watch(type))) return undefined;
+  if (!cluster.get(type, name)) await cluster.refresh(type, name);
+  return cluster.get(type, name);
+}
+
 export async function admitRollout(
   cluster: Cluster,
   before: Rollout | undefined,
@@ -93,5 +123,15 @@ export async function admitRollout(
     ? []
     : checkLists(after).map(([at]) => `${at}: the controller has no --prometheus-url, so releases will wait`);
   const handBack = disabling ? handBackWarnings(before, { featureGates }) : [];
-  return { errors, warnings: [...specWarnings(after), ...unread, ...handBack] };
+  const workload = errors.length > 0 ? undefined : await workloadOf(cluster, after).catch(() => undefined);
+  const risks = await warningsAbout(cluster, after, workload);
+  return { errors, warnings: [...specWarnings(after), ...unread, ...handBack, ...risks] };
+}
+
+/** The Rollouts of a namespace whose releases may have split their pods into two sides. */
+export function splittingRollouts(cache: Cache, namespace: string | undefined): Rollout[] {
+  return cache
+    .find(ROLLOUTS, namespaceKey(ROLLOUTS, namespace))
+    .map(asReleased)
+    .filter((each) => releaseOf(each).stage !== 'Aborted' && routingsOf(each).length > 0 && !isDetached(each));
 }

@@ -1,9 +1,24 @@
 import { asReleased } from '../api/as-released.js';
-import { OWNER } from '../api/keys.js';
+import { CONTROLLER_REVISION_HASH, OWNER, POD_TEMPLATE_HASH } from '../api/keys.js';
 import { ROLLOUTS, routingsOf, type Rollout } from '../api/rollout.js';
+import type { RoutingSpec } from '../api/spec.js';
 import { TRAFFIC_ROUTINGS } from '../api/traffic-routing.js';
 import { workloadTypeOf } from '../api/workload-kinds.js';
-import { DEPLOYMENTS, ENDPOINT_SLICES, PODS, REPLICA_SETS, SERVICE_NAME, SERVICES } from '../objects/kinds.js';
+import { omit } from '../objects/json.js';
+import {
+  DEPLOYMENTS,
+  ENDPOINT_SLICES,
+  EVENTS,
+  HORIZONTAL_POD_AUTOSCALERS,
+  POD_DISRUPTION_BUDGETS,
+  PODS,
+  REPLICA_SETS,
+  SERVICE_NAME,
+  SERVICES,
+  type CoreEvent,
+  type Deployment,
+  type HorizontalPodAutoscaler,
+} from '../objects/kinds.js';
 import { controllerOf } from '../objects/metadata.js';
 import {
   fitName,
@@ -15,6 +30,7 @@ import {
   type ObjectName,
   type ResourceType,
 } from '../objects/object.js';
+import { selects } from '../objects/selector.js';
 import { routeRefs } from '../traffic/route-refs.js';
 import { sharedRouteName } from '../traffic/shared-route.js';
 import { holdOwner } from '../workloads/hold-record.js';
@@ -41,6 +57,11 @@ export function labelKey({ namespace, name }: ObjectName): string {
   return keyTo(ROLLOUTS, { namespace, name: fitName(name) });
 }
 
+/** The index key of a namespace's objects of one kind. For Rollouts, it is that of those with a release. */
+export function namespaceKey(type: Kind, namespace: string | undefined): string {
+  return keyTo(type, { namespace, name: '' });
+}
+
 export function isRollout(object: KubeObject): object is Rollout {
   return sameKind(object, ROLLOUTS);
 }
@@ -56,16 +77,41 @@ export function indexKeys(object: KubeObject): string[] {
       ...routingsOf(rollout).flatMap(({ service }) => key(SERVICES, service)),
       ...routeRefs(rollout).flatMap((ref) => key(ref, ref.name)),
     ]);
-    return [labelKey(object.metadata), ...references];
+    return [
+      labelKey(object.metadata),
+      ...references,
+      ...(object.status?.position ? [namespaceKey(object, namespace)] : []),
+    ];
   }
-  // All of a namespace's are found under the empty name.
-  if (sameKind(object, TRAFFIC_ROUTINGS)) return [keyTo(object, { namespace, name: '' })];
+  if (sameKind(object, TRAFFIC_ROUTINGS) || sameKind(object, POD_DISRUPTION_BUDGETS))
+    return [namespaceKey(object, namespace)];
+  if (sameKind(object, HORIZONTAL_POD_AUTOSCALERS)) {
+    const { apiVersion = '', kind, name } = (object as HorizontalPodAutoscaler).spec.scaleTargetRef;
+    return key({ apiVersion, kind }, name);
+  }
+  if (sameKind(object, EVENTS)) {
+    const { apiVersion = '', kind = '', name } = (object as CoreEvent).involvedObject;
+    return key({ apiVersion, kind }, name);
+  }
   const parent = controllerOf(object);
   const belongsTo = sameKind(object, ENDPOINT_SLICES)
     ? key(SERVICES, labels?.[SERVICE_NAME])
     : key(parent, parent?.name);
   const holder = workloadTypeOf(object) && holdOwner(object);
-  return [...key(ROLLOUTS, holder ? fitName(holder) : labels?.[OWNER]), ...belongsTo];
+  const listed = sameKind(object, DEPLOYMENTS) ? [namespaceKey(object, namespace)] : [];
+  return [...key(ROLLOUTS, holder ? fitName(holder) : labels?.[OWNER]), ...belongsTo, ...listed];
+}
+
+/** The releases whose Services select this Deployment's pods, whether or not it is their workload. */
+function releasesBeside(cache: Cache, { metadata: { namespace }, spec }: Deployment): Rollout[] {
+  const selectsIt = ({ service: name }: RoutingSpec): boolean => {
+    const selector = cache.get(SERVICES, { namespace, name })?.spec.selector;
+    return (
+      selector !== undefined &&
+      selects(omit(selector, POD_TEMPLATE_HASH, CONTROLLER_REVISION_HASH), spec.template.metadata?.labels)
+    );
+  };
+  return cache.find(ROLLOUTS, namespaceKey(ROLLOUTS, namespace)).filter((each) => routingsOf(each).some(selectsIt));
 }
 
 /** The Rollouts that a change to `object` may concern. */
@@ -73,6 +119,9 @@ export function concernedRollouts(cache: Cache, object: KubeObject): ObjectName[
   const parent = sameKind(object, PODS) ? controllerOf(object) : undefined;
   const replicaSet = parent && cache.get(REPLICA_SETS, { namespace: object.metadata.namespace, name: parent.name });
   const keys = [keyTo(object, object.metadata), ...indexKeys(object), ...(replicaSet ? indexKeys(replicaSet) : [])];
-  const others = keys.flatMap((key) => cache.find(ROLLOUTS, key));
+  const others = keys.filter((key) => !key.endsWith('/')).flatMap((key) => cache.find(ROLLOUTS, key));
+  // An autoscaler's status changes all the time, and matters only to a release.
+  if (sameKind(object, HORIZONTAL_POD_AUTOSCALERS)) return others.filter(({ status }) => status?.position).map(nameOf);
+  if (sameKind(object, DEPLOYMENTS)) others.push(...releasesBeside(cache, object as Deployment));
   return (isRollout(object) ? [object, ...others] : others).map(nameOf);
 }

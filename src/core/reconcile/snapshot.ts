@@ -6,22 +6,36 @@ import { eldest, ROLLOUTS, type Rollout } from '../api/rollout.js';
 import { styleOf, WORKLOAD_TYPES, workloadTypeOf, type WorkloadObject } from '../api/workload-kinds.js';
 import { fault, wait, type LiveRead } from '../effects/outcome.js';
 import { hasCode, messageOf } from '../objects/api-error.js';
-import { CONTROLLER_REVISIONS, DEPLOYMENTS, PODS, REPLICA_SETS } from '../objects/kinds.js';
+import { CONTROLLER_REVISIONS, DEPLOYMENTS, PODS, REPLICA_SETS, type Pod } from '../objects/kinds.js';
 import { controllerOf } from '../objects/metadata.js';
 import { byName, resourceId, sameKind, type KubeObject, type ResourceType } from '../objects/object.js';
+import { hasFinished } from '../objects/pods.js';
 import type { ProcessState } from '../release/decision.js';
 import type { Settings, Snapshot } from '../release/facts.js';
-import { holdOwner } from '../workloads/hold-record.js';
+import { heldBy, holdOwner } from '../workloads/hold-record.js';
 import type { WorkloadObjects } from '../workloads/workload-style.js';
+import { readAround, readNeighbours } from './neighbours.js';
 import type { Cache, Cluster } from './ports.js';
 import { keyTo, labelKey } from './relations.js';
 import { createdBy, readRouting } from './routing-objects.js';
 
 type Known = ProcessState & Settings;
-type WorkloadRead = Pick<Snapshot, 'workload' | 'unreadable' | 'watched'>;
+type WorkloadRead = Pick<Snapshot, 'workload' | 'unreadable' | 'watched' | 'neighbours' | 'unread'>;
 
 const NO_CANARY = { deployments: [], replicaSets: [], pods: [] };
-const NOTHING: WorkloadObjects = { object: undefined, replicaSets: [], revisions: [], pods: [], canary: NO_CANARY };
+const NOTHING: WorkloadObjects = {
+  object: undefined,
+  replicaSets: [],
+  revisions: [],
+  pods: [],
+  canary: NO_CANARY,
+  budgets: [],
+  failedCreates: [],
+};
+
+function unfinished(pods: Pod[]): Pod[] {
+  return pods.filter((pod) => !hasFinished(pod));
+}
 
 async function readCanary(cluster: Cluster, rollout: Rollout, live: boolean): Promise<WorkloadObjects['canary']> {
   const { namespace, name } = rollout.metadata;
@@ -30,7 +44,7 @@ async function readCanary(cluster: Cluster, rollout: Rollout, live: boolean): Pr
     byName(live ? await cluster.list(type, { namespace, selector }) : cluster.find(type, labelKey(rollout.metadata)));
   const deployments = createdBy(cluster, DEPLOYMENTS, rollout);
   // ReplicaSets are read before their pods, so that none can make a pod unseen and then go.
-  return { deployments, replicaSets: await labelled(REPLICA_SETS), pods: await labelled(PODS) };
+  return { deployments, replicaSets: await labelled(REPLICA_SETS), pods: unfinished(await labelled(PODS)) };
 }
 
 async function readWorkload(cluster: Cluster, rollout: Rollout, live: ReadonlySet<LiveRead>): Promise<WorkloadObjects> {
@@ -58,11 +72,11 @@ async function readWorkload(cluster: Cluster, rollout: Rollout, live: ReadonlySe
   };
   if (type !== DEPLOYMENTS) {
     const revisions = await children(CONTROLLER_REVISIONS, [object], false);
-    return { object, replicaSets: [], revisions, pods: await children(PODS, [object], live.size > 0), canary };
+    return { ...NOTHING, object, revisions, pods: unfinished(await children(PODS, [object], live.size > 0)), canary };
   }
   const replicaSets = await children(REPLICA_SETS, [object], live.has('workload') || (live.has('canary') && inPlace));
   const pods = await children(PODS, replicaSets, live.has('canary') && inPlace);
-  return { object, replicaSets, revisions: [], pods, canary };
+  return { ...NOTHING, object, replicaSets, pods: unfinished(pods), canary };
 }
 
 /** The Rollouts that name this workload. One whose running release names it comes with that release's style. */
@@ -89,15 +103,21 @@ async function tryReadWorkload(cluster: Cluster, rollout: Rollout, live: Readonl
   try {
     await cluster.follow?.(rollout);
     const workload = await readWorkload(cluster, rollout, live);
-    const missing = !workload.object && workloadTypeOf(workloadRef);
-    return { workload, unreadable: undefined, watched: !missing || (await cluster.watch(missing)) !== undefined };
+    const { object } = workload;
+    const missing = !object && workloadTypeOf(workloadRef);
+    const watched = !missing || (await cluster.watch(missing)) !== undefined;
+    // The commands would need their user to have more rights, for nothing that they show.
+    const releasing = object && cluster.has && (heldBy(object) ?? rollout.status?.position);
+    const { around, unread = [] } = releasing ? await readAround(cluster, object) : {};
+    const neighbours = await readNeighbours(cluster, rollout, workload);
+    return { workload: { ...workload, ...around }, neighbours, unread, unreadable: undefined, watched };
   } catch (error) {
     const resource = resourceId(workloadRef, workloadRef.name);
     const cause = messageOf(error).slice(0, 500);
     const unreadable = hasCode(error, 403)
       ? fault('WorkloadUnreadable', resource, `the controller may not read ${resource} or what belongs to it: ${cause}`)
       : wait('WorkloadUnreadable', resource, `the API server to list ${resource} and what belongs to it: ${cause}`);
-    return { workload: NOTHING, unreadable, watched: false };
+    return { workload: NOTHING, neighbours: [], unread: [], unreadable, watched: false };
   }
 }
 

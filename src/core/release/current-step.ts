@@ -22,7 +22,11 @@ export function isLastStep({ facts, release }: Now): boolean {
 export function needsIsolation(situation: Now): boolean {
   const { facts, release } = situation;
   const step = currentStep(situation);
-  const counts = [release.desired, { ...release.desired, replicas: step.replicas }];
+  const { replicas, peak } = release.desired;
+  const counts = [
+    { replicas, peak },
+    { replicas: step.replicas, peak },
+  ];
   return trafficOf(step) !== undefined && counts.every((each) => facts.workload.keepsStable(release, each));
 }
 

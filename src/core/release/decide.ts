@@ -1,4 +1,6 @@
+import { Duration } from 'luxon';
 import { CHECKPOINT, FINALIZER, STEPS_HASH } from '../api/keys.js';
+import { running } from '../api/release.js';
 import { isDetached, ROLLOUTS, stepsHash, subStatusOf } from '../api/rollout.js';
 import type { RolloutStatus } from '../api/status.js';
 import { stallWarnings } from '../effects/conditions.js';
@@ -12,6 +14,7 @@ import type { Write } from '../objects/write.js';
 import { attach, detach } from './checkpoint.js';
 import { dropSpentCommand } from './commands.js';
 import { onlyWrites, withScripts, type Decision } from './decision.js';
+import { answerEvictions, nextEvictionLapsesIn } from './evictions.js';
 import { observe, type Facts, type Snapshot } from './facts.js';
 import { matchHoldsToSpec } from './holds.js';
 import { cleanUpRollout } from './hooks.js';
@@ -60,8 +63,15 @@ function followStatus(facts: Facts, run: Run): { outcome: Outcome; reports?: Rep
     return { outcome: done ? writeOrDone(removeAnnotation(ROLLOUTS, rollout, CHECKPOINT)) : DONE };
   const note = workload.noteAborted(facts.aborted);
   if (note) return { outcome: writeOrDone(note) };
+  const stable = running(run.release)?.stablePodHash ?? workload.apparentStable;
+  const tidy = answerEvictions({ facts, ...run }) ?? workload.tidyHistory?.(stable, facts.aborted);
+  if (tidy) return { outcome: 'verb' in tidy ? writeOrDone(tidy) : tidy };
   if (facts.deleting && done) return { outcome: writeOrDone(removeFinalizer(ROLLOUTS, rollout, FINALIZER)) };
   return dropSpentCommand({ facts, ...run }) ?? { outcome: writeOrDone(noteStepsHash(facts)) };
+}
+
+function podWakeUps(facts: Facts, { release }: Run): (Duration | undefined)[] {
+  return release.stage === 'Idle' ? [] : [facts.workload.nextAvailableIn?.(), nextEvictionLapsesIn(facts)];
 }
 
 function effectsOf(facts: Facts, run: Run): Decision<RolloutStatus> {
@@ -80,7 +90,7 @@ function effectsOf(facts: Facts, run: Run): Decision<RolloutStatus> {
     reports: [...(run.reports ?? []), ...reports, ...stallWarnings(rollout.status?.conditions, explanation)],
     calls: new Map(run.calls),
     writes: abort ? { kind: 'write', writes: [abort] } : writes,
-    wakeIn: soonest([...(run.wakeUps ?? []), explanation?.wakeIn]),
+    wakeIn: soonest([...(run.wakeUps ?? []), explanation?.wakeIn, ...podWakeUps(facts, run)]),
   };
 }
 

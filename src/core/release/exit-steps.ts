@@ -2,7 +2,9 @@ import { stableMayBeShort, stepPositionOf, type PodHash, type Release } from '..
 import { progressDeadline } from '../api/rollout.js';
 import { NO_PERIOD, sideBySide, type GatedStep } from '../grace/gated-step.js';
 import { isReady } from '../objects/pods.js';
+import { TERMINATION } from '../workloads/workload.js';
 import type { Facts } from './facts.js';
+import { isStableBroken } from './stable-outage.js';
 import type { Situation } from './task.js';
 
 type Now = Situation<Release>;
@@ -10,23 +12,28 @@ type Now = Situation<Release>;
 /** One entry of an exit's order. It gives no gated step where it does not apply. */
 export type ExitStep = (situation: Now) => GatedStep[];
 
-function bounded({ rollout }: Facts, steps: GatedStep[]): GatedStep[] {
+/** An exit ends even if a gateway has stopped reporting, or a stable pod will not start. */
+function bounded({ rollout }: Facts, steps: GatedStep[] = []): GatedStep[] {
   return steps.map((step) => ({ ...step, timeout: progressDeadline(rollout) }));
 }
 
-/** A gateway that has stopped reporting, or a stable pod that will not start, must not hold a finalizer for ever. */
-function boundedIfDeleting(facts: Facts, steps: GatedStep[] = []): GatedStep[] {
-  return facts.deleting ? bounded(facts, steps) : steps;
-}
-
-export const restoreStableService: ExitStep = ({ facts }) => boundedIfDeleting(facts, facts.routing?.unpin());
-const restoreOwnRoutes: ExitStep = ({ facts }) => boundedIfDeleting(facts, facts.routing?.restore());
-const leaveSharedRoute: ExitStep = ({ facts }) => boundedIfDeleting(facts, facts.shared && [facts.shared.leave()]);
+export const restoreStableService: ExitStep = ({ facts }) => bounded(facts, facts.routing?.unpin());
+const restoreOwnRoutes: ExitStep = ({ facts }) => bounded(facts, facts.routing?.restore());
+const leaveSharedRoute: ExitStep = ({ facts }) => bounded(facts, facts.shared && [facts.shared.leave()]);
 export const restoreRoutes: ExitStep = (now) => sideBySide([restoreOwnRoutes(now), leaveSharedRoute(now)]);
-export const removeCanaryService: ExitStep = ({ facts }) => facts.routing?.removeCanary() ?? [];
+/** Only the finalizer waits past the deadline for a Service that someone else's finalizer holds. */
+export const removeCanaryService: ExitStep = ({ facts }) => {
+  const steps = facts.routing?.removeCanary() ?? [];
+  return facts.deleting ? steps : bounded(facts, steps);
+};
 export const resumeWorkload: ExitStep = ({ facts }) => [facts.workload.resume()];
 export const promoteWorkload: ExitStep = ({ facts, release }) => facts.workload.promote(release);
-export const removeCanaryPods: ExitStep = ({ facts, release }) => [facts.workload.removeNewPods(release)];
+/** A pod that is stuck terminating gets no requests, so only the finalizer waits for it past the deadline. */
+export const removeCanaryPods: ExitStep = ({ facts, release }) => {
+  const step = facts.workload.removeNewPods(release);
+  const evidence = step.needs || facts.deleting ? undefined : step.evidence(0);
+  return evidence?.kind === 'wait' && evidence.reason === TERMINATION ? bounded(facts, [step]) : [step];
+};
 
 /** For a step with neither traffic nor matches: the new pods take their share through the stable Service. */
 export const clearRouting: ExitStep = (now) =>
@@ -42,14 +49,6 @@ export const awaitStablePods: ExitStep = ({ facts, release }) => {
   return step ? bounded(facts, [{ ...step, period }]) : [];
 };
 
-/** Whether stable pods were failing before this release began. Waiting for more of them would block the fix. */
-function isStableBroken({ facts, release }: Now): boolean {
-  const pods = facts.workload.podsOf(release.stablePodHash);
-  // Creation times have no milliseconds.
-  const before = Date.parse(release.startedAt) - 1000;
-  return !pods.some(isReady) && pods.some(({ metadata }) => Date.parse(metadata.creationTimestamp ?? '') < before);
-}
-
 function canRestoreStable(now: Now): boolean {
   const { facts, release } = now;
   return (
@@ -58,8 +57,10 @@ function canRestoreStable(now: Now): boolean {
 }
 
 /** Puts the pods that the release replaced back on the stable revision, where the kind of workload allows. */
-export const restoreStablePods: ExitStep = (now) =>
-  canRestoreStable(now) ? boundedIfDeleting(now.facts, removeCanaryPods(now)) : [];
+export const restoreStablePods: ExitStep = (now) => {
+  if (!canRestoreStable(now)) return [];
+  return now.facts.deleting ? bounded(now.facts, removeCanaryPods(now)) : removeCanaryPods(now);
+};
 
 /** Hands weight back to a stable side that the steps have shrunk, as its pods return, until all but one are ready. */
 export const scaleUpStable: ExitStep = (now) => {
@@ -90,9 +91,10 @@ export const unpinUnlessNewPodsStay: ExitStep = (now) => (staysPinned(now) ? [] 
 
 /** Brings the new side to full size and gives it all traffic. Once the workload is resumed, that is behind us. */
 export const switchToNew: ExitStep = ({ facts: { workload, routing, held }, release }) => {
-  if (!held) return [];
-  const full = workload.scale(release, { replicas: '100%' });
-  if (!routing || !stepPositionOf(release).desired.traffic) return [full];
+  if (!held || workload.replicas === 0) return [];
+  const { traffic, baseline } = stepPositionOf(release).desired;
+  const full = workload.scale(release, { replicas: '100%', baseline, traffic: { replicas: '100%', weight: 100 } });
+  if (!routing || !traffic) return [full];
   const all = routing
     .route({ weight: 100 })
     .map((step) => ({ ...step, name: 'FinalisingStepRouteTrafficToNew', action: 'switch' }));

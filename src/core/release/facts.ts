@@ -1,5 +1,7 @@
+import { DateTime } from 'luxon';
 import { analysisErrors } from '../analysis/validate.js';
 import type { AnalysisStatus, Presets } from '../api/analysis.js';
+import { evictionOf, mayBeEvicted } from '../api/eviction.js';
 import { describeErrors } from '../api/field-error.js';
 import type { HookStatus } from '../api/hooks.js';
 import { ABORT, APPROVE, PROMOTE } from '../api/keys.js';
@@ -13,6 +15,9 @@ import type { WorkloadObject } from '../api/workload-kinds.js';
 import { fault, type Wait } from '../effects/outcome.js';
 import type { Time } from '../effects/time.js';
 import { GraceExpectations } from '../grace/expectations.js';
+import type { Pod } from '../objects/kinds.js';
+import type { Labels } from '../objects/object.js';
+import { isReady } from '../objects/pods.js';
 import type { RoutingObjects } from '../traffic/provider.js';
 import { providerErrors } from '../traffic/registry.js';
 import { Routing } from '../traffic/routing.js';
@@ -30,6 +35,13 @@ export interface Settings {
   keepHeld?: boolean;
 }
 
+/** Pods that are not the workload's. */
+export interface Neighbour {
+  /** What runs them. */
+  resource: string;
+  labels: Labels | undefined;
+}
+
 /** All that a decision may know. */
 export interface Snapshot extends ProcessState, Settings {
   /** With the style, workload and routings of its running release. */
@@ -41,6 +53,9 @@ export interface Snapshot extends ProcessState, Settings {
   unreadable: Wait | undefined;
   /** Workloads that this Rollout holds and does not name. */
   otherHeld: WorkloadObject[];
+  neighbours: Neighbour[];
+  /** For each kind that a release can do without and that cannot be read, a sentence that says so. */
+  unread: string[];
   routing: RoutingObjects;
   /** False while a kind that it needs cannot be watched, so that no event would tell of a change. */
   watched: boolean;
@@ -65,6 +80,8 @@ export interface Facts {
   readonly resource: string;
   readonly workload: Workload;
   readonly routing: Routing | undefined;
+  /** The ready pods that no longer count as endpoints, because they are about to be evicted. */
+  readonly leavingPods: Pod[];
   readonly shared: SharedRoute | undefined;
   /** As status has them. */
   readonly stored: { readonly release: ReleaseState; readonly records: Records };
@@ -120,12 +137,22 @@ function storedRecords({ rollout: { status }, timers }: Snapshot, time: Time): R
   };
 }
 
+/** A lone new pod cannot be evicted until its traffic has gone to the stable side, so the request is enough. */
+function podsToBeEvicted(workload: Workload, release: ReleaseState, now: DateTime): Pod[] {
+  const requested = release.stage === 'Idle' ? [] : workload.pods.filter((pod) => evictionOf(pod, now));
+  if (release.stage === 'Idle' || requested.length === 0) return [];
+  const [lone, second] = workload.newPods(release);
+  const spare = !second && workload.podsOf(release.stablePodHash).some(isReady) ? lone : undefined;
+  return requested.filter((pod) => pod === spare || mayBeEvicted(pod, now));
+}
+
 export function observe(snapshot: Snapshot, time: Time): Facts {
   const { rollout, routing: objects } = snapshot;
   const resource = `Rollout/${rollout.metadata.name}`;
-  const workload = openWorkload(rollout, snapshot.workload, snapshot.readLive);
+  const workload = openWorkload({ rollout, objects: snapshot.workload, readLive: snapshot.readLive, now: time.wall });
   const labels = workload.object?.spec.template.metadata?.labels;
-  const pods = { pods: workload.pods, hashLabel: workload.style.hashLabel, labels };
+  const leavingPods = podsToBeEvicted(workload, releaseOf(rollout), time.wall);
+  const pods = { pods: workload.pods, hashLabel: workload.style.hashLabel, labels, leaving: leavingPods };
   const routing = routingsOf(rollout).length > 0 ? new Routing(rollout, objects, pods) : undefined;
   const sharedName = sharedRouteName(rollout);
   const shared = sharedName
@@ -138,6 +165,7 @@ export function observe(snapshot: Snapshot, time: Time): Facts {
   return {
     workload,
     routing,
+    leavingPods,
     shared,
     snapshot,
     time,

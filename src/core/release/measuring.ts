@@ -26,9 +26,13 @@ function sidesOf({ facts: { rollout, routing }, release }: Now): Sides {
 
 function rulesFor({ facts, release }: Now, { noData, evidenceLimit }: Plan): Rules {
   const { desired } = stepPositionOf(release);
-  const canaryAlone = desired.traffic?.weight === 100 || !facts.workload.keepsStable(release, desired);
-  // During a promotion, first one side and then the other is meant to fall silent.
-  return { noData: release.stage === 'Stepping' ? noData : 'Wait', evidenceLimit, canaryAlone };
+  const canaryAlone =
+    facts.routing?.canaryWeight === 100 ||
+    desired.traffic?.weight === 100 ||
+    !facts.workload.keepsStable(release, desired);
+  // During a promotion, first one side and then the other is meant to fall silent. So is a canary during an eviction.
+  const withdrawn = desired.traffic !== undefined && facts.routing?.feedsCanary === false;
+  return { noData: release.stage === 'Stepping' && !withdrawn ? noData : 'Wait', evidenceLimit, canaryAlone };
 }
 
 function unmeasured(check: Check, sides: Sides, { interval, evidenceLimit }: Plan): CheckStatus {

@@ -6,6 +6,7 @@ import type { Wait } from '../effects/outcome.js';
 import { explain, type Explanation } from '../effects/waiting.js';
 import { addMetadata } from '../objects/metadata.js';
 import type { Write } from '../objects/write.js';
+import { alarmIn } from './alarms.js';
 import { ANALYSIS, failedCheck } from './checks.js';
 import { transition } from './machine/transitions.js';
 import type { Situation } from './task.js';
@@ -21,13 +22,16 @@ function scopeOf(release: ReleaseState): string {
 
 /** Explains a wait, and holds it to the progress deadline. */
 export function explainWait(situation: Situation, wait: Wait): Explanation {
-  const { rollout, time, held, snapshot } = situation.facts;
+  const { rollout, time } = situation.facts;
   const deadline = { duration: progressDeadline(rollout), scope: scopeOf(situation.release) };
   const explanation = explain(wait, rollout.status ?? {}, deadline, time.wall);
-  const failure = held || snapshot.unreadable ? undefined : failedCheck(situation);
-  if (!failure || explanation.overdue) return explanation;
-  const message = `Too late to abort, but ${failure}. Waiting for ${wait.message}`;
-  return { ...explanation, stalled: 'CheckFailed', message };
+  const alarm = alarmIn(situation, wait);
+  if (!alarm) return explanation;
+  return {
+    ...explanation,
+    stalled: explanation.stalled ?? alarm.reason,
+    message: `${alarm.message}. ${explanation.message}`,
+  };
 }
 
 function overdueCause({ facts }: Situation, explanation: Explanation | undefined): string | undefined {

@@ -27,7 +27,7 @@ import { asRollout, specErrors, stepOf } from './as-rollout.js';
 
 /** The pods of the Istio subset that a TrafficRouting adds. Its Rollouts give their new pods this label. */
 const GRAY = { 'istio.service.tag': 'gray' };
-const NO_PODS = { pods: [], hashLabel: '', labels: undefined };
+const NO_PODS = { leaving: [], pods: [], hashLabel: '', labels: undefined };
 
 export interface Snapshot extends ProcessState {
   object: TrafficRouting;

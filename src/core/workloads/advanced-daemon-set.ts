@@ -21,5 +21,7 @@ export const ADVANCED_DAEMON_SET: WorkloadStyle = {
   type: ADVANCED_DAEMON_SETS,
   heldFields: { [PARTITION]: FULL_PARTITION },
   holdable: rollsItself,
+  // Its own controller replaces the pods, and does surge.
+  warning: undefined,
   open: (input) => new AdvancedDaemonSet(input),
 };

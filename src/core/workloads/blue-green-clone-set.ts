@@ -26,5 +26,6 @@ export const BLUE_GREEN_CLONE_SET: WorkloadStyle = {
     // It must be the larger of the two.
     progressDeadlineSeconds: LARGEST,
   },
+  autoscalerWarning: 'Scaling during a blue-green release leaves one side short, so suspend it for the release',
   open: (input) => new BlueGreenCloneSet(input),
 };

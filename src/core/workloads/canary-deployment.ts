@@ -1,6 +1,6 @@
 import { derivedMetadata, ownerLabel, ownersFor } from '../api/derived.js';
 import { CANARY, CANARY_OF, POD_TEMPLATE_HASH } from '../api/keys.js';
-import type { PodHash, ReleaseIdentity } from '../api/release.js';
+import type { Desired, PodHash, ReleaseIdentity } from '../api/release.js';
 import { strategyOf, type Rollout } from '../api/rollout.js';
 import { wait, type Wait } from '../effects/outcome.js';
 import { HOLDS, type Evidence, type GatedStep } from '../grace/gated-step.js';
@@ -8,11 +8,14 @@ import { digest } from '../objects/json.js';
 import { DEPLOYMENTS, type Deployment, type Pod } from '../objects/kinds.js';
 import { memoized } from '../objects/memo.js';
 import { fitName, resourceId, type Labels } from '../objects/object.js';
-import { isLive, isReady, podTrouble } from '../objects/pods.js';
+import { isLive, isReady } from '../objects/pods.js';
 import { create, edit, remove, type Write } from '../objects/write.js';
+import { COUNTS_BOTH_SIDES } from './autoscaler.js';
 import { DeploymentWorkload } from './deployment.js';
+import { podTrouble } from './pod-failures.js';
+import { templateRevision } from './template.js';
 import type { WorkloadStyle } from './workload-style.js';
-import { awaitTermination, type PodCount } from './workload.js';
+import { awaitTermination } from './workload.js';
 
 /** A fixed name makes a repeated create harmless. */
 const canaryName = memoized(({ spec, metadata }: Rollout) =>
@@ -28,9 +31,14 @@ export class CanaryDeployment extends DeploymentWorkload {
   /** The Deployment itself starts no pod of its present template while it is held. */
   readonly podHash = undefined;
 
+  /** A restart of every Deployment in the namespace gives the canary a second ReplicaSet. */
   override podHashOf({ id }: ReleaseIdentity): PodHash | undefined {
-    const replicaSet = this.objects.canary.replicaSets.find(({ metadata }) => metadata.labels?.[CANARY] === id);
-    return replicaSet && this.hashOf(replicaSet);
+    const { deployments, replicaSets } = this.objects.canary;
+    const templates = deployments.map(({ spec }) => templateRevision(spec.template));
+    const current = replicaSets.find(
+      ({ metadata, spec }) => metadata.labels?.[CANARY] === id && templates.includes(templateRevision(spec.template)),
+    );
+    return current && this.hashOf(current);
   }
 
   override newPods({ id }: ReleaseIdentity): Pod[] {
@@ -45,13 +53,13 @@ export class CanaryDeployment extends DeploymentWorkload {
     return this.objects.canary.deployments.some(({ spec }) => spec.selector.matchLabels?.[CANARY] !== id);
   }
 
-  scale(release: ReleaseIdentity, { replicas }: PodCount): GatedStep {
+  scale(release: ReleaseIdentity, desired: Desired): GatedStep {
     const [canary] = this.objects.canary.deployments;
-    const count = this.count(release, replicas);
+    const [count, size] = [this.needed(release, desired), this.size(release, desired)];
     const available = canary?.status?.availableReplicas ?? 0;
     const evidence = (): Evidence => this.scaleEvidence(this.newPods(release), count, available, this.canaryResource);
     const { object } = this;
-    const needs = object && (canary ? this.grow(canary, object, count) : this.create(object, release, count));
+    const needs = object && (canary ? this.resize(canary, object, size) : this.create(object, release, size));
     return this.scaleStep(release, needs, evidence);
   }
 
@@ -71,7 +79,7 @@ export class CanaryDeployment extends DeploymentWorkload {
 
   override awaitOwnPods(): GatedStep | undefined {
     const { pods, canary } = this.objects;
-    const message = `a ready pod of ${this.resource}, before the canary's go${podTrouble(pods)}`;
+    const message = `a ready pod of ${this.resource}, before the canary's go${podTrouble(this.objects, pods)}`;
     const served = pods.some(isReady) || !canary.pods.some(isReady);
     const evidence = (): Evidence => (served ? HOLDS : wait('StablePods', this.resource, message));
     const step = this.podStep('AwaitStablePods', 'await', undefined, evidence);
@@ -115,11 +123,11 @@ export class CanaryDeployment extends DeploymentWorkload {
     });
   }
 
-  private grow(canary: Deployment, original: Deployment, count: number): Write | Wait | undefined {
+  private resize(canary: Deployment, original: Deployment, size: number): Write | Wait | undefined {
     if (canary.metadata.deletionTimestamp) return this.remains();
     return edit(DEPLOYMENTS, canary, (draft) => {
       draft.metadata.ownerReferences = ownersFor(this.rollout, original);
-      draft.spec.replicas = Math.max(canary.spec.replicas ?? 1, count);
+      draft.spec.replicas = size;
     });
   }
 
@@ -136,5 +144,6 @@ export const CANARY_DEPLOYMENT: WorkloadStyle = {
   placement: 'secondWorkload',
   hashLabel: POD_TEMPLATE_HASH,
   heldFields: {},
+  autoscalerWarning: COUNTS_BOTH_SIDES,
   open: (input) => new CanaryDeployment(input),
 };

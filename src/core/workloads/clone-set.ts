@@ -2,6 +2,7 @@ import { POD_TEMPLATE_HASH } from '../api/keys.js';
 import type { PodHash } from '../api/release.js';
 import { CLONE_SETS } from '../api/workload-kinds.js';
 import { podsIn } from './limits.js';
+import { rollsItself } from './pod-set.js';
 import { StatefulSet, type StepSize } from './stateful-set.js';
 import type { WorkloadStyle } from './workload-style.js';
 
@@ -37,5 +38,7 @@ export const CLONE_SET: WorkloadStyle = {
   placement: 'inPlace',
   hashLabel: POD_TEMPLATE_HASH,
   heldFields: { [CLONE_PARTITION]: '100%' },
+  holdable: rollsItself,
+  autoscalerWarning: 'Under a step that counts pods, scaling adds or deletes new pods first, so use percentages',
   open: (input) => new CloneSet(input),
 };

@@ -1,13 +1,17 @@
 import { CONTROLLER_REVISION_HASH } from '../api/keys.js';
+import { releaseOf } from '../api/position.js';
 import type { PodHash, ReleaseIdentity } from '../api/release.js';
+import { subStatusOf } from '../api/rollout.js';
 import { isObserved } from '../api/workload-kinds.js';
 import { fault, wait, type Reread, type Wait } from '../effects/outcome.js';
 import { HOLDS, type Evidence, type GatedStep } from '../grace/gated-step.js';
-import type { Deployment, ReplicaSet } from '../objects/kinds.js';
+import { REPLICA_SETS, type Deployment, type ReplicaSet } from '../objects/kinds.js';
 import type { Labels } from '../objects/object.js';
-import { podTrouble } from '../objects/pods.js';
-import type { Write } from '../objects/write.js';
+import { isLive } from '../objects/pods.js';
+import { remove, type Write } from '../objects/write.js';
 import { rollingLimits } from './limits.js';
+import { podTrouble } from './pod-failures.js';
+import { keptInPlaceOf, removeCopiedAnnotations, revisionNumber, wokenInPlaceOf } from './replica-set-history.js';
 import { availableOf, chooseStable, createReplicaSet, isActive, total } from './replica-sets.js';
 import { templateRevision } from './template.js';
 import type { Stable, StableRecord } from './workload-style.js';
@@ -28,7 +32,7 @@ export abstract class DeploymentWorkload extends Workload {
   }
 
   get apparentStable(): PodHash | undefined {
-    const chosen = chooseStable(this.objects.replicaSets, this.revision);
+    const chosen = this.chooseStable();
     return chosen && this.hashOf(chosen);
   }
 
@@ -36,13 +40,14 @@ export abstract class DeploymentWorkload extends Workload {
     const { resource, objects } = this;
     const known = this.replicaSet(recorded);
     // A partition step can take the stable ReplicaSet down to 0, and an exit brings it back.
-    if (known && (isActive(known) || this.style.placement !== 'secondWorkload')) return this.asStable(known);
+    const replaced = this.style.placement === 'secondWorkload' && objects.replicaSets.some(isActive);
+    if (known && (isActive(known) || !replaced)) return this.asStable(known);
     if (this.object && !isObserved(this.object)) return this.unobserved();
     // Pinning to a ReplicaSet that only a stale cache has would empty the Service.
     if (!this.readLive.has('workload')) return { kind: 'reread', of: 'workload' };
-    const chosen = chooseStable(objects.replicaSets, this.revision);
+    const chosen = this.chooseStable();
     if (chosen) return this.asStable(chosen);
-    const message = `${resource} has no ReplicaSet with pods; restore it, or promote the release`;
+    const message = `${resource} has no ReplicaSet of an earlier revision; restore it, or promote the release`;
     return fault('NoStablePods', resource, message);
   }
 
@@ -63,6 +68,24 @@ export abstract class DeploymentWorkload extends Workload {
       : { kind: 'reread', of: 'workload' };
   }
 
+  override tidyHistory(stableHash: PodHash | undefined, aborted: boolean): Write | Reread | undefined {
+    const {
+      deployment,
+      objects: { replicaSets },
+    } = this;
+    if (!deployment) return undefined;
+    const stable = this.heldBy ? this.replicaSet(stableHash) : undefined;
+    // An aborted release can rest for long, and with no controller, so that does not wait for the scaling to 0.
+    const woken = stable && (aborted || this.replicas === 0) ? wokenInPlaceOf(stable, replicaSets, this.revision) : [];
+    const kept = stable ? keptInPlaceOf(stable, replicaSets, deployment) : [];
+    // Pods are found through their ReplicaSet, so an exit could not wait for those of one that is gone.
+    const hasPods = (each: ReplicaSet): boolean =>
+      this.objects.pods.some((pod) => this.hashOf(pod) === this.hashOf(each));
+    const unwanted = [...woken, ...kept].find((each) => this.replicas === 0 || !hasPods(each));
+    const write = remove(REPLICA_SETS, unwanted) ?? removeCopiedAnnotations(deployment, replicaSets);
+    return write && !this.readLive.has('workload') ? { kind: 'reread', of: 'workload' } : write;
+  }
+
   protected replicaSet(hash: PodHash | undefined): ReplicaSet | undefined {
     return this.objects.replicaSets.find((each) => hash !== undefined && this.hashOf(each) === hash);
   }
@@ -80,10 +103,21 @@ export abstract class DeploymentWorkload extends Workload {
       // The Deployment's own status does not say which revision its available pods run.
       const updated = this.objects.replicaSets.filter(({ spec }) => templateRevision(spec.template) === this.revision);
       const available = total(updated, availableOf);
-      const message = `${resource} to update its pods: ${available} of ${wanted} available${podTrouble(this.objects.pods)}`;
+      const message = `${resource} to update its pods: ${available} of ${wanted} available${podTrouble(this.objects, this.objects.pods)}`;
       return wait('WorkloadUpdate', resource, message, { progress: available });
     };
     return { ...this.resume(), evidence };
+  }
+
+  /** With no pods to go by, it is the template that the Deployment had before it was held. */
+  private chooseStable(): ReplicaSet | undefined {
+    const { replicaSets } = this.objects;
+    if (replicaSets.some(isActive)) return chooseStable(replicaSets, this.revision);
+    const latestFirst = replicaSets.filter(isLive).sort((a, b) => revisionNumber(b) - revisionNumber(a));
+    const has = (revision: string | undefined) => (each: ReplicaSet) =>
+      templateRevision(each.spec.template) === revision;
+    const lastSeen = releaseOf(this.rollout).stage === 'Idle' ? subStatusOf(this.rollout)?.canaryRevision : undefined;
+    return latestFirst.find(has(lastSeen)) ?? latestFirst.find((each) => !has(this.revision)(each)) ?? latestFirst[0];
   }
 
   private asStable(replicaSet: ReplicaSet): Stable {

@@ -28,6 +28,9 @@ interface HeldFields {
   heldIf?: (workload: WorkloadObject) => boolean;
 }
 
+/** One below the largest number, which users write themselves. */
+const KEEP_ALL = 2 ** 31 - 2;
+
 /** All that a hold of any style takes over. A record restores nothing else. */
 export const HELD_FIELDS: HeldFields[] = [
   {
@@ -35,6 +38,11 @@ export const HELD_FIELDS: HeldFields[] = [
     paths: ['strategy'],
     heldIf: ({ metadata, spec }) =>
       metadata.annotations?.[DEPLOYMENT_STRATEGY] !== undefined && readPath(spec, 'strategy.type') === 'Recreate',
+  },
+  {
+    types: [DEPLOYMENTS],
+    paths: ['revisionHistoryLimit'],
+    heldIf: ({ spec }) => spec.revisionHistoryLimit === KEEP_ALL,
   },
   {
     types: [STATEFUL_SETS, ADVANCED_STATEFUL_SETS, ADVANCED_DAEMON_SETS],
@@ -84,6 +92,14 @@ function heldFieldsOf(workload: KubeObject): HeldFields[] {
   return HELD_FIELDS.filter(({ types }) => types.some((type) => sameKind(type, workload)));
 }
 
+/** With no history, Kubernetes would delete a Deployment's stable ReplicaSet as soon as a step or an autoscaler empties it. */
+export function fieldsToHold(
+  { type, heldFields }: { type: WorkloadType; heldFields: SpecValues },
+  historyLimit: unknown,
+): SpecValues {
+  return type === DEPLOYMENTS && historyLimit === 0 ? { ...heldFields, revisionHistoryLimit: KEEP_ALL } : heldFields;
+}
+
 export function holdPatch(type: WorkloadType, workload: WorkloadObject, rollout: string): ReversiblePatch {
   const paths = heldFieldsOf(workload).flatMap((held) => held.paths.map((path) => ['spec', ...path.split('.')]));
   return new ReversiblePatch(type, workload, { key: ORIGINAL, rollout, paths });
@@ -128,7 +144,9 @@ export function undoHold(
   rollout: string,
 ): Write | undefined {
   const patch = holdPatch(type, workload, rollout);
-  if (markedBy(workload) !== rollout) return recordedBy(workload) === rollout ? patch.undo([]) : undefined;
+  // Under a bypass, the webhook does not see the mark being removed, and the held fields are then still ours.
+  const unmarked = holdOwner(workload) === rollout && Boolean(patch.details?.originals?.length);
+  if (markedBy(workload) !== rollout && !unmarked) return recordedBy(workload) === rollout ? patch.undo([]) : undefined;
   // With no record, a field that has the value which this style writes is taken to be ours.
   const unrecorded = Object.entries(patch.details ? {} : heldFields)
     .filter(([path, held]) => sameJson(readPath(workload.spec, path), held))

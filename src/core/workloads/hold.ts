@@ -8,7 +8,7 @@ import {
   WORKLOAD_TYPE,
 } from '../api/keys.js';
 import { isDetached, type Rollout } from '../api/rollout.js';
-import { isObserved, replicasOf, type WorkloadObject } from '../api/workload-kinds.js';
+import { DAEMON_SETS, isObserved, replicasOf, type WorkloadObject } from '../api/workload-kinds.js';
 import { copy, omit, sameJson } from '../objects/json.js';
 import { DEPLOYMENTS } from '../objects/kinds.js';
 import { sameKind, type KubeObject, type Labels } from '../objects/object.js';
@@ -16,6 +16,7 @@ import { readPath, writePath } from '../objects/paths.js';
 import { edit, type Write } from '../objects/write.js';
 import {
   authoredField,
+  fieldsToHold,
   heldBy,
   holdPatch,
   originalsOf,
@@ -38,8 +39,11 @@ function changesTemplate(before: WorkloadObject, after: WorkloadObject): boolean
 function startsRelease(before: WorkloadObject, after: WorkloadObject): boolean {
   const { replicas = replicasOf(before), updatedReplicas = 0 } = before.status ?? {};
   // A Deployment that its user has paused ships nothing, so its release starts when they resume it.
-  if (after.spec.paused || after.spec.replicas === 0 || !before.status || replicas === 0) return false;
-  const pending = before.spec.paused === true && (updatedReplicas < replicas || !isObserved(before));
+  if (after.spec.paused || !before.status) return false;
+  // There is no stable revision before its controller has seen it, and a DaemonSet can start none but its template.
+  if (replicas === 0 && (!before.status.observedGeneration || before.kind === DAEMON_SETS.kind)) return false;
+  // With no pods, status cannot tell. A hold that turns out to have nothing to release is lifted at once.
+  const pending = before.spec.paused === true && (updatedReplicas < Math.max(replicas, 1) || !isObserved(before));
   return changesTemplate(before, after) || pending;
 }
 
@@ -64,7 +68,8 @@ function withHold(before: WorkloadObject, after: WorkloadObject, style: Workload
   // Fields that were held for another style stay in the record until `holdAgain` restores them.
   const originals = omit(saved, ...Object.keys(saved).filter((path) => !isUntouched(before, after, path)));
   const values: SpecValues = {};
-  for (const [path, held] of Object.entries(style.heldFields)) {
+  const historyLimit = originals.revisionHistoryLimit ?? after.spec.revisionHistoryLimit;
+  for (const [path, held] of Object.entries(fieldsToHold(style, historyLimit))) {
     const written = readPath(after.spec, path);
     const ours = path in saved && (isUntouched(before, after, path) || sameJson(written, held));
     originals[path] = ours ? saved[path] : (style.asMeant?.(written, saved[path]) ?? written);
@@ -79,10 +84,11 @@ function withHold(before: WorkloadObject, after: WorkloadObject, style: Workload
     ...pick(before.metadata.labels, STABLE_REVISION),
     [WORKLOAD_TYPE]: draft.kind.toLowerCase(),
   };
+  const aborted = before.metadata.annotations?.[ABORTED] === templateRevision(after.spec.template);
   metadata.annotations = {
     ...pick(before.metadata.annotations, ABORTED),
     ...metadata.annotations,
-    ...style.annotations?.(originals),
+    ...(!aborted && style.annotations?.(originals)),
     [IN_PROGRESS]: JSON.stringify({ rolloutName: owner }),
   };
   holdPatch(style.type, before, owner).writeTo(draft, specFields(values), { originals: specFields(originals) });
@@ -118,14 +124,25 @@ export function hold(before: WorkloadObject, after: WorkloadObject, rollout?: Ro
 export function holdAgain(style: WorkloadStyle, workload: WorkloadObject, rollout: string): Write | undefined {
   if (heldBy(workload) !== rollout) return undefined;
   const saved = originalsOf(workload);
-  const paths = Object.keys(style.heldFields);
+  const held = fieldsToHold(style, authoredField(workload, rollout, 'revisionHistoryLimit'));
+  const paths = Object.keys(held);
   if (sameJson(Object.keys(saved).sort(), paths.toSorted())) return undefined;
   const originals = Object.fromEntries(paths.map((path) => [path, authoredField(workload, rollout, path)]));
   return edit(style.type, workload, (draft) => {
     const { metadata } = draft;
     metadata.annotations = { ...omit(metadata.annotations, DEPLOYMENT_STRATEGY), ...style.annotations?.(originals) };
-    holdPatch(style.type, workload, rollout).writeTo(draft, specFields({ ...saved, ...style.heldFields }), {
+    holdPatch(style.type, workload, rollout).writeTo(draft, specFields({ ...saved, ...held }), {
       originals: specFields(originals),
     });
   });
+}
+
+/**
+ * The status that a held workload's controller may store, or nothing if it may pass as it is. Once no old pod is left,
+ * as at 0 replicas, that controller makes the new revision the current one, and could then start no stable pod again.
+ */
+export function holdStatus(before: WorkloadObject, status: WorkloadObject['status']): WorkloadObject['status'] {
+  const currentRevision = before.status?.currentRevision;
+  if (!currentRevision || status?.currentRevision === currentRevision) return undefined;
+  return heldBy(before) && !isBypassed(before) ? { ...status, currentRevision } : undefined;
 }

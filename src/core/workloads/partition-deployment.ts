@@ -1,18 +1,19 @@
+import { evictionOf } from '../api/eviction.js';
 import { DEPLOYMENT_STRATEGY, POD_TEMPLATE_HASH } from '../api/keys.js';
-import type { PodHash, ReleaseIdentity } from '../api/release.js';
+import type { Desired, PodHash, ReleaseIdentity } from '../api/release.js';
 import { percent } from '../api/rollout.js';
 import type { Replicas } from '../api/spec.js';
 import { wait } from '../effects/outcome.js';
 import type { Evidence, GatedStep } from '../grace/gated-step.js';
-import { DEPLOYMENTS, type ReplicaSet } from '../objects/kinds.js';
-import type { Write } from '../objects/write.js';
+import { DEPLOYMENTS, REPLICA_SETS, type ReplicaSet } from '../objects/kinds.js';
+import { remove, type Write } from '../objects/write.js';
 import { DeploymentWorkload } from './deployment.js';
 import { rollingLimits, type Strategy } from './limits.js';
 import { grownSize, rebalance, removeDesiredReplicas, type Bounds } from './rebalance.js';
+import { wokenInPlaceOf } from './replica-set-history.js';
 import { availableOf, createReplicaSet, isActive, sizeOf } from './replica-sets.js';
 import { templateRevision } from './template.js';
 import type { WorkloadStyle } from './workload-style.js';
-import type { PodCount } from './workload.js';
 
 /** Paused and under Recreate, a Deployment leaves its ReplicaSets' sizes alone, so Sluice sets them. */
 export class PartitionDeployment extends DeploymentWorkload {
@@ -29,9 +30,15 @@ export class PartitionDeployment extends DeploymentWorkload {
     return Math.min(super.count(release, replicas), partial ? Math.max(this.replicas - 1, 1) : Infinity);
   }
 
-  scale(release: ReleaseIdentity, pods: PodCount): GatedStep {
-    const size = this.size(release, pods);
-    return this.resize(release, this.count(release, pods.replicas), size, this.stableSize(size));
+  scale(release: ReleaseIdentity, desired: Desired): GatedStep {
+    const size = this.size(release, desired);
+    return this.resize(release, this.needed(release, desired), size, this.stableSize(release, desired, size));
+  }
+
+  /** A lone pod is not replaced: the new one runs beside it. */
+  override keepsStable(release: ReleaseIdentity, desired: Desired): boolean {
+    const beside = this.replicas === 1 && ![desired.replicas, desired.peak].includes('100%');
+    return beside || super.keepsStable(release, desired);
   }
 
   canRestoreStable({ stablePodHash }: ReleaseIdentity): boolean {
@@ -42,9 +49,11 @@ export class PartitionDeployment extends DeploymentWorkload {
     const { replicaSets } = this.objects;
     const kept = keepOne !== release.stablePodHash && this.replicaSet(keepOne) ? 1 : 0;
     const targetOf = (each: ReplicaSet): number =>
-      this.hashOf(each) === release.stablePodHash ? this.stableSize(kept) : Number(this.hashOf(each) === keepOne);
+      this.hashOf(each) === release.stablePodHash
+        ? this.stableSize(release, {}, kept)
+        : Number(this.hashOf(each) === keepOne);
     const settled = replicaSets.every((each) => this.hashOf(each) === release.stablePodHash || !isActive(each));
-    const needs = settled ? undefined : rebalance(replicaSets, targetOf, this.bounds);
+    const needs = settled ? undefined : this.rebalance(release, targetOf);
     return this.removalStep(release, keepOne, needs, settled);
   }
 
@@ -55,8 +64,15 @@ export class PartitionDeployment extends DeploymentWorkload {
     return [...finish, this.resumeAndAwait()];
   }
 
-  protected stableSize(newPods: number): number {
-    return this.replicas - newPods;
+  protected override get roomBesideStable(): number {
+    return Math.max(super.roomBesideStable, 1);
+  }
+
+  protected stableSize({ stablePodHash }: ReleaseIdentity, { isolated }: Desired, newPods: number): number {
+    const rest = this.replicas - newPods;
+    if (!isolated || this.replicas === 0 || rest > 1) return rest;
+    // The stable Service's only pod may be evicted once a second one serves.
+    return this.podsOf(stablePodHash).some((pod) => evictionOf(pod, this.now)) ? 2 : 1;
   }
 
   protected get bounds(): Bounds {
@@ -79,15 +95,32 @@ export class PartitionDeployment extends DeploymentWorkload {
     return this.scaleStep(release, this.nextWrite(release, size, stableSize), evidence);
   }
 
-  private nextWrite({ podHash, stablePodHash }: ReleaseIdentity, size: number, stableSize: number): Write | undefined {
+  /** On the way to 0, the other ReplicaSets go first and go altogether, so that the stable one is the one to wake. */
+  private rebalance(
+    { stablePodHash }: ReleaseIdentity,
+    targetOf: (each: ReplicaSet) => number,
+    bounds = this.bounds,
+  ): Write | undefined {
+    const { replicaSets } = this.objects;
+    const stable = this.replicaSet(stablePodHash);
+    if (this.replicas > 0 || !stable) return rebalance(replicaSets, targetOf, bounds);
+    const others = replicaSets.filter((each) => each !== stable && isActive(each));
+    const [first] = others.length > 0 ? [...wokenInPlaceOf(stable, replicaSets, this.revision), ...others] : [];
+    return remove(REPLICA_SETS, first);
+  }
+
+  private nextWrite(release: ReleaseIdentity, size: number, stableSize: number): Write | undefined {
+    const { podHash, stablePodHash } = release;
     const current = this.replicaSet(podHash);
-    const { deployment, bounds } = this;
+    const { deployment } = this;
+    // A stable pod that is kept beside the step's is one more than the Deployment asks for.
+    const bounds = { ...this.bounds, ceiling: Math.max(this.bounds.ceiling, size + stableSize) };
     const { replicaSets } = this.objects;
     const targetOf = (each: ReplicaSet): number =>
       each === current ? size : this.hashOf(each) === stablePodHash ? stableSize : 0;
     // Kubernetes puts the annotation back whenever it scales a lone ReplicaSet, and then it does no harm.
     const removal = stableSize > 0 ? removeDesiredReplicas(replicaSets) : undefined;
-    if (current || removal || !deployment) return removal ?? rebalance(replicaSets, targetOf, bounds);
+    if (current || removal || !deployment || size === 0) return removal ?? this.rebalance(release, targetOf, bounds);
     const stable = { revision: this.podHash, template: deployment.spec.template };
     return createReplicaSet(deployment, stable, grownSize(replicaSets, 0, size, bounds));
   }
@@ -105,7 +138,7 @@ export const PARTITION_DEPLOYMENT: WorkloadStyle = {
     const defaults = { maxSurge: '25%', maxUnavailable: '25%', ...(saved as Strategy | null)?.rollingUpdate };
     return rollingUpdate && { type: 'RollingUpdate', rollingUpdate: { ...defaults, ...rollingUpdate } };
   },
-  // `kubectl-kruise rollout undo` picks the ReplicaSet to return to by whether this is present.
+  // `kubectl-kruise rollout undo` takes this to mean that the newest ReplicaSet is not the stable one.
   annotations: (values) => ({
     [DEPLOYMENT_STRATEGY]: JSON.stringify({
       rollingStyle: 'Partition',

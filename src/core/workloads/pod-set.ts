@@ -1,4 +1,5 @@
-import type { PodHash, ReleaseIdentity, TemplateHash } from '../api/release.js';
+import { Duration } from 'luxon';
+import type { Desired, PodHash, ReleaseIdentity, TemplateHash } from '../api/release.js';
 import type { Replicas } from '../api/spec.js';
 import { isObserved, type WorkloadObject } from '../api/workload-kinds.js';
 import { wait, type Wait } from '../effects/outcome.js';
@@ -7,12 +8,13 @@ import { omit } from '../objects/json.js';
 import { PODS, type ControllerRevision, type Pod } from '../objects/kinds.js';
 import { memoized } from '../objects/memo.js';
 import { writePath } from '../objects/paths.js';
-import { isLive, isReady, podTrouble } from '../objects/pods.js';
+import { availableAt, isLive, isReady } from '../objects/pods.js';
 import { remove, type Write } from '../objects/write.js';
 import { podsIn } from './limits.js';
+import { podTrouble } from './pod-failures.js';
 import { templateRevision } from './template.js';
 import type { Stable } from './workload-style.js';
-import { Workload, type PodCount } from './workload.js';
+import { Workload } from './workload.js';
 
 /** A partition above every ordinal and every count of nodes. */
 export const FULL_PARTITION = 32767;
@@ -49,19 +51,23 @@ export abstract class PodSet extends Workload {
   }
 
   /** A stable revision with no pod, to which none can return, is lost. That happens in a move to another cluster. */
-  override keepsStable(release: ReleaseIdentity, pods: PodCount): boolean {
-    const lost =
-      !this.canRestoreStable(release) &&
-      this.podsOf(release.stablePodHash).length === 0 &&
-      this.objects.pods.length >= this.replicas;
-    return super.keepsStable(release, pods) && !lost;
+  override hasLostStable(release: ReleaseIdentity): boolean {
+    const { stablePodHash } = release;
+    if (stablePodHash === undefined || this.canRestoreStable(release)) return false;
+    return this.podsOf(stablePodHash).length === 0 && this.objects.pods.length >= Math.max(this.replicas, 1);
   }
 
-  scale(release: ReleaseIdentity, pods: PodCount): GatedStep {
+  scale(release: ReleaseIdentity, pods: Desired): GatedStep {
     const { alreadyUpdated = 0, podHash } = release;
+    const newPods = this.newPods(release);
     const evidence = (): Evidence =>
-      this.scaleEvidence(this.newPods(release), alreadyUpdated + this.count(release, pods.replicas));
-    const needs = podHash ? this.advance(release, this.size(release, pods), pods.replicas) : this.unobserved();
+      this.scaleEvidence(newPods, alreadyUpdated + this.needed(release, pods), this.available(newPods));
+    const size = this.size(release, pods);
+    // A partition that keeps none of no pods would give the new revision every pod that scaling adds.
+    const full = size === 0 && (alreadyUpdated === 0 || this.replicas === 0);
+    const advance = (): Write | undefined =>
+      full ? this.setFields(this.style.heldFields) : this.advance(release, size, pods.replicas);
+    const needs = podHash ? advance() : this.unobserved();
     return this.scaleStep(release, needs, evidence);
   }
 
@@ -78,13 +84,18 @@ export abstract class PodSet extends Workload {
     const evidence = (): Evidence => {
       const wanted = this.replicas - this.reserved;
       const { pods } = this.objects;
-      const ready = this.podsOf(release.podHash ?? this.podHash).filter(isReady).length;
+      const ready = this.available(this.podsOf(release.podHash ?? this.podHash));
       if (this.observed && ready >= this.mustBeReady(wanted) && pods.filter(isLive).length <= this.replicas)
         return HOLDS;
-      const message = `${resource} to update its pods: ${ready} of ${wanted} ready${podTrouble(pods)}`;
+      const message = `${resource} to update its pods: ${ready} of ${wanted} ready${podTrouble(this.objects, pods)}`;
       return wait('WorkloadUpdate', resource, message, { progress: ready });
     };
     return [{ ...this.resume(), evidence }];
+  }
+
+  override nextAvailableIn(): Duration | undefined {
+    const waits = this.availableIn(this.objects.pods).filter((ms) => ms > 0 && ms < Infinity);
+    return waits.length > 0 ? Duration.fromMillis(Math.min(...waits)) : undefined;
   }
 
   protected get observed(): boolean {
@@ -120,7 +131,7 @@ export abstract class PodSet extends Workload {
   protected replaceOne(pods: Pod[]): Write | undefined {
     // Until the controller has seen our last write, it may bring the pod back on the revision it has now.
     if (!this.observed) return undefined;
-    const affordable = this.objects.pods.filter(isReady).length > this.replicas - this.maxUnavailable;
+    const affordable = this.available(this.objects.pods) > this.replicas - this.maxUnavailable;
     return remove(PODS, pods.find((pod) => !isReady(pod)) ?? (affordable ? pods[0] : undefined));
   }
 
@@ -130,5 +141,15 @@ export abstract class PodSet extends Workload {
     const known = hash === this.podHash ? this.revision : recorded && recordedTemplate(recorded);
     // With its ControllerRevision gone, the pods' label is the only name that the template still has.
     return { kind: 'stable', podHash: hash, revision: known ?? (hash as string as TemplateHash) };
+  }
+
+  private available(pods: Pod[]): number {
+    return this.availableIn(pods).filter((ms) => ms <= 0).length;
+  }
+
+  /** In ms. The workload's own count would not do: it can be older than a deletion of ours. */
+  private availableIn(pods: Pod[]): number[] {
+    const minReadySeconds = Number(this.authored('minReadySeconds') ?? 0);
+    return pods.map((pod) => availableAt(pod, minReadySeconds) - this.now.toMillis());
   }
 }

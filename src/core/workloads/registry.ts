@@ -1,6 +1,5 @@
 import type { Rollout } from '../api/rollout.js';
 import { styleOf, workloadTypeOf } from '../api/workload-kinds.js';
-import type { LiveRead } from '../effects/outcome.js';
 import { ADVANCED_DAEMON_SET } from './advanced-daemon-set.js';
 import { BLUE_GREEN_CLONE_SET } from './blue-green-clone-set.js';
 import { BLUE_GREEN_DEPLOYMENT } from './blue-green-deployment.js';
@@ -9,7 +8,7 @@ import { CLONE_SET } from './clone-set.js';
 import { DAEMON_SET } from './daemon-set.js';
 import { PARTITION_DEPLOYMENT } from './partition-deployment.js';
 import { ADVANCED_STATEFUL_SET, STATEFUL_SET } from './stateful-set.js';
-import type { WorkloadObjects, WorkloadStyle } from './workload-style.js';
+import type { WorkloadInput, WorkloadStyle } from './workload-style.js';
 import type { Workload } from './workload.js';
 
 const WORKLOAD_STYLES: WorkloadStyle[] = [
@@ -31,7 +30,7 @@ export function workloadStyleOf(rollout: Rollout): WorkloadStyle | undefined {
 }
 
 /** A Rollout of an unknown kind finds no workload, so any style will do for it. */
-export function openWorkload(rollout: Rollout, objects: WorkloadObjects, readLive: ReadonlySet<LiveRead>): Workload {
-  const style = workloadStyleOf(rollout) ?? CANARY_DEPLOYMENT;
-  return style.open({ style, rollout, objects, readLive });
+export function openWorkload(input: Omit<WorkloadInput, 'style'>): Workload {
+  const style = workloadStyleOf(input.rollout) ?? CANARY_DEPLOYMENT;
+  return style.open({ ...input, style });
 }

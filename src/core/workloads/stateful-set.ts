@@ -3,15 +3,16 @@ import type { PodHash, ReleaseIdentity } from '../api/release.js';
 import type { Replicas } from '../api/spec.js';
 import { ADVANCED_STATEFUL_SETS, STATEFUL_SETS } from '../api/workload-kinds.js';
 import type { Wait } from '../effects/outcome.js';
-import type { ControllerRevision } from '../objects/kinds.js';
+import type { ControllerRevision, Pod } from '../objects/kinds.js';
 import { isReady } from '../objects/pods.js';
 import type { Write } from '../objects/write.js';
 import { FULL_PARTITION, PARTITION, PodSet, rollsItself } from './pod-set.js';
 import type { Stable, WorkloadStyle } from './workload-style.js';
 
-/** The new pods that a step has, those that it need not update, and whether it counts them as a percentage. */
+/** How many new pods a step has, those that are there, how many it need not update, and whether it counts them as a percentage. */
 export interface StepSize {
   size: number;
+  newPods: Pod[];
   alreadyUpdated: number;
   asPercent: boolean;
 }
@@ -32,7 +33,7 @@ export class StatefulSet extends PodSet {
     return this.asStable(this.apparentStable);
   }
 
-  /** Once every pod is updated and ready, currentRevision moves, and the old revision is out of reach. */
+  /** The webhook keeps currentRevision from moving. If it has moved all the same, the old revision is out of reach. */
   canRestoreStable({ stablePodHash }: ReleaseIdentity): boolean {
     return stablePodHash !== undefined && stablePodHash === this.apparentStable;
   }
@@ -45,19 +46,35 @@ export class StatefulSet extends PodSet {
     return this.hashFrom(metadata.name);
   }
 
-  protected stepFields({ size, alreadyUpdated }: StepSize): Record<string, unknown> {
+  protected stepFields({ size, alreadyUpdated, newPods }: StepSize): Record<string, unknown> {
     // An ordered partition is an ordinal, and the pods that are already updated are the lowest ones. An unordered one counts old pods.
     const unordered = this.object?.spec.updateStrategy?.rollingUpdate?.unorderedUpdate !== undefined;
+    if (!unordered && alreadyUpdated === 0 && this.objects.autoscaler)
+      return { [PARTITION]: this.partitionAdding(newPods, size) };
     return { [PARTITION]: this.replicas - size - (unordered ? alreadyUpdated : 0) };
   }
 
   protected advance(release: ReleaseIdentity, size: number, replicas: Replicas | undefined): Write | undefined {
-    const step = { size, alreadyUpdated: release.alreadyUpdated ?? 0, asPercent: typeof replicas === 'string' };
+    const newPods = this.newPods(release);
+    const step = {
+      size,
+      newPods,
+      alreadyUpdated: release.alreadyUpdated ?? 0,
+      asPercent: typeof replicas === 'string',
+    };
     const fields = this.setFields(this.stepFields(step));
     if (fields || release.alreadyUpdated !== undefined || !this.canRestoreStable(release)) return fields;
     // Scaling up adds new-revision pods until the partition has followed. The surplus goes back, lowest ordinal first.
-    const pods = this.newPods(release);
-    return pods.length > size && pods.every(isReady) ? this.replaceOne(pods) : undefined;
+    return newPods.length > size && newPods.every(isReady) ? this.replaceOne(newPods) : undefined;
+  }
+
+  /** Lets only the missing new pods through, and then closes again, so that an autoscaler adds stable pods. */
+  private partitionAdding(newPods: Pod[], size: number): number {
+    const updated = new Set(newPods.map(({ metadata: { name } }) => Number(name.slice(name.lastIndexOf('-') + 1))));
+    let [partition, missing] = [this.replicas, size - newPods.length];
+    if (missing <= 0) return FULL_PARTITION;
+    while (missing > 0 && partition > 0) if (!updated.has(--partition)) missing--;
+    return partition;
   }
 }
 
@@ -68,6 +85,7 @@ export const STATEFUL_SET: WorkloadStyle = {
   hashLabel: CONTROLLER_REVISION_HASH,
   heldFields: { [PARTITION]: FULL_PARTITION },
   holdable: rollsItself,
+  autoscalerWarning: 'Scaling down deletes the highest ordinals first, which may be all of the new pods',
   open: (input) => new StatefulSet(input),
 };
 

@@ -1,4 +1,5 @@
-import { ABORTED, STABLE_REVISION, WORKLOAD_TYPE } from '../api/keys.js';
+import { DateTime, Duration } from 'luxon';
+import { ABORTED, DEPLOYMENT_STRATEGY, STABLE_REVISION, WORKLOAD_TYPE } from '../api/keys.js';
 import type { Desired, PodHash, ReleaseIdentity, TemplateHash } from '../api/release.js';
 import { podCount, strategyOf, type Rollout } from '../api/rollout.js';
 import type { Replicas } from '../api/spec.js';
@@ -8,18 +9,17 @@ import { HOLDS, NO_PERIOD, type Evidence, type GatedStep } from '../grace/gated-
 import { omit } from '../objects/json.js';
 import type { Pod } from '../objects/kinds.js';
 import { resourceId, type KubeObject, type Labels } from '../objects/object.js';
-import { isLive, isReady, podTrouble } from '../objects/pods.js';
+import { isLive, isReady } from '../objects/pods.js';
 import { edit, type Write } from '../objects/write.js';
-import { authoredField, heldBy, holdOwner, markedBy, undoHold } from './hold-record.js';
+import { nextBaseline, podsForLoad } from './autoscaler.js';
+import { authoredField, heldBy, holdOwner, markedBy, originalsOf, undoHold } from './hold-record.js';
 import { podsIn } from './limits.js';
+import { podTrouble } from './pod-failures.js';
 import { templateRevision } from './template.js';
 import type { Stable, StableRecord, WorkloadInput, WorkloadObjects, WorkloadStyle } from './workload-style.js';
 
 /** The grace store's name for the action that lifts the hold. */
 export const RESUME = 'resume';
-
-/** How many pods the new revision is to have. */
-export type PodCount = Pick<Desired, 'replicas' | 'peak'>;
 
 /** What a release needs from the workload that it runs on. */
 export abstract class Workload {
@@ -41,13 +41,15 @@ export abstract class Workload {
   protected readonly rollout: Rollout;
   protected readonly objects: WorkloadObjects;
   protected readonly readLive: ReadonlySet<LiveRead>;
+  protected readonly now: DateTime;
 
-  constructor({ style, rollout, objects, readLive }: WorkloadInput) {
+  constructor({ style, rollout, objects, readLive, now }: WorkloadInput) {
     const object = objects.object?.metadata.deletionTimestamp ? undefined : objects.object;
     this.style = style;
     this.rollout = rollout;
     this.objects = objects;
     this.readLive = readLive;
+    this.now = now;
     this.object = object;
     this.resource = resourceId(rollout.spec.workloadRef, rollout.spec.workloadRef.name);
     this.replicas = object ? replicasOf(object) : 0;
@@ -71,7 +73,7 @@ export abstract class Workload {
   abstract stable(recorded: PodHash | undefined): Stable | Wait | Reread;
 
   /** Brings the new revision to `pods.replicas` pods, and never below `pods.peak`. */
-  abstract scale(release: ReleaseIdentity, pods: PodCount): GatedStep;
+  abstract scale(release: ReleaseIdentity, pods: Desired): GatedStep;
 
   /** Whether pods can be put back on the stable revision with no change to the template. */
   abstract canRestoreStable(release: ReleaseIdentity): boolean;
@@ -127,12 +129,21 @@ export abstract class Workload {
   /** Waits for one of the workload's own pods, where the new pods run elsewhere and are all that serve. */
   awaitOwnPods?(): GatedStep | undefined;
 
+  /** Whether no stable pod is left, and none can be started. */
+  hasLostStable?(release: ReleaseIdentity): boolean;
+
   /** Labels that clients expect on a new pod, and that Kubernetes does not set for this kind. */
   revisionLabels?(release: ReleaseIdentity): Labels;
 
   /** These two are for kinds whose stable pods can be started again in another cluster. */
   stableRecord?(podHash: PodHash | undefined): StableRecord | undefined;
   recreateStable?(stable: StableRecord): Write | Reread | undefined;
+
+  /** Clears away what would bring back a revision or an annotation that is not wanted. `aborted` is of the present template. */
+  tidyHistory?(stable: PodHash | undefined, aborted: boolean): Write | Reread | undefined;
+
+  /** When a pod next becomes available, where no event would tell of that. */
+  nextAvailableIn?(): Duration | undefined;
 
   /** The name that status gives a release's revision. */
   publicRevision(named: { revision: string; podHash?: string }): string {
@@ -144,14 +155,36 @@ export abstract class Workload {
     return podCount(replicas, this.replicas);
   }
 
+  /** The pods that a step of `replicas` has, after whatever scaling there has been since it began. */
+  needed(release: ReleaseIdentity, desired: Desired, replicas = desired.replicas): number {
+    const count = this.count(release, replicas);
+    const { isolated, baseline, traffic } = desired;
+    if (this.replacesStablePods) return isolated ? Math.min(count, this.roomBesideStable) : count;
+    if (baseline === undefined) return count;
+    const share = Math.ceil(((traffic?.weight ?? 0) * this.podsForLoad(desired)) / 100);
+    return Math.min(count, Math.max(podCount(replicas, baseline), share));
+  }
+
+  /** The fewest replicas with which a step can be in place. */
+  minReplicas({ isolated }: Desired): number {
+    return isolated && this.replacesStablePods && this.roomBesideStable < 1 && this.replicas > 0 ? 2 : 1;
+  }
+
+  /** Unset unless an autoscaler counts new pods that are there in addition to the workload's replicas. */
+  nextBaseline({ baseline }: Desired): number | undefined {
+    const { autoscaler } = this.objects;
+    return autoscaler && !this.replacesStablePods ? nextBaseline(autoscaler, this.replicas, baseline) : undefined;
+  }
+
   /** How many of a step's pods must be ready. */
   mustBeReady(count: number): number {
     return Math.max(Math.min(count, 1), count - Math.ceil(podsIn(strategyOf(this.rollout).failureThreshold, count)));
   }
 
   /** Whether stable pods remain beside `pods`. If none does, the stable Service cannot be pinned to them. */
-  keepsStable(release: ReleaseIdentity, pods: PodCount): boolean {
-    return !this.replacesStablePods || this.size(release, pods) < this.replicas;
+  keepsStable(release: ReleaseIdentity, pods: Desired): boolean {
+    if (this.hasLostStable?.(release)) return false;
+    return !this.replacesStablePods || pods.isolated === true || this.size(release, pods) < this.replicas;
   }
 
   /** The labels that tell the release's pods from the rest that `selector` takes. */
@@ -167,6 +200,13 @@ export abstract class Workload {
     return podHash === undefined ? [] : this.podsOf(podHash);
   }
 
+  awaitStablePods(hash: PodHash | undefined): Wait {
+    const stable = this.podsOf(hash);
+    const progress = stable.filter(isReady).length;
+    const message = `ready stable pods of ${this.resource}: ${progress} of ${this.replicas}${podTrouble(this.objects, stable)}`;
+    return wait('StablePods', this.resource, message, { progress });
+  }
+
   adopt(): Write | undefined {
     return this.withLabel(WORKLOAD_TYPE, this.style.type.kind.toLowerCase());
   }
@@ -174,10 +214,12 @@ export abstract class Workload {
   /** Notes an abort on the workload itself, where it outlives the Rollout. */
   noteAborted(aborted: boolean): Write | undefined {
     const note = aborted ? this.revision : undefined;
-    if (!this.object || markedBy(this.object) !== this.rollout.metadata.name) return undefined;
-    if (this.object.metadata.annotations?.[ABORTED] === note) return undefined;
+    const { object } = this;
+    if (!object || markedBy(object) !== this.rollout.metadata.name) return undefined;
+    if (object.metadata.annotations?.[ABORTED] === note) return undefined;
     return this.edit(({ metadata }) => {
-      metadata.annotations = { ...omit(metadata.annotations, ABORTED), ...(note && { [ABORTED]: note }) };
+      const marks = note ? { [ABORTED]: note } : this.style.annotations?.(originalsOf(object));
+      metadata.annotations = { ...omit(metadata.annotations, ABORTED, DEPLOYMENT_STRATEGY), ...marks };
     });
   }
 
@@ -196,8 +238,23 @@ export abstract class Workload {
   }
 
   /** Going back a step moves traffic, and removes no pods. */
-  protected size(release: ReleaseIdentity, { replicas, peak }: PodCount): number {
-    return Math.max(this.count(release, replicas), this.count(release, peak));
+  protected size(release: ReleaseIdentity, desired: Desired): number {
+    const { peak = desired.replicas } = desired;
+    return Math.max(this.needed(release, desired), this.needed(release, desired, peak));
+  }
+
+  /** The most new pods that leave the stable Service a pod. */
+  protected get roomBesideStable(): number {
+    return Math.max(0, this.replicas - 1);
+  }
+
+  protected podsForLoad({ baseline }: Desired): number {
+    const {
+      replicas,
+      objects: { autoscaler },
+    } = this;
+    if (!autoscaler || baseline === undefined) return replicas;
+    return podsForLoad(autoscaler, replicas, baseline, this.pods.filter(isReady).length);
   }
 
   protected edit(change: (draft: WorkloadObject) => void): Write | undefined {
@@ -225,7 +282,7 @@ export abstract class Workload {
   protected scaleEvidence(pods: Pod[], count: number, available = Infinity, resource = this.resource): Evidence {
     const ready = Math.min(available, pods.filter(isReady).length);
     if (pods.length >= count && ready >= this.mustBeReady(count)) return HOLDS;
-    const message = `ready new pods of ${resource}: ${ready} of ${count}${podTrouble(pods)}`;
+    const message = `ready new pods of ${resource}: ${ready} of ${count}${podTrouble(this.objects, pods)}`;
     return wait('CanaryPods', resource, message, { progress: ready });
   }
 
@@ -236,16 +293,10 @@ export abstract class Workload {
     needs: GatedStep['needs'],
     settled: boolean,
   ): GatedStep {
-    const { resource } = this;
     const evidence = (): Evidence => {
-      const stable = this.podsOf(stablePodHash);
-      const progress = stable.filter(isReady).length;
       const left = this.objects.pods.filter((pod) => this.hashOf(pod) !== stablePodHash);
       const [last] = left;
-      if (keepOne !== undefined || !settled || left.some(isLive)) {
-        const message = `ready stable pods of ${resource}: ${progress} of ${this.replicas}${podTrouble(stable)}`;
-        return wait('StablePods', resource, message, { progress });
-      }
+      if (keepOne !== undefined || !settled || left.some(isLive)) return this.awaitStablePods(stablePodHash);
       if (last) return awaitTermination(last);
       return this.readLive.has('canary') ? HOLDS : { kind: 'reread', of: 'canary' };
     };
@@ -261,8 +312,10 @@ export abstract class Workload {
   }
 }
 
+export const TERMINATION = 'CanaryTermination';
+
 export function awaitTermination(object: KubeObject): Wait {
   const resource = resourceId(object, object.metadata.name);
   const advice = `If its node is dead, delete the Node, or run "kubectl delete --force ${resource}"`;
-  return wait('CanaryTermination', resource, `${resource} to terminate`, { advice });
+  return wait(TERMINATION, resource, `${resource} to terminate`, { advice });
 }

@@ -6,9 +6,13 @@ import { strategyIn } from '../../support/sample.js';
 const HOLD = 'rollouts.kruise.io/in-progressing';
 const renamed = (object) => JSON.parse(JSON.stringify(object).replaceAll('"web"', '"other"'));
 
+const steps = [{ replicas: 1, traffic: '20%' }];
+
 function restyle(style) {
   return (rollout) => {
-    const fields = { ...strategyIn(rollout), enableExtraWorkloadForCanary: undefined };
+    const whole = style === 'blueGreen' && rollout.spec.workloadRef.kind === 'CloneSet';
+    const own = steps.map((step) => (whole ? { ...step, replicas: '100%' } : step));
+    const fields = { ...strategyIn(rollout), steps: own, enableExtraWorkloadForCanary: undefined };
     const canary = { ...fields, enableExtraWorkloadForCanary: style === 'canary' };
     rollout.spec.strategy = style === 'blueGreen' ? { blueGreen: fields } : { canary };
   };
@@ -27,7 +31,6 @@ const ORDERS = {
 
 /** The image tags of the pods at a first step of one pod out of four, and the number of Deployments. */
 const AT_PAUSE = { canary: ['v1,v1,v1,v1,v2', 2], partition: ['v1,v1,v1,v2', 1], blueGreen: ['v1,v1,v1,v1,v2', 1] };
-const steps = [{ replicas: 1, traffic: '20%' }];
 
 describe('explorer: one apply that changes the image and', () => {
   const styles = Object.keys(AT_PAUSE);
@@ -45,7 +48,7 @@ describe('explorer: one apply that changes the image and', () => {
           await apply(run, restyle(to));
           await run.pausedAt(1);
           await run.rest();
-          const [tags, deployments] = AT_PAUSE[to];
+          const [tags, deployments] = from === 'cloneSet' ? ['v1,v1,v1,v1,v2,v2,v2,v2'] : AT_PAUSE[to];
           expect(run.tags().join()).to.equal(tags);
           if (from in AT_PAUSE) expect(run.store.list(DEPLOYMENTS)).to.have.length(deployments);
           run.approve();

@@ -88,17 +88,6 @@ describe('explorer: set-up', () => {
       },
     }));
 
-  it('scaled to 0, a change is not held', () =>
-    play({
-      options: { replicas: 0 },
-      script: async (run) => {
-        run.promises.expectLoss();
-        await run.deploy('v2');
-        await run.expectEnd(undefined);
-        expect(run.status.history).to.equal(undefined);
-      },
-    }));
-
   const ports = [{ port: 80, targetPort: 8080 }];
   const services = {
     NodePort: [{ type: 'NodePort', ports: [{ ...ports[0], nodePort: 30080 }], externalIPs: ['192.0.2.1'] }, { ports }],

@@ -95,22 +95,15 @@ describe('explorer: steps', () => {
     await run.pausedAt(1);
   });
 
-  scenario(
-    'an autoscaler during a 1% step, and then a scale to 0',
-    { steps: [{ replicas: '1%', traffic: '1%' }] },
-    async (run) => {
-      await run.reachPause('v2', 1);
-      run.exploreFromHere();
-      for (const replicas of [5, 1]) {
-        await run.author('workload', ({ spec }) => (spec.replicas = replicas));
-        await run.rest();
-        expect(run.tags()).to.deep.equal([...Array(replicas).fill('v1'), 'v2']);
-      }
-      run.promises.expectLoss();
-      await run.author('workload', ({ spec }) => (spec.replicas = 0));
-      await run.expectEnd(undefined);
-    },
-  );
+  scenario('an autoscaler during a 1% step', { steps: [{ replicas: '1%', traffic: '1%' }] }, async (run) => {
+    await run.reachPause('v2', 1);
+    run.exploreFromHere();
+    for (const replicas of [5, 1]) {
+      await run.author('workload', ({ spec }) => (spec.replicas = replicas));
+      await run.rest();
+      expect(run.tags()).to.deep.equal([...Array(replicas).fill('v1'), 'v2']);
+    }
+  });
 
   scenario('the Deployment, Service and route are applied again', {}, async (run) => {
     await run.reachPause('v2', 1);

@@ -142,10 +142,13 @@ describe('explorer: options of workloads', () => {
   );
 
   scenario(
-    'a StatefulSet whose pods are all updated asks for a revert on an abort',
+    'a StatefulSet whose current revision has moved past the webhook asks for a revert on an abort',
     inPlace('statefulSet', { steps: [{ replicas: 4 }] }),
     async (run) => {
       await run.reachPause('v2', 1);
+      await run.rest();
+      const { status, ...workload } = run.get('workload');
+      run.simulator.store.replace({ ...workload, status: { ...status, currentRevision: status.updateRevision } });
       await run.rest();
       await run.abort();
       await run.rest();

@@ -5,16 +5,20 @@ import { scenario } from '../../support/explorer/explore.js';
 import { tagOf } from '../../support/explorer/promises.js';
 import { HEADER, TWO_STEPS } from '../../support/sample.js';
 import { describeExits } from '../release/exit-matrix.js';
+import { describeFailingPods } from './failing-pods-contract.js';
+import { describeScaling } from './scaling-contract.js';
 
 const count = (run, tag) => run.tags().filter((each) => each === tag).length;
 
 /**
  * What every kind and style must do. `replacesPods`: a step takes the place of stable pods.
+ * `wholeSteps`: every step has all of the new pods, and no autoscaler is followed.
  * `newPodsStay`: only a change of template brings stable pods back. `ordered`: no pod is updated while another is unready.
  */
 export function describeWorkload(style, traits = {}) {
   const base = { style, replicas: 4, ...traits };
-  const { replacesPods, newPodsStay, ordered } = traits;
+  const { replacesPods, newPodsStay, ordered, wholeSteps } = traits;
+  const newPods = (step) => (wholeSteps ? 4 : step);
   const scales = !style.toLowerCase().includes('daemon');
 
   describe(`explorer: ${style}`, () => {
@@ -25,7 +29,7 @@ export function describeWorkload(style, traits = {}) {
         await run.reachPause('v2', 2);
         await run.rest();
         expect([count(run, 'v2'), count(run, 'v1'), run.status.canaryWeight]).to.deep.equal([
-          2,
+          newPods(2),
           replacesPods ? 2 : 4,
           50,
         ]);
@@ -33,7 +37,9 @@ export function describeWorkload(style, traits = {}) {
           .list(PODS)
           .filter((pod) => tagOf(pod) === 'v2')
           .map(({ metadata }) => metadata.labels);
-        expect(labels.map((each) => each['rollouts.kruise.io/rollout-batch-id'])).to.have.members(['1', '2']);
+        expect(labels.map((each) => each['rollouts.kruise.io/rollout-batch-id'])).to.have.members(
+          wholeSteps ? ['1', '1', '1', '1'] : ['1', '2'],
+        );
         for (const each of labels) {
           expect(each['rollouts.kruise.io/rollout-id']).to.equal(run.subStatus.observedRolloutID);
           expect(each['pod-template-hash'] ?? each['controller-revision-hash']).to.equal(run.subStatus.podTemplateHash);
@@ -121,7 +127,7 @@ export function describeWorkload(style, traits = {}) {
       run.exploreFromHere();
       await run.reapply('workload');
       await run.rest();
-      expect([count(run, 'v2'), run.status.currentStepState]).to.deep.equal([2, 'StepPaused']);
+      expect([count(run, 'v2'), run.status.currentStepState]).to.deep.equal([newPods(2), 'StepPaused']);
       run.approve();
       await run.expectEnd('v2');
     });
@@ -135,7 +141,7 @@ export function describeWorkload(style, traits = {}) {
         run.store.setStatus(run.get('rollout'), undefined);
         await run.pausedAt(1);
         await run.rest();
-        expect(count(run, 'v2')).to.be.within(1, 2);
+        expect(count(run, 'v2')).to.be.within(newPods(1), newPods(2));
       },
     );
 
@@ -165,12 +171,13 @@ export function describeWorkload(style, traits = {}) {
         await run.rest();
         run.expectRoutingAsAuthored();
         expect([count(run, 'v2'), run.status.waitingFor.reason]).to.deep.equal([4, 'Approval']);
+        expect(run.condition('Stalled').message).to.include('has lost its last stable pod');
       });
     }
 
-    if (scales && !traits.followsNoAutoscaler) {
+    if (scales && !wholeSteps) {
       scenario(
-        'an autoscaler moves replicas up and down during a 1% step, then to 0',
+        'an autoscaler moves replicas up and down during a 1% step',
         { ...base, steps: [{ replicas: '1%', traffic: '1%' }] },
         async (run) => {
           await run.reachPause('v2', 1);
@@ -188,14 +195,12 @@ export function describeWorkload(style, traits = {}) {
               1,
             ]);
           }
-          run.promises.expectLoss();
-          run.promises.permitAll();
-          await run.author('workload', ({ spec }) => (spec.replicas = 0));
-          await run.expectEnd(undefined);
         },
       );
     }
 
+    if (scales) describeScaling(base);
+    describeFailingPods(base);
     describeExits(base);
   });
 }

@@ -6,6 +6,6 @@ describeWorkload('blueGreen');
 describeWorkload('statefulSet', { replacesPods: true, ordered: true });
 describeWorkload('daemonSet', { replacesPods: true, newPodsStay: true });
 describeWorkload('cloneSet', { replacesPods: true });
-describeWorkload('blueGreenCloneSet', { followsNoAutoscaler: true });
+describeWorkload('blueGreenCloneSet', { wholeSteps: true });
 describeWorkload('advancedStatefulSet', { replacesPods: true, ordered: true });
 describeWorkload('advancedDaemonSet', { replacesPods: true, newPodsStay: true });

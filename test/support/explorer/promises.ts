@@ -55,6 +55,7 @@ export class Promises {
   /** For whenever anything may have changed. */
   checkState() {
     this.allowance.followAbort();
+    this.allowance.followWorkload();
     for (const oracle of this.oracles) oracle.checkState?.();
   }
 

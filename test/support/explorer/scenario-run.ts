@@ -6,11 +6,12 @@ import { passingExternal } from '../../../src/simulator/external.js';
 import { proxyRules } from '../../../src/simulator/routes.js';
 import { sample } from '../sample.js';
 import { Promises, tagOf } from './promises.js';
+import { isLive } from './promises/true-state.js';
 import { TestSimulator } from './simulator/simulator.js';
 import { Twin } from './twin.js';
 
 const LIMIT_MS = 3_600_000;
-const START_MS = { slow: 9000, miss: 'ImagePullBackOff' };
+const START_MS = { slow: 9000, miss: 'ImagePullBackOff', huge: 'Unschedulable' };
 
 /**
  * The sample in the simulator, a user who acts on it, and a fault that strikes the controller once.
@@ -52,7 +53,7 @@ export class ScenarioRun {
       keepHeld: options.keepHeld,
       wrap: (cluster) => this.disturb(options.wrap?.(cluster) ?? cluster, fault),
       report: (_rollout, report) => this.reports.push({ ...report, at: this.now }),
-      onRound: () => this.begun && this.promises.checkState(),
+      onRound: () => this.begun && this.endRound(),
       onReconciled: (_type, _name, error) => error && !error.injected && this.errors.push(error),
     });
     this.store = this.twin.mirror(this.simulator.store);
@@ -107,6 +108,19 @@ export class ScenarioRun {
     return Object.assign(Object.create(cluster), { write: recordedWrite });
   }
 
+  /** An autoscaler writes on the user's behalf. */
+  endRound() {
+    if (this.autoscaled) this.authorReplicas(this.get('workload')?.spec.replicas);
+    this.promises.checkState();
+  }
+
+  authorReplicas(replicas) {
+    const { workload } = this.authored;
+    if (replicas === undefined || replicas === workload.spec.replicas) return;
+    this.authored.workload = { ...workload, spec: { ...workload.spec, replicas } };
+    this.twin.edit(this.types.workload, this.name, ({ spec }) => (spec.replicas = replicas));
+  }
+
   async install() {
     const { namespace } = this.name;
     this.store.create({ apiVersion: 'v1', kind: NAMESPACES.kind, metadata: { name: namespace } });
@@ -142,11 +156,11 @@ export class ScenarioRun {
     return this.status.conditions.find((each) => each.type === type);
   }
 
-  /** The image tags of the pods that are not terminating, sorted. */
+  /** The image tags of the pods that are neither terminating nor finished, sorted. */
   tags() {
     return this.simulator.store
       .list(PODS)
-      .filter(({ metadata }) => !metadata.deletionTimestamp && metadata.labels.app === 'web')
+      .filter((pod) => isLive(pod) && pod.metadata.labels.app === 'web')
       .map(tagOf)
       .sort();
   }
@@ -174,6 +188,21 @@ export class ScenarioRun {
     await this.author('workload', ({ spec }) => (spec.template.spec.containers[0].image = `web:${tag}`));
     this.revisionNames.set(`web:${tag}`, templateRevision(this.get('workload').spec.template));
     this.promises.allowance.deployed(tag);
+  }
+
+  /** Through the scale subresource, which no webhook sees. At 0, and until pods are back, nobody could serve. */
+  scale(replicas) {
+    if (replicas === 0) this.promises.expectLoss();
+    else if (this.authored.workload.spec.replicas === 0) this.promises.expectLoss(this.promises.allowance.lagMs + 1000);
+    this.simulator.scale(this.types.workload, this.name, replicas);
+    this.authorReplicas(replicas);
+    this.promises.checkState();
+  }
+
+  pods(tag) {
+    return this.simulator.store
+      .list(PODS)
+      .filter((pod) => isLive(pod) && pod.metadata.labels.app === 'web' && tagOf(pod) === tag);
   }
 
   revisionOf(image) {

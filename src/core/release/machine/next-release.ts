@@ -62,6 +62,7 @@ export function begin(situation: Situation): Clearing {
     stage: 'Clearing',
     id: digest([rollout.metadata.name, workload.revision, startedAt, previous?.id], 10),
     revision: workload.revision,
+    images: workload.object?.spec.template.spec?.containers.flatMap(({ image }) => image ?? []),
     startedAt,
     setup: setupOf(rollout),
     sharedRoute: shared?.name,
@@ -123,9 +124,8 @@ export function removeLeftovers(situation: Situation): Exiting {
   return exit(begin(situation), 'Leftovers');
 }
 
-/** The only reason that is not the Rollout's own is a workload with no replicas. */
-export function handBack({ facts, release }: Situation<Release>): Exiting {
-  return exit(release, facts.leaving ?? 'ScaledToZero');
+export function handBack({ facts: { leaving = 'Disabled' }, release }: Situation<Release>): Exiting {
+  return exit(release, leaving);
 }
 
 export function rollBack({ facts: { workload }, release }: Situation<Release>): Exiting {

@@ -34,6 +34,10 @@ export function withIsolation({ release }: Now, isolated: boolean): Stepping {
   return { ...release, desired: { ...release.desired, isolated, traffic } };
 }
 
+export function withBaseline({ facts, release }: Now): Stepping {
+  return { ...release, desired: { ...release.desired, baseline: facts.workload.nextBaseline(release.desired) } };
+}
+
 export function withStepPods(situation: Now): Stepping {
   const { facts, release } = situation;
   const { replicas } = currentStep(situation);

@@ -10,8 +10,8 @@ export function templateChanged({ workload }: Facts, release: Release): boolean 
 }
 
 /** Whether a held workload is to be handed back to Kubernetes. An aborted revision never is. */
-export function handingBack({ facts: { held, aborted, leaving, workload } }: Situation): boolean {
-  return held && !aborted && (leaving !== undefined || workload.replicas === 0);
+export function handingBack({ facts: { held, aborted, leaving } }: Situation): boolean {
+  return held && !aborted && leaving !== undefined;
 }
 
 /** Whether Kubernetes has been free to replace the pods that the release recorded as stable. */

@@ -4,6 +4,7 @@ import { HISTORY_LENGTH } from '../../api/status.js';
 import { notice, warning, type Report } from '../../effects/report.js';
 import { timestamp } from '../../effects/time.js';
 import { sameJson } from '../../objects/json.js';
+import { workloadWarnings } from '../../workloads/warnings.js';
 import { pauseWait } from '../current-step.js';
 import { ENDINGS } from '../endings.js';
 import { startMeasuring } from '../measuring.js';
@@ -27,8 +28,8 @@ function outcomeOf(before: Release, release: Release | undefined): string | unde
 const recordOutcome: Effect = ({ facts, release, records }, { before }) => {
   const outcome = before.stage !== 'Idle' && outcomeOf(before, running(release));
   if (!outcome) return {};
-  const { revision, stableRevision: replaces, startedAt } = before;
-  const entry = { revision, replaces, outcome, startedAt, endedAt: timestamp(facts.time.wall) };
+  const { revision, images, stableRevision: replaces, startedAt } = before;
+  const entry = { revision, images, replaces, outcome, startedAt, endedAt: timestamp(facts.time.wall) };
   const history = [entry, ...records.history].slice(0, HISTORY_LENGTH);
   const message = `Revision ${revision}: ${outcome}`;
   return { records: { history }, reports: [{ kind: 'release', outcome, message }] };
@@ -42,7 +43,16 @@ const releaseStarted: Effect = ({ facts, release, records }, { before }) => {
     before.stage === 'Idle' && hasLeftovers ? [workload.canaryResource, ...(routing?.resources ?? [])] : [];
   const grace = records.grace.expect(inherited, 'inherit').forget([workload.resource, workload.ownPodsResource]);
   const message = `Releasing revision ${release.revision} of ${workload.resource}`;
-  return { records: { grace }, reports: held ? [notice('ReleaseStarted', message)] : [] };
+  if (!held || !workload.object) return { records: { grace } };
+  const {
+    workload: { autoscaler },
+    unread,
+  } = facts.snapshot;
+  const risks = [...workloadWarnings(facts.rollout, workload.object, autoscaler), ...unread];
+  return {
+    records: { grace },
+    reports: [notice('ReleaseStarted', message), ...risks.map((each) => warning('ReleaseAtRisk', each))],
+  };
 };
 
 const releaseClosed: Effect = ({ facts, release, records: { grace } }, { before }) => {

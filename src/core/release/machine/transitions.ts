@@ -63,6 +63,8 @@ export const TRANSITIONS: readonly Row[] = [
   row({ from: NOT_ABORTED, when: is.abortedUnseen, to: 'Exiting', by: next.exiting('Abort') }),
   row({ from: ANY, when: is.workloadUnreadable }),
 
+  row({ from: RUNNING, when: is.podHashSeen, by: next.withPodHash }),
+
   // The workload is not held.
   row({ from: ['Idle'], when: is.leftoversFound, to: 'Exiting', by: next.removeLeftovers }),
   row({ from: RUNNING, when: is.workloadGone, to: 'Exiting', by: next.exiting('WorkloadDeleted') }),
@@ -71,7 +73,6 @@ export const TRANSITIONS: readonly Row[] = [
   row({ from: ANY, when: ({ facts }) => !facts.held }),
 
   // It is held, and the Rollout is letting go of it.
-  row({ from: RUNNING, when: is.podHashSeen, by: next.withPodHash }),
   row({ from: ['Idle'], when: is.leftHeld }),
   row({ from: ANY, when: is.handingBackOtherRevision, to: 'Clearing', by: next.begin }),
   row({ from: NOT_ABORTED, when: is.handingBack, to: 'Exiting', by: next.handBack }),
@@ -90,6 +91,7 @@ export const TRANSITIONS: readonly Row[] = [
   row({ from: NOT_ABORTED, when: ({ facts }) => facts.aborted, to: 'Exiting', by: next.exiting('Abort') }),
 
   // A user steers the steps, or scaling changes what they mean.
+  row({ from: STEPPING, when: is.baselineMoved, by: step.withBaseline }),
   row({ from: STEPPING, when: is.outsideSteps }),
   row({ from: STEPPING, on: 'Jump', by: (now, jump) => step.atStep(now, jump.step) }),
   row({ from: STEPPING, when: is.stepsEdited, by: step.atStepAfterEdit }),

@@ -104,7 +104,10 @@ export const stepsEdited: Trigger = ({ facts, release }) => release.stepsHash !=
 
 export const atPause: Trigger<Stepping> = ({ release }) => release.state === 'StepPaused';
 
-/** Scaling down can leave no stable pod at any step, and then the stable Service has nothing to be pinned to. */
+export const baselineMoved: Trigger<Stepping> = ({ facts, release: { desired } }) =>
+  facts.workload.nextBaseline(desired) !== desired.baseline;
+
+/** A DaemonSet can lose its last stable pod at any step, and then the stable Service has nothing to be pinned to. */
 export const noStablePodsLeft: Trigger<Stepping> = (now) => {
   const { facts, release } = now;
   if (!release.desired.isolated || facts.workload.keepsStable(release, release.desired)) return false;

@@ -1,29 +1,52 @@
 import type { Stepping } from '../../api/release.js';
+import { wait, type Wait } from '../../effects/outcome.js';
 import { warning } from '../../effects/report.js';
-import type { GatedStep } from '../../grace/gated-step.js';
+import { sideBySide, type GatedStep } from '../../grace/gated-step.js';
+import type { Traffic } from '../../traffic/provider.js';
 import { clearRouting } from '../exit-steps.js';
 import { labelNewPods } from '../pod-labels.js';
-import { after, gated, inOrder, merge, whileWaiting, type Task } from '../task.js';
+import { canaryServesAll, stableOutage } from '../stable-outage.js';
+import { after, gated, inOrder, merge, whileWaiting, type Situation, type Task } from '../task.js';
 
 // Each of these makes one part of the cluster what `release.desired` says.
 
 /** Takes traffic off a canary that has no pod left to serve it. It returns as it first came: after a grace period. */
 export const withdrawUnservedTraffic: Task<Stepping> = (situation) => {
-  const { routing } = situation.facts;
+  const { routing, leavingPods } = situation.facts;
   if (!routing || !situation.release.desired.traffic || routing.serves) return {};
   const empty = routing.splits.filter(({ serves }) => !serves).map(({ canaryResource }) => canaryResource);
   const reopened = { records: { grace: situation.records.grace.reopen(empty) } };
-  if (!routing.feedsCanary) return reopened;
-  const message = `${empty[0] ?? ''} has no ready endpoint, so its traffic goes back to stable`;
+  // An eviction waits for the withdrawal's grace period.
   const restored = gated(() => routing.restore())(after(situation, reopened));
+  if (!routing.feedsCanary) return leavingPods.length > 0 ? merge(reopened, restored) : reopened;
+  const cause = leavingPods.length > 0 ? 'is losing its last ready pod to an eviction' : 'has no ready endpoint';
+  const message = `${empty[0] ?? ''} ${cause}, so its traffic goes back to stable`;
   return merge({ reports: [warning('TrafficWithdrawn', message)] }, restored);
 };
+
+/** All of the weight, while the stable side cannot serve its share. */
+function wantedTraffic(situation: Situation<Stepping>): Traffic | undefined {
+  const { traffic } = situation.release.desired;
+  return traffic?.weight && canaryServesAll(situation) ? { ...traffic, weight: 100 } : traffic;
+}
+
+/**
+ * The pin goes as well as the weight: some proxies fail a whole rule while its stable Service has no endpoint, and the
+ * Service may have clients that use no route.
+ */
+export const failOverToCanary = gated<Stepping>((situation) => {
+  const { routing } = situation.facts;
+  if (!routing || !canaryServesAll(situation)) return [];
+  const traffic = routing.canaryWeight > 0 && routing.serves ? wantedTraffic(situation) : undefined;
+  return sideBySide([traffic?.weight ? routing.route(traffic) : [], routing.unpin()]);
+});
 
 export const ensureIsolation = gated<Stepping>((situation) => {
   const { desired, stablePodHash } = situation.release;
   const { routing } = situation.facts;
   if (!routing || desired.isolated === undefined || stablePodHash === undefined) return [];
-  return desired.isolated ? routing.pin(stablePodHash) : clearRouting(situation);
+  if (!desired.isolated) return clearRouting(situation);
+  return canaryServesAll(situation) ? [] : routing.pin(stablePodHash);
 });
 
 const scale = gated<Stepping>(({ facts, release }) =>
@@ -31,12 +54,28 @@ const scale = gated<Stepping>(({ facts, release }) =>
 );
 export const ensurePods = inOrder(scale, labelNewPods);
 
-export const ensureTraffic = gated<Stepping>(({ facts: { routing, workload }, release }) => {
-  const { traffic, isolated } = release.desired;
-  if (!routing || !isolated) return [];
+/** Weight that came before the stable pods would turn into all of the traffic. */
+function awaitStartingStable(situation: Situation<Stepping>): Wait | undefined {
+  const {
+    facts: { routing, workload },
+    release,
+  } = situation;
+  if (routing?.feedsCanary || canaryServesAll(situation) || !stableOutage(situation)?.starting) return undefined;
+  return workload.awaitStablePods(release.stablePodHash);
+}
+
+export const ensureTraffic = gated<Stepping>((situation) => {
+  const {
+    facts: { routing, workload },
+    release,
+  } = situation;
+  const { desired } = release;
+  const traffic = wantedTraffic(situation);
+  if (!routing || !desired.isolated) return [];
   if (!traffic) return routing.restore();
   const narrow = workload.canarySelector.bind(workload, release);
-  const shortfall = routing.lacksEndpoints(narrow, workload.mustBeReady(workload.count(release, traffic.replicas)));
+  const needed = workload.mustBeReady(workload.needed(release, desired, desired.traffic?.replicas));
+  const shortfall = routing.lacksEndpoints(narrow, needed) ?? awaitStartingStable(situation);
   // Less traffic than the canary has now needs no more pods.
   const lowers = traffic.weight !== undefined && traffic.weight < routing.canaryWeight;
   const onceServed = (step: GatedStep): GatedStep =>
@@ -54,4 +93,27 @@ export const ensureDesired = inOrder(
   whileWaiting(ensurePods, ensureTraffic),
   whileWaiting(ensureTraffic, ensureSharedRoute),
   ensureSharedRoute,
+);
+
+export function isScaledDown({ facts: { workload }, release }: Situation<Stepping>): boolean {
+  return workload.replicas < workload.minReplicas(release.desired);
+}
+
+/** With no room for a new pod, the release keeps its step and its pin. Its checks start again with its traffic. */
+export const restWhileScaledDown = inOrder<Stepping>(
+  ({ facts: { routing }, records: { grace } }) => {
+    const canaries = routing?.splits.map(({ canaryResource }) => canaryResource) ?? [];
+    return { records: { analysis: undefined, grace: grace.reopen(canaries) } };
+  },
+  whileWaiting(
+    gated(({ facts }) => facts.routing?.restore() ?? []),
+    ensureIsolation,
+  ),
+  whileWaiting(ensureIsolation, scale),
+  scale,
+  ({ facts: { workload } }) => {
+    const { resource, replicas } = workload;
+    const message = `${resource} to be scaled up from ${replicas}${replicas > 0 ? ', which leaves no room for a new pod' : ''}`;
+    return { outcome: wait('ScaledDown', resource, message, { nature: 'planned' }) };
+  },
 );

@@ -1,7 +1,10 @@
 import type { Stepping } from '../../api/release.js';
 import { stepsOf } from '../../api/rollout.js';
 import type { StepState } from '../../api/status.js';
-import { fault } from '../../effects/outcome.js';
+import { fault, type Wait } from '../../effects/outcome.js';
+import { sideBySide } from '../../grace/gated-step.js';
+import { SERVICES } from '../../objects/kinds.js';
+import { resourceId } from '../../objects/object.js';
 import { awaitChecks, ensureChecks } from '../checks.js';
 import { isApproved, isLastStep, needsIsolation, pauseWait } from '../current-step.js';
 import { hooksAt, passHooks } from '../hooks.js';
@@ -9,9 +12,27 @@ import { raise } from '../machine/events.js';
 import { stableOf } from '../machine/stable.js';
 import { reasonToSkip } from '../machine/triggers.js';
 import { labelAlreadyUpdatedPods } from '../pod-labels.js';
-import { setupProblem, unlessPaused } from '../problems.js';
-import { inOrder, onlyIf, whileWaiting, type Task } from '../task.js';
-import { ensureDesired, ensureIsolation, ensurePods, ensureTraffic, withdrawUnservedTraffic } from './desired.js';
+import { SERVICE_SHARED, setupProblem, unlessPaused } from '../problems.js';
+import { gated, inOrder, onlyIf, whileWaiting, type Task } from '../task.js';
+import {
+  ensureDesired,
+  ensureIsolation,
+  ensurePods,
+  ensureTraffic,
+  failOverToCanary,
+  isScaledDown,
+  restWhileScaledDown,
+  withdrawUnservedTraffic,
+} from './desired.js';
+
+/** A Service that has been pointed elsewhere, or that may not be pinned, must work as its user wrote it. */
+function releaseService({ reason, resource }: Wait): Task<Stepping> {
+  return gated(({ facts: { routing } }) => {
+    const split = routing?.splits.find(({ sides }) => resourceId(SERVICES, sides.stable) === resource);
+    const unfit = ['ServiceSelector', SERVICE_SHARED].includes(reason) && routing?.hasLeftovers;
+    return unfit && split ? sideBySide([split.unpin(), routing.restore()]) : [];
+  });
+}
 
 const requireSetup: Task<Stepping> = (situation) => {
   const { facts, release } = situation;
@@ -21,7 +42,8 @@ const requireSetup: Task<Stepping> = (situation) => {
   const outOfRange =
     release.step < 1 || release.step > count ? fault('InvalidStatus', facts.resource, message) : undefined;
   const problem = setupProblem(facts, release.state === 'Initializing') ?? outOfRange;
-  return { outcome: problem ?? (stable?.kind === 'stable' ? undefined : stable) };
+  if (problem) return whileWaiting(() => ({ outcome: problem }), releaseService(problem))(situation);
+  return { outcome: stable?.kind === 'stable' ? undefined : stable };
 };
 
 const awaitPause: Task<Stepping> = (situation) => {
@@ -71,13 +93,18 @@ const beforeRelease = onlyIf<Stepping>(({ release }) => release.state === 'Initi
 
 /** The steps' checks and hooks are skipped with them. The release's own hooks are not. */
 const skipSteps = inOrder(
-  whileWaiting(inOrder(beforeRelease, passHooks('BeforePromotion')), withdrawUnservedTraffic),
+  whileWaiting(
+    inOrder(beforeRelease, passHooks('BeforePromotion')),
+    inOrder(withdrawUnservedTraffic, failOverToCanary),
+  ),
   raise('StepsSkipped'),
 );
 
 export const stepping = inOrder<Stepping>(
   onlyIf((now) => reasonToSkip(now) !== undefined, skipSteps),
-  withdrawUnservedTraffic,
+  onlyIf((now) => !isScaledDown(now), withdrawUnservedTraffic),
   requireSetup,
+  onlyIf(isScaledDown, restWhileScaledDown),
+  failOverToCanary,
   (now) => STATES[now.release.state](now),
 );

@@ -5,8 +5,11 @@ import { asSubStatus, isDetached, stepsOf, strategyOf, subStatusOf } from '../..
 import type { RolloutStatus } from '../../api/status.js';
 import type { Explanation } from '../../effects/waiting.js';
 import { nonEmpty } from '../../objects/json.js';
+import { onDeleteWarning } from '../../workloads/warnings.js';
 import type { Facts } from '../facts.js';
 import type { Run } from '../machine/machine.js';
+import { stableOutage } from '../stable-outage.js';
+import type { Situation } from '../task.js';
 import { canaryStatusFor } from './canary-status.js';
 import { conditionsFor } from './conditions.js';
 
@@ -25,8 +28,14 @@ function phaseOf(facts: Facts, run: Run): string {
   return isAdopted(facts, run) ? 'Healthy' : 'Initial';
 }
 
-function abortedMessage({ workload }: Facts, release: Aborted): string {
-  const aborted = `Revision ${release.revision} was aborted${release.abortCause ? ` (${release.abortCause})` : ''}`;
+function abortedMessage(situation: Situation<Aborted>): string {
+  const {
+    facts: { workload },
+    release,
+  } = situation;
+  const outage = workload.canRestoreStable(release) ? stableOutage(situation) : undefined;
+  const lead = outage && !outage.starting ? `${outage.message}. ` : '';
+  const aborted = `${lead}Revision ${release.revision} was aborted${release.abortCause ? ` (${release.abortCause})` : ''}`;
   return workload.canRestoreStable(release)
     ? `${aborted}. Change the template, or remove the ${ABORT} annotation to retry`
     : `${aborted}, and its pods cannot be put back. Revert the template of ${workload.resource}`;
@@ -36,13 +45,15 @@ function idleMessage({ workload, leaving, held }: Facts, { records: { history } 
   if (leaving && held) return `${workload.resource} stays held on an aborted revision`;
   if (leaving === 'Bypassed') return `${workload.resource} has the ${BYPASS} annotation, so its changes are not held`;
   if (leaving) return `${workload.resource} is left to Kubernetes`;
+  if (workload.object && workload.style.holdable?.(workload.object) === false)
+    return onDeleteWarning(workload.resource);
   return history[0] ? `Last release: revision ${history[0].revision}, ${history[0].outcome}` : 'No release yet';
 }
 
 function messageFor(facts: Facts, run: Run, explanation: Explanation | undefined): string {
   const { release } = run;
   if (release.stage === 'Idle') return explanation?.message ?? idleMessage(facts, run);
-  if (release.stage === 'Aborted') return explanation?.message ?? abortedMessage(facts, release);
+  if (release.stage === 'Aborted') return explanation?.message ?? abortedMessage({ ...run, facts, release });
   const where = exitName(release) ?? `Step ${stepPositionOf(release).step} of ${stepsOf(facts.rollout).length}`;
   return `${where}: ${explanation?.message ?? run.stoppedAt ?? 'going on'}`;
 }

@@ -31,9 +31,12 @@ function evidence(route: HttpRoute, generation: number, mustAccept: boolean): Ev
   const id = ({ name, namespace = route.metadata.namespace, sectionName, port }: ParentRef): string =>
     [name, namespace, sectionName, port].join('/');
   const parents = (route.spec.parentRefs ?? []).map((parent) => {
-    const conditions = (route.status?.parents ?? [])
-      .filter(({ parentRef }) => id(parentRef) === id(parent))
-      .flatMap((entry) => entry.conditions ?? []);
+    const entries = (route.status?.parents ?? []).filter(({ parentRef }) => id(parentRef) === id(parent));
+    // A Gateway has one controller. If it has had another, nobody removes that one's entry.
+    const seen = ({ conditions = [] }: (typeof entries)[number]): number =>
+      Math.max(0, ...conditions.map(({ observedGeneration = route.metadata.generation ?? 0 }) => observedGeneration));
+    const latest = Math.max(...entries.map(seen));
+    const conditions = entries.filter((entry) => seen(entry) === latest).flatMap((entry) => entry.conditions ?? []);
     const good = { ResolvedRefs: 'True', PartiallyInvalid: 'False' };
     const reported = { reporter: `gateway ${parent.name}`, conditions, accepted: ['Accepted'], good };
     return conditionEvidence(route, reported, generation, mustAccept);

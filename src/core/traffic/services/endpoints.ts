@@ -6,12 +6,14 @@ import { isReady } from '../../objects/pods.js';
 import { selects } from '../../objects/selector.js';
 import type { ServiceSplitInput } from './service-split.js';
 
-const isInUse = ({ conditions }: Endpoint): boolean => conditions?.ready !== false && !conditions?.terminating;
+const isInUse = (conditions: Endpoint['conditions']): boolean =>
+  conditions?.ready !== false && !conditions?.terminating;
 
 /** What a Service's EndpointSlices say about the workload's pods. */
 export class ServiceEndpoints {
   readonly resource: string;
   private readonly slices: EndpointSlice[];
+  private byPod: Map<string | undefined, Endpoint['conditions']> | undefined;
 
   constructor(
     private readonly input: ServiceSplitInput,
@@ -30,12 +32,18 @@ export class ServiceEndpoints {
     const { pods, hashLabel } = this.input.workload;
     const selector = this.service?.spec.selector;
     if (!selector) return HOLDS;
-    const isSelected = (pod: Pod): boolean => isReady(pod) && selects(selector, pod.metadata.labels);
-    // If the slices call a pod terminating that we see as ready, it is our cache that is behind.
-    const seen = this.listed((each) => isInUse(each) || each.conditions?.terminating === true);
-    const shown = new Set(seen.filter(isSelected).map((pod) => pod.metadata.labels?.[hashLabel]));
-    const missing = pods.some((pod) => isSelected(pod) && !shown.has(pod.metadata.labels?.[hashLabel]));
-    if (!missing && this.listed().every((pod) => selects(selector, pod.metadata.labels))) return HOLDS;
+    const [selected, shown] = [new Set<string | undefined>(), new Set<string | undefined>()];
+    let stale = false;
+    for (const pod of pods) {
+      const { labels, uid } = pod.metadata;
+      if (!selects(selector, labels)) stale ||= this.lists(pod);
+      else if (isReady(pod)) {
+        selected.add(labels?.[hashLabel]);
+        // If the slices call a pod terminating that we see as ready, it is our cache that is behind.
+        if (this.lists(pod) || this.conditions.get(uid)?.terminating) shown.add(labels?.[hashLabel]);
+      }
+    }
+    if (!stale && shown.size === selected.size) return HOLDS;
     return wait('Endpoints', this.resource, `the EndpointSlices of ${this.resource} to follow its selector`);
   }
 
@@ -43,15 +51,28 @@ export class ServiceEndpoints {
   lacking(selector: Labels, needed: number): Wait | undefined {
     const { resource } = this;
     // The pods are asked too, because `publishNotReadyAddresses` lists every pod as ready.
-    const ready = this.listed().filter((pod) => selects(selector, pod.metadata.labels) && isReady(pod)).length;
+    const { pods, leaving } = this.input.workload;
+    const listed = pods.filter((pod) => isReady(pod) && this.lists(pod) && selects(selector, pod.metadata.labels));
+    const evicted = leaving.filter((pod) => listed.includes(pod));
+    const ready = listed.length - evicted.length;
     if (ready >= needed) return undefined;
-    return wait('Endpoints', resource, `ready endpoints of ${resource}: ${ready} of ${needed}`, { progress: ready });
+    const cause = evicted[0] ? ` (pod ${evicted[0].metadata.name} is being evicted)` : '';
+    return wait('Endpoints', resource, `ready endpoints of ${resource}: ${ready} of ${needed}${cause}`, {
+      progress: ready,
+    });
+  }
+
+  private lists({ metadata: { uid } }: Pod): boolean {
+    return this.conditions.has(uid) && isInUse(this.conditions.get(uid));
   }
 
   /** By UID, since a StatefulSet's pods keep their names from one revision to the next. */
-  private listed(counts = isInUse): Pod[] {
-    const endpoints = this.slices.flatMap((slice) => slice.endpoints ?? []).filter(counts);
-    const uids = new Set(endpoints.map(({ targetRef }) => targetRef?.uid));
-    return this.input.workload.pods.filter((pod) => uids.has(pod.metadata.uid));
+  private get conditions(): Map<string | undefined, Endpoint['conditions']> {
+    this.byPod ??= new Map(
+      this.slices
+        .flatMap((slice) => slice.endpoints ?? [])
+        .map(({ targetRef, conditions }) => [targetRef?.uid, conditions]),
+    );
+    return this.byPod;
   }
 }

@@ -38,7 +38,7 @@ interface DestinationRule extends KubeObject {
  */
 export function oneService(input: ServiceSplitInput, ref: RouteRef | undefined): ServiceSplit {
   const { rollout, routing, objects, workload, period } = input;
-  const { endpoints, problem } = stableService(input);
+  const { endpoints, problem, takes } = stableService(input);
   const stableResource = ref?.resource ?? endpoints.resource;
   const canaryResource = `${stableResource}/canary`;
   const found = ref && objects.typeOf(ref);
@@ -72,6 +72,8 @@ export function oneService(input: ServiceSplitInput, ref: RouteRef | undefined):
     return isPinned(each) ? { ...each, labels: Object.keys(labels).length > 0 ? labels : undefined } : each;
   });
 
+  const ours = unpinned?.filter(({ name, labels = {} }) => name !== subset && selects(labels, workload.labels)) ?? [];
+
   function steps(kind: Pick<GatedStep, 'name' | 'action'>, resource: string, needs: GatedStep['needs']): GatedStep[] {
     const otherManager = pinPatch?.otherManager();
     return subset
@@ -95,10 +97,10 @@ export function oneService(input: ServiceSplitInput, ref: RouteRef | undefined):
       return !subset || (canaryLabels !== undefined && canary !== undefined && !endpoints.lacking(canaryLabels, 1));
     },
     problem: (podLabels) => problem(podLabels) ?? unreadable ?? missing,
+    takes,
+    excludes: (podLabels) => takes(podLabels) && ours.some(({ labels = {} }) => selects(labels, podLabels)),
     lacksEndpoints: (narrow, needed) => endpoints.lacking(narrow({}), needed),
     pin(revision) {
-      const ours =
-        unpinned?.filter(({ name, labels = {} }) => name !== subset && selects(labels, workload.labels)) ?? [];
       const value = (unpinned ?? []).map((each) =>
         ours.includes(each) ? { ...each, labels: { ...each.labels, [workload.hashLabel]: revision } } : each,
       );
@@ -110,10 +112,12 @@ export function oneService(input: ServiceSplitInput, ref: RouteRef | undefined):
       return steps(UNPIN, stableResource, needs);
     },
     createCanary(narrow) {
-      const ours = { name: subset ?? '', labels: narrow({}) };
-      const value = canary ? subsets?.map((each) => (each.name === subset ? ours : each)) : [...(subsets ?? []), ours];
-      const needs = canaryPatch?.set([{ path: SUBSETS, value }], { subsets: [ours.name] });
-      const evidence = (): Evidence => endpoints.lacking(ours.labels, 1) ?? HOLDS;
+      const added = { name: subset ?? '', labels: narrow({}) };
+      const value = canary
+        ? subsets?.map((each) => (each.name === subset ? added : each))
+        : [...(subsets ?? []), added];
+      const needs = canaryPatch?.set([{ path: SUBSETS, value }], { subsets: [added.name] });
+      const evidence = (): Evidence => endpoints.lacking(added.labels, 1) ?? HOLDS;
       return [{ ...CREATE_CANARY, resource: canaryResource, period, needs, evidence }];
     },
     removeCanary() {

@@ -12,6 +12,8 @@ export interface WorkloadPods {
   hashLabel: string;
   /** Those of its pod template. */
   labels: Labels | undefined;
+  /** Those that are ready, and about to be evicted. */
+  leaving: Pod[];
 }
 
 export interface ServiceSplitInput extends PatchOwner {
@@ -38,6 +40,10 @@ export interface ServiceSplit {
   readonly serves: boolean;
   readonly created?: KubeObject;
   problem: (podLabels: Labels | undefined) => Wait | undefined;
+  /** Whether the stable side takes pods with these labels, when it is not pinned. */
+  takes: (podLabels: Labels | undefined) => boolean;
+  /** Whether a pin would cut such pods off. */
+  excludes: (podLabels: Labels | undefined) => boolean;
   lacksEndpoints: (narrow: Narrowing, needed: number) => Wait | undefined;
   pin: (revision: string) => GatedStep[];
   unpin: () => GatedStep[];

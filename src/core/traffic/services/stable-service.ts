@@ -13,7 +13,7 @@ import { PIN, UNPIN, type ServiceSplit, type ServiceSplitInput } from './service
 const SELECTOR = ['spec', 'selector'];
 const LOST_PIN = 'spec.selector will be restored, but not which field manager owned it';
 
-interface StableService extends Pick<ServiceSplit, 'pinned' | 'pinnedTo' | 'problem' | 'pin' | 'unpin'> {
+interface StableService extends Pick<ServiceSplit, 'pinned' | 'pinnedTo' | 'problem' | 'takes' | 'pin' | 'unpin'> {
   service: Service | undefined;
   endpoints: ServiceEndpoints;
   /** The selector without our pin. */
@@ -52,7 +52,7 @@ export function stableService(input: ServiceSplitInput): StableService {
     if (!authored || Object.keys(authored).length === 0)
       return fault('ServiceSelector', resource, `${resource} has no spec.selector`);
     const message = `the spec.selector of ${resource} does not select the workload's pod template`;
-    return selects(authored, podLabels) ? undefined : fault('ServiceSelector', resource, message);
+    return takes(podLabels) ? undefined : fault('ServiceSelector', resource, message);
   }
 
   function pin(revision: string): GatedStep[] {
@@ -61,5 +61,6 @@ export function stableService(input: ServiceSplitInput): StableService {
   }
 
   const unpin = (): GatedStep[] => [{ ...step, ...UNPIN, needs: patch?.undo([{ path: SELECTOR, value: authored }]) }];
-  return { service, endpoints, authored, pinned, pinnedTo, problem, pin, unpin };
+  const takes = (podLabels: Labels | undefined): boolean => authored !== undefined && selects(authored, podLabels);
+  return { service, endpoints, authored, pinned, pinnedTo, problem, takes, pin, unpin };
 }

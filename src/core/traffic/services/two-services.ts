@@ -73,6 +73,7 @@ export function twoServices(input: ServiceSplitInput): ServiceSplit {
     get serves() {
       return !canary.lacking(canaryLabels ?? {}, 1);
     },
+    excludes: stableSide.takes,
     lacksEndpoints,
     createCanary(narrow) {
       if (!original) return [];

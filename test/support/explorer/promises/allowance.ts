@@ -6,6 +6,8 @@ export class Allowance {
   permits = new Map([['v1', Infinity]]);
   lossUntil = -Infinity;
   exposureUntil = -Infinity;
+  scaledToZeroAt = -Infinity;
+  stableDownAt = -Infinity;
   /** The abort that stands, if any. */
   abort;
   /** The last one, even if it has been taken back since. */
@@ -19,6 +21,33 @@ export class Allowance {
   deployed(tag) {
     this.tag = tag;
     if (!this.permits.has(tag)) this.permitStep(1);
+  }
+
+  /** For how long the controller may go on acting on what was true: the latest cache, a restart and the proxy's delay. */
+  get lagMs() {
+    const { disturbed, fault } = this.run;
+    return disturbed ? 2500 + (fault.lagMs ?? 0) : 1600;
+  }
+
+  get wasScaledToZero() {
+    return this.run.now - this.scaledToZeroAt <= this.lagMs;
+  }
+
+  /** Where promises 1 and 2 collide, the canary may serve until the stable pods have had their grace period again. */
+  get stableWasDown() {
+    return this.run.now - this.stableDownAt <= 2 * this.lagMs + this.state.graceMs;
+  }
+
+  /** Nothing happens between two calls, so what the last one found has lasted until now. */
+  followWorkload() {
+    const { run, state } = this;
+    if (this.atZero) this.scaledToZeroAt = run.now;
+    if (this.stableDown) this.stableDownAt = run.now;
+    this.atZero = state.replicas === 0;
+    // The rule covers only a canary that has weight.
+    this.stableDown = !this.atZero && !state.stableServes && (this.stableDown || state.canaryShare > 0);
+    if (this.atZero) this.scaledToZeroAt = run.now;
+    if (this.stableDown) this.stableDownAt = run.now;
   }
 
   /** A step that needs no approval permits the next one too. */

@@ -1,9 +1,16 @@
-import { ENDPOINT_SLICES, SERVICES } from '../../../../src/core/objects/kinds.js';
+import { DEPLOYMENTS, ENDPOINT_SLICES, REPLICA_SETS, SERVICES } from '../../../../src/core/objects/kinds.js';
 import { selects } from '../../../../src/core/objects/selector.js';
+import { availableAt } from '../../../../src/simulator/native/pods.js';
 import { proxyRules } from '../../../../src/simulator/routes.js';
 import { HOLD, isHeld, isLive, isReady, podCount, strategyOf } from './true-state.js';
 
-const troubleOf = (pod) => (isLive(pod) ? pod.status?.containerStatuses?.[0].state.waiting?.reason : undefined);
+/** What the kubelet or the scheduler says about a pod that cannot start. */
+function troubleOf(pod) {
+  const { containerStatuses, conditions } = pod.status ?? {};
+  const cause = containerStatuses?.[0].state.waiting ?? conditions?.find(({ reason }) => reason === 'Unschedulable');
+  return isLive(pod) && cause ? `${cause.reason}: ${cause.message}` : undefined;
+}
+
 const imageOf = ({ spec }) => spec.containers[0].image;
 const membersOf = ({ metadata: { finalizers = [] } }) =>
   finalizers.flatMap((each) => /^progressing\.rollouts\.kruise\.io\/(.+)/.exec(each)?.[1] ?? []);
@@ -80,6 +87,11 @@ export class Claim {
     return this.workload?.spec.replicas ?? 4;
   }
 
+  isAvailable(pod) {
+    const { minReadySeconds } = this.run.authored.workload.spec;
+    return availableAt(this.state.store.clock, pod, minReadySeconds) <= this.run.now;
+  }
+
   get routeConditions() {
     const { status } = this.object ?? {};
     return status?.parents?.flatMap(({ conditions }) => conditions) ?? status?.conditions ?? [];
@@ -92,14 +104,22 @@ export class Claim {
 
 const isOwn = ({ metadata }) => !metadata.labels['sluice.dev/canary'];
 
+/** If pods are missing because the API server refuses them, the wait must give its reason. */
+function tellsOfRefusal({ state, message }) {
+  const conditions = state.store
+    .list(REPLICA_SETS)
+    .flatMap(({ spec, status }) => (spec.replicas > 0 && status?.conditions) || []);
+  return conditions.length === 0 || conditions.some((condition) => message.includes(condition.message));
+}
+
 /** A wait for `pods`. Its message may count only those that are ready, and must give the reason if one cannot start. */
 function podWait(podsOf, stillNeeded) {
   const tellsOfTrouble = (claim) => {
-    const named = claim.pods.filter(({ metadata }) => claim.message.split(/[^\w-]/).includes(metadata.name));
-    if (named.length === 0) return !podsOf(claim).some(troubleOf);
+    const named = claim.pods.filter(({ metadata }) => claim.message.includes(`pod ${metadata.name}:`));
+    if (named.length === 0) return !podsOf(claim).some(troubleOf) && tellsOfRefusal(claim);
     return named.every((pod) => troubleOf(pod) && claim.message.includes(troubleOf(pod)));
   };
-  const progress = (claim) => podsOf(claim).filter(isReady).length;
+  const progress = (claim) => podsOf(claim).filter((pod) => claim.isAvailable(pod)).length;
   const countIsTrue = (claim) => Number(/(\d+) of \d+/.exec(claim.message)?.[1] ?? progress(claim)) === progress(claim);
   return {
     holds: (claim) =>
@@ -129,7 +149,12 @@ function endpointsAreBehind(claim) {
   );
   const listed = claim.endpoints.filter(({ conditions }) => conditions.ready);
   const needed = Number(/\d+ of (\d+)/.exec(claim.message)?.[1] ?? 0);
-  return listed.length !== selected.length || selected.length < needed;
+  const evicted = selected.filter(
+    ({ metadata }) =>
+      claim.message.includes(`${metadata.name} is being evicted`) &&
+      metadata.annotations['sluice.dev/eviction-requested'],
+  );
+  return listed.length !== selected.length || selected.length < needed || evicted.length > 0;
 }
 
 function writeHasFailed({ run, id, message }) {
@@ -143,6 +168,21 @@ function lacksSelector({ object, workload, namesRouting }) {
     namesRouting && object !== undefined && (!selector || !selects(selector, workload?.spec.template.metadata.labels))
   );
 }
+
+function selectsNeighbour({ run, state }) {
+  const { selector } = run.authored.service.spec;
+  const templates = state.store.list(DEPLOYMENTS).map(({ spec }) => spec.template);
+  return [...state.pods, ...templates].some(
+    (each) => imageOf(each).split(':')[0] !== 'web' && selects(selector, each.metadata.labels),
+  );
+}
+
+/** The reasons for which a release that goes on may be Stalled, and whether the true state bears each out. */
+export const ALARMS = {
+  CheckFailed: ({ owner }) => owner.status.analysis.checks.some(({ verdict }) => verdict === 'Failed'),
+  StableUnavailable: ({ state }) => !state.stableServes,
+  ServiceShared: selectsNeighbour,
+};
 
 function routeIsUnused({ object, state, routings }) {
   const feeds = ({ service }) => routings.some((routing) => routing.service === service);
@@ -171,6 +211,10 @@ export const CAUSES = {
     lastsMs: ({ step, run }) => 1000 * (step?.pause?.duration ?? 0) + Math.abs(run.simulator.clock.skew),
   },
   Paused: { planned: true, holds: ({ namesOwner, owner }) => namesOwner && owner.spec.strategy.paused === true },
+  ScaledDown: {
+    planned: true,
+    holds: ({ namesWorkload, replicas, run }) => namesWorkload && replicas <= Number(Boolean(run.options.replacesPods)),
+  },
   Detached: { planned: true, holds: hasAnnotation('detached') },
   GracePeriod: {
     planned: true,
@@ -240,6 +284,11 @@ export const CAUSES = {
   },
   ServiceMissing: { holds: (claim) => claim.namesRouting && claim.id.startsWith('Service/') && isMissing(claim) },
   ServiceSelector: { holds: lacksSelector },
+  ServiceShared: { holds: (claim) => claim.namesRouting && selectsNeighbour(claim) },
+  ServiceGoverns: {
+    holds: ({ object, workload }) =>
+      object?.spec.clusterIP === 'None' && object.metadata.name === workload.spec.serviceName,
+  },
   RouteMissing: { holds: (claim) => claim.namesRouting && isMissing(claim) },
   RouteUnused: { holds: (claim) => namesExistingRoute(claim) && routeIsUnused(claim) },
   RouteRejected: {

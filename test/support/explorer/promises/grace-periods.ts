@@ -12,11 +12,6 @@ export class GracePeriods {
     Object.assign(this, { run, state, fail });
   }
 
-  get graceMs() {
-    const [routing] = this.state.strategy.trafficRoutings ?? this.run.manifests.shared?.spec.objectRef ?? [];
-    return 1000 * (routing?.gracePeriodSeconds ?? 0);
-  }
-
   /** For how long a fact has had its present value. */
   age(name) {
     return this.run.now - this.facts.get(name).since;
@@ -42,7 +37,10 @@ export class GracePeriods {
     const { write, before, after, shareBefore } = change;
     if (!write.name.name.startsWith('web')) return;
     this.checkState();
-    const { run, graceMs } = this;
+    const {
+      run,
+      state: { graceMs },
+    } = this;
     const { canaryShare } = this.state;
     if (shareBefore === 0 && canaryShare > 0 && this.age('canaryHasEndpoints') < graceMs)
       this.fail('the canary got traffic within a grace period of getting endpoints');
@@ -56,7 +54,10 @@ export class GracePeriods {
   }
 
   checkCompletions(before, after) {
-    const { run, graceMs } = this;
+    const {
+      run,
+      state: { graceMs },
+    } = this;
     for (const { resource, action, completed } of after?.status?.graceExpectations ?? []) {
       const earlier = before.status?.graceExpectations?.find((entry) => entry.resource === resource);
       if (!completed || !this.facts.has(resource) || (earlier?.completed && earlier.action === action)) continue;

@@ -27,7 +27,14 @@ export class NoExposure {
     if (this.excused) return;
     if (allowance.abort) this.checkAbort(allowance.abort);
     // Permits only grow, so what was within them stays so until one of these changes.
-    const inputs = [state.deliveries, state.pods, state.strategy, state.replicas, allowance.permits.size];
+    const inputs = [
+      state.deliveries,
+      state.pods,
+      state.strategy,
+      state.replicas,
+      allowance.permits.size,
+      allowance.stableWasDown,
+    ];
     if (inputs.every((each, index) => each === this.checked?.[index])) return;
     this.checked = inputs;
     for (const [tag, step] of allowance.permits) {
@@ -87,7 +94,8 @@ export class NoExposure {
       (!traffic && !matches) || (run.options.replacesPods && podCount(replicas, state.replicas) === state.replicas);
     // A DaemonSet starts only its present template, so once its last stable pod has gone, nothing else can ever serve.
     const stableLost = run.options.newPodsStay && !run.tags().some((tag) => allowance.permits.get(tag) === Infinity);
-    if (!state.strategy.trafficRoutings || stableLost || steps.some(splitsByPods)) return ALL_TRAFFIC;
+    if (!state.strategy.trafficRoutings || stableLost || allowance.stableWasDown || steps.some(splitsByPods))
+      return ALL_TRAFFIC;
     return {
       weight: Math.max(...steps.map(({ traffic, matches }) => (matches ? 0 : parseInt(traffic)))),
       matches: steps.flatMap(({ matches }) => matches ?? []),

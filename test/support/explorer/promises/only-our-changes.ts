@@ -33,8 +33,8 @@ const PIN = ['spec.selector.controller-revision-hash', 'annotations.undo.sluice.
 /** The fields that a hold takes over. */
 function heldFields({ kind, apiVersion }, { canary, blueGreen }) {
   const surge = blueGreen ? ['spec.minReadySeconds', 'spec.progressDeadlineSeconds'] : [];
-  if (kind === 'Deployment')
-    return canary?.enableExtraWorkloadForCanary ? ['spec.paused'] : ['spec.paused', 'spec.strategy', ...surge];
+  const paused = ['spec.paused', 'spec.revisionHistoryLimit'];
+  if (kind === 'Deployment') return canary?.enableExtraWorkloadForCanary ? paused : [...paused, 'spec.strategy'];
   return kind === 'StatefulSet' || (kind === 'DaemonSet' && apiVersion !== 'apps/v1')
     ? ['spec.updateStrategy.rollingUpdate.partition']
     : ['spec.updateStrategy', ...surge];
@@ -71,13 +71,29 @@ export class OnlyOurChanges {
   }
 
   checkWrite({ write: { verb, type, name }, before, after }) {
-    if (verb === 'delete' && !before?.metadata.labels?.['sluice.dev/rollout'] && type.kind !== 'Pod')
+    if (verb === 'delete' && !before?.metadata.labels?.['sluice.dev/rollout'] && !this.mayDelete(before))
       this.fail(`${type.kind}/${name.name} was deleted, and is not ours`);
     const others = (object) => (object?.metadata.finalizers ?? []).filter((each) => !OUR_FINALIZERS.test(each)).join();
+    // The twin follows an autoscaler, and so would follow such a write too.
+    if (
+      type.kind === this.run.types.workload.kind &&
+      name.name === 'web' &&
+      before?.spec.replicas !== after?.spec.replicas
+    )
+      this.fail('the replicas of the workload were changed');
     if (verb === 'patch' && others(before) !== others(after))
       this.fail(`the finalizers "${others(before)}" became "${others(after)}"`);
     if (type.kind === ROLLOUTS.kind && before && isReleasing(before) && !(after && isReleasing(after)))
       this.compare(false);
+  }
+
+  /** Of a held Deployment's history, only what has no pods to run and is not the stable revision. */
+  mayDelete(object) {
+    const workload = this.run.get('workload');
+    if (object.kind !== 'ReplicaSet') return object.kind === 'Pod';
+    const stable = object.metadata.labels['pod-template-hash'] === this.run.status?.position?.stableRevision;
+    // The workload may have been scaled up since the controller last saw it.
+    return isHeld(workload) && !stable && (object.spec.replicas === 0 || this.allowance.wasScaledToZero);
   }
 
   checkSettled() {

@@ -1,4 +1,4 @@
-import { ENDPOINT_SLICES, PODS } from '../../../../src/core/objects/kinds.js';
+import { ENDPOINT_SLICES, PODS, SERVICES } from '../../../../src/core/objects/kinds.js';
 import { selects } from '../../../../src/core/objects/selector.js';
 import { proxyRules } from '../../../../src/simulator/routes.js';
 
@@ -10,7 +10,7 @@ export const FINALIZER = 'rollouts.kruise.io/rollout';
 
 export const idOf = ({ kind, metadata }) => `${kind}/${metadata.name}`;
 export const tagOf = (pod) => pod.spec.containers[0].image.split(':')[1];
-export const isLive = ({ metadata }) => !metadata.deletionTimestamp;
+export const isLive = ({ metadata, status }) => !metadata.deletionTimestamp && status?.phase !== 'Failed';
 export const isReady = (pod) =>
   isLive(pod) && Boolean(pod.status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True'));
 export const isHeld = (workload) => workload?.metadata.annotations?.[HOLD] !== undefined;
@@ -55,6 +55,22 @@ export class TrueState {
 
   get pods() {
     return this.remember('pods', this.store.revisionOf([PODS]), () => this.store.list(PODS));
+  }
+
+  get graceMs() {
+    const [routing] = this.strategy.trafficRoutings ?? this.run.manifests.shared?.spec.objectRef ?? [];
+    return 1000 * (routing?.gracePeriodSeconds ?? 0);
+  }
+
+  /** Whether the Service, as its user wrote it, selects a ready pod that is not of the revision under release. */
+  get stableServes() {
+    return this.remember('stable', this.catchUp(), () => {
+      const { run } = this;
+      const selector = run.twin.store.get(SERVICES, run.name)?.spec.selector ?? {};
+      const isNew = (pod) =>
+        run.revisionOf(`web:${tagOf(pod)}`) === run.status?.position?.revision && run.status?.position;
+      return this.pods.some((pod) => isReady(pod) && !isNew(pod) && selects(selector, pod.metadata.labels));
+    });
   }
 
   /** Returns a number that changes whenever a pod, a Service or a route does. */

@@ -1,6 +1,6 @@
 import { ROLLOUTS } from '../../../../src/core/api/rollout.js';
 import { TRAFFIC_ROUTINGS } from '../../../../src/core/api/traffic-routing.js';
-import { CAUSES, Claim } from './causes.js';
+import { ALARMS, CAUSES, Claim } from './causes.js';
 import { ProgressClock } from './progress-clock.js';
 import { FINALIZER, idOf, isLive, strategyOf } from './true-state.js';
 
@@ -105,7 +105,16 @@ export class WaitsExplained {
     if (!CAUSES[claim.reason].holds(claim)) return `${says}, which is not so`;
     if (!claim.since || ![message, stall?.message ?? message].every((each) => each?.includes(claim.message)))
       return `${says}, but its message is "${stall?.message ?? message}"`;
-    if (!stall || [claim.reason, 'CheckFailed'].includes(stall.reason)) return undefined;
+    if (
+      !stall &&
+      claim.reason === 'Approval' &&
+      owner.metadata.name === 'web' &&
+      this.state.strategy.trafficRoutings &&
+      owner.status.position.isolated &&
+      !this.state.stableServes
+    )
+      return `${says}, and not that the stable side serves nothing`;
+    if (!stall || stall.reason === claim.reason || ALARMS[stall.reason]?.(claim)) return undefined;
     if (stall.reason !== 'ProgressDeadlineExceeded') return `${says}, but is Stalled for ${stall.reason}`;
     const early = clock.spentMs + this.patienceMs < deadlineMsOf(owner) && !this.run.simulator.clock.skew;
     return early ? `${says}, and is Stalled before its deadline` : undefined;

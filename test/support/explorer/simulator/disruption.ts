@@ -6,6 +6,7 @@ import { matchesSelector } from '../../../../src/core/objects/selector.js';
 import { stamped } from '../../../../src/simulator/native/conditions.js';
 import { podsIn } from '../../../../src/simulator/native/limits.js';
 import { isActive } from '../../../../src/simulator/native/pods.js';
+import { admitEviction } from './eviction-webhook.js';
 
 export const POD_DISRUPTION_BUDGETS = resourceType('policy/v1', 'PodDisruptionBudget', 'poddisruptionbudgets');
 
@@ -57,7 +58,7 @@ function mayEvict(store, pod) {
 
 /** The eviction API. Returns whether it deleted the pod. */
 export function evict(store, pod) {
-  const allowed = mayEvict(store, pod);
+  const allowed = admitEviction(store, pod) && mayEvict(store, pod);
   if (allowed) store.delete(PODS, pod.metadata);
   return allowed;
 }

@@ -1,0 +1,88 @@
+import { Duration } from 'luxon';
+import { answerEviction, EVICTION_LIFETIME_MS, evictionOf, mayBeEvicted } from '../api/eviction.js';
+import type { PodHash } from '../api/status.js';
+import { sameJson } from '../objects/json.js';
+import type { Pod } from '../objects/kinds.js';
+import { controllerOf } from '../objects/metadata.js';
+import { isReady } from '../objects/pods.js';
+import { matchesSelector, selects } from '../objects/selector.js';
+import type { Write } from '../objects/write.js';
+import { Routing } from '../traffic/routing.js';
+import { podsIn } from '../workloads/limits.js';
+import { sizeOf } from '../workloads/replica-sets.js';
+import type { Facts } from './facts.js';
+import type { Situation } from './task.js';
+
+// A PodDisruptionBudget counts the pods of both sides as one, though a request can be served by only one side.
+
+interface Side {
+  resource: string;
+  pods: Pod[];
+  /** How many of them must stay ready. */
+  needed: number;
+}
+
+/** The pod's budget, for a side that runs in addition to the other. Otherwise the sides add up to what it counts. */
+function budgeted({ workload, snapshot }: Facts, pod: Pod): { size: number; needed: number } {
+  const { replicaSets, canary, budgets } = snapshot.workload;
+  const replicaSet = [...replicaSets, ...canary.replicaSets].find(
+    ({ metadata }) => metadata.uid === controllerOf(pod)?.uid,
+  );
+  const size = replicaSet ? sizeOf(replicaSet) : workload.replicas;
+  const budget = budgets.find(({ spec: { selector } }) => selector && matchesSelector(selector, pod.metadata.labels));
+  const { minAvailable, maxUnavailable } = budget?.spec ?? {};
+  if (!budget || workload.replacesStablePods) return { size, needed: 0 };
+  if (maxUnavailable !== undefined) return { size, needed: size - Math.ceil(podsIn(maxUnavailable, size)) };
+  if (typeof minAvailable !== 'number') return { size, needed: Math.ceil(podsIn(minAvailable, size)) };
+  return { size, needed: Math.max(Math.min(minAvailable, 1), size - (workload.replicas - minAvailable)) };
+}
+
+/** The proxy may still send the canary requests until the grace period of their withdrawal is over. */
+function canaryHasTraffic(routing: Routing, { records: { grace } }: Situation): boolean {
+  const entries = routing.routeResources.flatMap((resource) => grace.entry(resource) ?? []);
+  return routing.feedsCanary || entries.some(({ action, completed }) => action !== 'plan' && !completed);
+}
+
+/** The side whose requests depend on this pod, if the pods are split and it is on one. */
+function sideOf(situation: Situation, pod: Pod): Side | undefined {
+  const { routing, workload } = situation.facts;
+  if (!routing) return undefined;
+  const { size, needed } = budgeted(situation.facts, pod);
+  for (const { canaryLabels, canaryResource, pinnedTo, stableResource } of routing.splits) {
+    if (canaryLabels && selects(canaryLabels, pod.metadata.labels) && canaryHasTraffic(routing, situation)) {
+      const pods = workload.pods.filter(({ metadata }) => selects(canaryLabels, metadata.labels));
+      return { resource: canaryResource, pods, needed: Math.max(1, Math.min(needed, size - 1)) };
+    }
+    const stable = pinnedTo === undefined ? [] : workload.podsOf(pinnedTo as PodHash);
+    // A stable side that is whole is protected as it would be with no release.
+    if (stable.includes(pod))
+      return { resource: stableResource, pods: stable, needed: workload.replacesStablePods ? 1 : needed };
+  }
+  return undefined;
+}
+
+function refusalFor(situation: Situation, pod: Pod): string | undefined {
+  const side = sideOf(situation, pod);
+  const staying = side?.pods.filter(
+    (each) => each !== pod && isReady(each) && !mayBeEvicted(each, situation.facts.time.wall),
+  );
+  if (!side || (staying?.length ?? 0) >= side.needed) return undefined;
+  return `${side.resource} has traffic, and would be left with fewer ready pods than ${side.needed}`;
+}
+
+/** The next answer to a request for an eviction that is missing or outdated. One that allows it is never taken back. */
+export function answerEvictions(situation: Situation): Write | undefined {
+  const { workload, time } = situation.facts;
+  for (const pod of workload.pods) {
+    const eviction = evictionOf(pod, time.wall);
+    if (!eviction || mayBeEvicted(pod, time.wall)) continue;
+    const answer = { request: eviction.request, refusal: refusalFor(situation, pod) };
+    if (!sameJson(answer, eviction.answer)) return answerEviction(pod, answer);
+  }
+  return undefined;
+}
+
+export function nextEvictionLapsesIn({ workload, time }: Facts): Duration | undefined {
+  const ages = workload.pods.flatMap((pod) => evictionOf(pod, time.wall)?.ageMs ?? []);
+  return ages.length > 0 ? Duration.fromMillis(EVICTION_LIFETIME_MS - Math.max(...ages)) : undefined;
+}

@@ -1,0 +1,53 @@
+import type { Release, Stepping } from '../api/release.js';
+import { SERVICES } from '../objects/kinds.js';
+import { resourceId } from '../objects/object.js';
+import { isReady } from '../objects/pods.js';
+import { podFailure, podTrouble } from '../workloads/pod-failures.js';
+import type { Situation } from './task.js';
+
+export interface StableOutage {
+  /** A sentence that names the Service and the cause. */
+  message: string;
+  /** Whether nothing is known to be wrong with the stable pods, as when the workload has just been scaled up from 0. */
+  starting: boolean;
+}
+
+/** Whether stable pods were failing before this release began. Waiting for more of them would block the fix. */
+export function isStableBroken({ facts, release }: Situation<Release>): boolean {
+  const pods = facts.workload.podsOf(release.stablePodHash);
+  // Creation times have no milliseconds.
+  const before = Date.parse(release.startedAt) - 1000;
+  return !pods.some(isReady) && pods.some(({ metadata }) => Date.parse(metadata.creationTimestamp ?? '') < before);
+}
+
+/** Set if a Service would have no ready endpoint with the stable pods alone. */
+export function stableOutage(situation: Situation<Release>): StableOutage | undefined {
+  const {
+    facts: { routing, workload, snapshot },
+    release,
+  } = situation;
+  if (!routing || workload.replicas === 0 || release.stablePodHash === undefined) return undefined;
+  const pods = workload.podsOf(release.stablePodHash);
+  const split = routing.splits.find(({ takes }) => !pods.some((pod) => isReady(pod) && takes(pod.metadata.labels)));
+  if (!split) return undefined;
+  const service = resourceId(SERVICES, split.sides.stable);
+  if (pods.some(({ metadata }) => !split.takes(metadata.labels)))
+    return { message: `The selector of ${service} takes no pod of the stable revision`, starting: false };
+  const starting = !podFailure(snapshot.workload, pods) && !isStableBroken(situation);
+  return {
+    message: `${service} has no ready pod of the stable revision${podTrouble(snapshot.workload, pods)}`,
+    starting,
+  };
+}
+
+/** A revision that has been given a share of the requests is better than no answer. One with no share stays without. */
+export function canaryServesAll(situation: Situation<Stepping>): boolean {
+  const {
+    facts: { routing, workload },
+    release,
+  } = situation;
+  const { isolated, traffic } = release.desired;
+  if (!routing || !isolated) return false;
+  const hasShare = routing.pinnedTo === undefined || (Boolean(traffic?.weight) && routing.canaryWeight > 0);
+  return hasShare && workload.newPods(release).some(isReady) && stableOutage(situation) !== undefined;
+}
