@@ -14,6 +14,7 @@ import { describeFinding, parseManifest, type Finding } from '../lint/findings.j
 const MAX_REPLICAS = 5000;
 
 const labels = z.record(z.string(), z.string()).optional();
+const count = z.int().min(0).optional();
 const kindSchema = z.object({ apiVersion: z.string(), kind: z.string() });
 const identity = z.object({ name: z.string(), namespace: z.string().optional() });
 const preStop = z.object({
@@ -26,6 +27,9 @@ const rollingUpdate = z.object({ maxSurge: intOrString, maxUnavailable: intOrStr
 
 const workloadSpec = z.looseObject({
   replicas: z.int().min(1).max(MAX_REPLICAS, `a plan simulates at most ${MAX_REPLICAS} pods`).optional(),
+  minReadySeconds: count,
+  progressDeadlineSeconds: count,
+  revisionHistoryLimit: count,
   selector: z.looseObject({ matchLabels: labels }),
   strategy: z.looseObject({ rollingUpdate }).optional(),
   template: z.object({

@@ -17,11 +17,11 @@ export function registerNodes(store: Store): void {
 export function requiringNode(template: PodTemplate, node: string): PodTemplate {
   const nodeSelectorTerms = [{ matchFields: [{ key: 'metadata.name', operator: 'In', values: [node] }] }];
   const affinity = { nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } } };
-  return { ...template, spec: { containers: [], ...template.spec, affinity } };
+  return { ...template, spec: { containers: [], ...template.spec, nodeName: undefined, affinity } };
 }
 
 /** The node that a pod is on, or the only one on which it can be. */
 export function nodeOf({ spec: { nodeName, affinity } }: Pod): string | undefined {
-  const required = affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution;
-  return nodeName ?? required?.nodeSelectorTerms[0]?.matchFields?.[0]?.values?.[0];
+  const terms = affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms;
+  return nodeName ?? terms?.[0]?.matchFields?.[0]?.values?.[0];
 }

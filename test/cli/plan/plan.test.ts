@@ -52,6 +52,16 @@ describe('plan', () => {
     expect(sixty).to.be.closeTo(four + 56 * (five - four), 5);
   });
 
+  it('waits minReadySeconds for each pod of a StatefulSet, and refuses one that is no number', async () => {
+    const waiting = (minReadySeconds) =>
+      subject(
+        sample({ style: 'statefulSet', edit: ({ deployment }) => Object.assign(deployment.spec, { minReadySeconds }) }),
+      );
+    const { lines } = await planRelease(waiting(100), { podStartSeconds: 1 });
+    expect(Number(/It takes ([\d.]+)s/.exec(lines.join('\n'))[1])).to.be.above(200);
+    expect(() => waiting('soon')).to.throw('spec.minReadySeconds: must be a whole number');
+  });
+
   it('refuses more pods than it can simulate', () => {
     expect(subject(sample({ replicas: 5000 })).workload.spec.replicas).to.equal(5000);
     expect(() => subject(sample({ replicas: 5001 }))).to.throw('spec.replicas: a plan simulates at most 5000 pods');
