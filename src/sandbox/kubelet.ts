@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../core/objects/api-error.js';
 import { PODS, type Pod } from '../core/objects/kinds.js';
+import { hasFinished } from '../core/objects/pods.js';
 import type { KubeClient } from '../kube/client.js';
 import { Informer } from '../kube/informer.js';
 import { WorkQueue } from '../kube/work-queue.js';
@@ -71,7 +72,7 @@ export class Kubelet {
       this.#remove(uid);
       return undefined;
     }
-    const finished = pod.status?.phase === 'Failed' || pod.status?.phase === 'Succeeded';
+    const finished = hasFinished(pod);
     const local = this.#local.get(uid) ?? (finished ? undefined : await this.#admit(pod));
     if (!local) return undefined;
     local.server.pod = pod;

@@ -1,12 +1,11 @@
 import { expect } from 'chai';
 import { CLONE_SETS } from '../../src/core/api/workload-kinds.js';
-import { PODS } from '../../src/core/objects/kinds.js';
+import { EVENTS, PODS } from '../../src/core/objects/kinds.js';
 import { isReady } from '../../src/core/objects/pods.js';
 import { tagOf } from '../../src/sandbox/pod-server.js';
 import { VirtualClock } from '../../src/simulator/clock.js';
 import { conditionOf } from '../../src/simulator/native/conditions.js';
 import { TestControlPlane } from '../support/explorer/simulator/control-plane.js';
-import { EVENTS } from '../support/explorer/simulator/events.js';
 import { TestStore } from '../support/explorer/simulator/store.js';
 import { sample } from '../support/sample.js';
 

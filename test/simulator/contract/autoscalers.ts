@@ -1,8 +1,7 @@
 import { expect } from 'chai';
 import { omit } from '../../../src/core/objects/json.js';
-import { DEPLOYMENTS, PODS } from '../../../src/core/objects/kinds.js';
+import { DEPLOYMENTS, HORIZONTAL_POD_AUTOSCALERS, PODS } from '../../../src/core/objects/kinds.js';
 import { tagOf } from '../../../src/sandbox/pod-server.js';
-import { HORIZONTAL_POD_AUTOSCALERS } from '../../support/explorer/simulator/autoscaler.js';
 import { autoscaler } from '../../support/sandbox/manifests.js';
 
 const replicas = async (ns) => (await ns.get(DEPLOYMENTS)).spec.replicas;

@@ -1,8 +1,7 @@
 import { expect } from 'chai';
 import { DAEMON_SETS } from '../../../src/core/api/workload-kinds.js';
-import { DEPLOYMENTS, PODS } from '../../../src/core/objects/kinds.js';
+import { DEPLOYMENTS, POD_DISRUPTION_BUDGETS, PODS } from '../../../src/core/objects/kinds.js';
 import { tagOf } from '../../../src/sandbox/pod-server.js';
-import { POD_DISRUPTION_BUDGETS } from '../../support/explorer/simulator/disruption.js';
 import { sample } from '../../support/sample.js';
 import { conditionOf } from '../../../src/simulator/native/conditions.js';
 import { disruptionBudget } from '../../support/sandbox/manifests.js';

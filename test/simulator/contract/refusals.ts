@@ -1,7 +1,6 @@
 import { expect } from 'chai';
 import { DAEMON_SETS, STATEFUL_SETS } from '../../../src/core/api/workload-kinds.js';
-import { DEPLOYMENTS, PODS, REPLICA_SETS } from '../../../src/core/objects/kinds.js';
-import { EVENTS } from '../../support/explorer/simulator/events.js';
+import { DEPLOYMENTS, EVENTS, PODS, REPLICA_SETS } from '../../../src/core/objects/kinds.js';
 import { RESOURCE_QUOTAS } from '../../support/explorer/simulator/quotas.js';
 import { conditionOf } from '../../../src/simulator/native/conditions.js';
 import { podQuota } from '../../support/sandbox/manifests.js';

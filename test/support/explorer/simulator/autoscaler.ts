@@ -1,16 +1,10 @@
 import { WORKLOAD_TYPES } from '../../../../src/core/api/workload-kinds.js';
 import { copy } from '../../../../src/core/objects/json.js';
-import { PODS } from '../../../../src/core/objects/kinds.js';
-import { resourceType } from '../../../../src/core/objects/object.js';
+import { HORIZONTAL_POD_AUTOSCALERS, PODS } from '../../../../src/core/objects/kinds.js';
 import { matchesSelector } from '../../../../src/core/objects/selector.js';
 import { stamped } from '../../../../src/simulator/native/conditions.js';
 import { recommend } from './resource-metrics.js';
 
-export const HORIZONTAL_POD_AUTOSCALERS = resourceType(
-  'autoscaling/v2',
-  'HorizontalPodAutoscaler',
-  'horizontalpodautoscalers',
-);
 const PERIOD_MS = 15_000;
 const DOWN_WINDOW_SECONDS = 300;
 

@@ -1,14 +1,11 @@
-import { PODS } from '../../../../src/core/objects/kinds.js';
+import { POD_DISRUPTION_BUDGETS, PODS } from '../../../../src/core/objects/kinds.js';
 import { controllerOf } from '../../../../src/core/objects/metadata.js';
-import { resourceType } from '../../../../src/core/objects/object.js';
 import { isReady } from '../../../../src/core/objects/pods.js';
 import { matchesSelector } from '../../../../src/core/objects/selector.js';
 import { stamped } from '../../../../src/simulator/native/conditions.js';
 import { podsIn } from '../../../../src/simulator/native/limits.js';
 import { isActive } from '../../../../src/simulator/native/pods.js';
 import { admitEviction } from './eviction-webhook.js';
-
-export const POD_DISRUPTION_BUDGETS = resourceType('policy/v1', 'PodDisruptionBudget', 'poddisruptionbudgets');
 
 const covers = ({ metadata, spec }, pod) =>
   pod.metadata.namespace === metadata.namespace && spec.selector && matchesSelector(spec.selector, pod.metadata.labels);

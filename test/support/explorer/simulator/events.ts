@@ -1,8 +1,6 @@
 import { digest } from '../../../../src/core/objects/json.js';
+import { EVENTS } from '../../../../src/core/objects/kinds.js';
 import { controllerOf } from '../../../../src/core/objects/metadata.js';
-import { resourceType } from '../../../../src/core/objects/object.js';
-
-export const EVENTS = resourceType('v1', 'Event', 'events');
 
 function describeFailure({ kind, name }, pod, error) {
   if (kind === 'StatefulSet') return `create Pod ${pod.metadata.name} in StatefulSet ${name} failed error: ${error}`;
