@@ -6,7 +6,7 @@ metadata:
   name: web
 spec:
   replicas: 4
-  serviceName: web
+  serviceName: web-peers
   selector:
     matchLabels:
       app: web
@@ -79,3 +79,13 @@ spec:
           traffic: 50%
           pause:
             duration: 60
+---
+# Gives the pods their DNS names. A release narrows the Service that it routes, so it must not route this one.
+apiVersion: v1
+kind: Service
+metadata:
+  name: web-peers
+spec:
+  clusterIP: None
+  selector:
+    app: web

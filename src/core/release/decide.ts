@@ -56,16 +56,19 @@ function noteStepsHash({ rollout, deleting }: Facts): Write | undefined {
 
 /** Annotations and the finalizer follow status, so they are written after it, when the release itself needs no write. */
 function followStatus(facts: Facts, run: Run): { outcome: Outcome; reports?: Report[] } {
-  const { rollout, workload } = facts;
+  const { rollout, workload, snapshot } = facts;
   const done = run.outcome.kind === 'done';
   if (isDetached(rollout)) return { outcome: DONE };
   if (isAttaching(facts))
     return { outcome: done ? writeOrDone(removeAnnotation(ROLLOUTS, rollout, CHECKPOINT)) : DONE };
   const note = workload.noteAborted(facts.aborted);
   if (note) return { outcome: writeOrDone(note) };
-  const stable = running(run.release)?.stablePodHash ?? workload.apparentStable;
-  const tidy = answerEvictions({ facts, ...run }) ?? workload.tidyHistory?.(stable, facts.aborted);
-  if (tidy) return { outcome: 'verb' in tidy ? writeOrDone(tidy) : tidy };
+  const answer = answerEvictions({ facts, ...run });
+  if (answer) return { outcome: writeOrDone(answer) };
+  const tidy = workload.tidy?.(running(run.release)?.stablePodHash ?? workload.apparentStable, facts.aborted);
+  // What a stale cache shows as left over may be in use.
+  if (tidy)
+    return { outcome: snapshot.readLive.has('workload') ? writeOrDone(tidy) : { kind: 'reread', of: 'workload' } };
   if (facts.deleting && done) return { outcome: writeOrDone(removeFinalizer(ROLLOUTS, rollout, FINALIZER)) };
   return dropSpentCommand({ facts, ...run }) ?? { outcome: writeOrDone(noteStepsHash(facts)) };
 }

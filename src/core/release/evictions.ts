@@ -54,9 +54,9 @@ function sideOf(situation: Situation, pod: Pod): Side | undefined {
       return { resource: canaryResource, pods, needed: Math.max(1, Math.min(needed, size - 1)) };
     }
     const stable = pinnedTo === undefined ? [] : workload.podsOf(pinnedTo as PodHash);
-    // A stable side that is whole is protected as it would be with no release.
-    if (stable.includes(pod))
-      return { resource: stableResource, pods: stable, needed: workload.replacesStablePods ? 1 : needed };
+    // A lone pod that is all of the workload would be evicted with no release too.
+    const least = Number(workload.replicas > 1);
+    if (stable.includes(pod)) return { resource: stableResource, pods: stable, needed: Math.max(least, needed) };
   }
   return undefined;
 }

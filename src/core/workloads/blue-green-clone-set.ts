@@ -1,3 +1,8 @@
+import type { Desired, ReleaseIdentity } from '../api/release.js';
+import type { Replicas } from '../api/spec.js';
+import { PODS } from '../objects/kinds.js';
+import { isLive, isReady } from '../objects/pods.js';
+import { remove, type Write } from '../objects/write.js';
 import { CLONE_SET, CloneSet } from './clone-set.js';
 import type { StepSize } from './stateful-set.js';
 import type { WorkloadStyle } from './workload-style.js';
@@ -7,6 +12,33 @@ const MAX_SURGE = 'updateStrategy.maxSurge';
 
 /** New pods turn ready but never available, so no ready old pod goes: the new ones are all surge. */
 class BlueGreenCloneSet extends CloneSet {
+  /** It replaces a lost pod only while that leaves it less than half of them, so the rest must do. */
+  override needed(release: ReleaseIdentity, desired: Desired, replicas = desired.replicas): number {
+    const all = this.count(release, replicas);
+    return desired.traffic ? Math.min(all, Math.max(this.newPods(release).length, Math.ceil(all / 2))) : all;
+  }
+
+  /** With no pod available, it deletes none when it is scaled down. */
+  override tidy(): Write | undefined {
+    const pods = this.heldBy ? this.objects.pods.filter(isLive) : [];
+    const sides = [...new Set(pods.map((pod) => this.hashOf(pod)))].map((hash) => this.podsOf(hash));
+    const surplus = sides.find(({ length }) => length > this.replicas);
+    return remove(PODS, surplus?.find((pod) => !isReady(pod)) ?? surplus?.at(-1));
+  }
+
+  protected override size(release: ReleaseIdentity, { replicas }: Desired): number {
+    return this.count(release, replicas);
+  }
+
+  /** After scaling up from 0, the stable pods must be made first, under the full partition. */
+  protected override advance(
+    release: ReleaseIdentity,
+    size: number,
+    replicas: Replicas | undefined,
+  ): Write | undefined {
+    return this.observed ? super.advance(release, size, replicas) : undefined;
+  }
+
   protected override stepFields(step: StepSize): Record<string, unknown> {
     // Without the partition, every unready old pod would be replaced by a new one, whatever the step.
     return { ...super.stepFields(step), [MAX_SURGE]: step.size };
@@ -26,6 +58,6 @@ export const BLUE_GREEN_CLONE_SET: WorkloadStyle = {
     // It must be the larger of the two.
     progressDeadlineSeconds: LARGEST,
   },
-  autoscalerWarning: 'Scaling during a blue-green release leaves one side short, so suspend it for the release',
+  autoscalerWarning: 'Scaling up during a blue-green release leaves both sides short, so suspend it for the release',
   open: (input) => new BlueGreenCloneSet(input),
 };

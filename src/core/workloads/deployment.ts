@@ -68,7 +68,7 @@ export abstract class DeploymentWorkload extends Workload {
       : { kind: 'reread', of: 'workload' };
   }
 
-  override tidyHistory(stableHash: PodHash | undefined, aborted: boolean): Write | Reread | undefined {
+  override tidy(stableHash: PodHash | undefined, aborted: boolean): Write | undefined {
     const {
       deployment,
       objects: { replicaSets },
@@ -82,8 +82,7 @@ export abstract class DeploymentWorkload extends Workload {
     const hasPods = (each: ReplicaSet): boolean =>
       this.objects.pods.some((pod) => this.hashOf(pod) === this.hashOf(each));
     const unwanted = [...woken, ...kept].find((each) => this.replicas === 0 || !hasPods(each));
-    const write = remove(REPLICA_SETS, unwanted) ?? removeCopiedAnnotations(deployment, replicaSets);
-    return write && !this.readLive.has('workload') ? { kind: 'reread', of: 'workload' } : write;
+    return remove(REPLICA_SETS, unwanted) ?? removeCopiedAnnotations(deployment, replicaSets);
   }
 
   protected replicaSet(hash: PodHash | undefined): ReplicaSet | undefined {

@@ -12,6 +12,9 @@ const MAX_MESSAGE_LENGTH = 500;
 /** Every pod passes through these as it starts. */
 const STARTING = new Set(['ContainerCreating', 'PodInitializing', 'ContainersNotInitialized', 'ContainersNotReady']);
 
+/** The conditions of a ReplicaSet or a Deployment, and of a CloneSet. */
+const REFUSALS = new Set(['ReplicaFailure', 'FailedScale']);
+
 type Cause = Pick<Condition, 'reason' | 'message'>;
 
 function describe(subject: string, { reason, message }: Cause): string {
@@ -40,8 +43,7 @@ function refusalInConditions({ object, replicaSets, canary }: WorkloadObjects): 
   ];
   for (const owner of owners) {
     const refusal = owner.status?.conditions?.find(
-      ({ type, status, reason }) =>
-        (type === 'ReplicaFailure' && status === 'True') || reason === 'ReplicaSetCreateError',
+      ({ type, status, reason }) => (REFUSALS.has(type) && status === 'True') || reason === 'ReplicaSetCreateError',
     );
     if (refusal) return describe(resourceId(owner, owner.metadata.name), refusal);
   }

@@ -139,8 +139,8 @@ export abstract class Workload {
   stableRecord?(podHash: PodHash | undefined): StableRecord | undefined;
   recreateStable?(stable: StableRecord): Write | Reread | undefined;
 
-  /** Clears away what would bring back a revision or an annotation that is not wanted. `aborted` is of the present template. */
-  tidyHistory?(stable: PodHash | undefined, aborted: boolean): Write | Reread | undefined;
+  /** Clears away what the workload's controller leaves, and would do harm. `aborted` is of the present template. */
+  tidy?(stable: PodHash | undefined, aborted: boolean): Write | undefined;
 
   /** When a pod next becomes available, where no event would tell of that. */
   nextAvailableIn?(): Duration | undefined;

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
-import { tagOf } from '../../../src/sandbox/pod-server.js';
 import { addBudget, addQuota, drainEveryNode, killPods } from '../../support/explorer/actors.js';
 import { play, repeatedScenario } from '../../support/explorer/explore.js';
+import { tagOf } from '../../support/explorer/promises.js';
 import { isReady } from '../../support/explorer/promises/true-state.js';
 import { HEADER } from '../../support/sample.js';
 
@@ -43,7 +43,7 @@ function describeDrains(base) {
     });
   }
 
-  const whole = { ...base, steps: [{ replicas: base.replacesPods ? 2 : '100%', traffic: '50%' }] };
+  const whole = { ...base, steps: [{ replicas: base.replacesPods ? 2 : 4, traffic: '50%' }] };
   for (const tag of ['v1', 'v2']) {
     repeatedScenario(
       `all pods of ${tag} are evicted at once, and their side keeps to the budget`,
@@ -67,7 +67,7 @@ function describeDrains(base) {
 
 /** What every kind and style must do when pods are finished, cannot be made, or are evicted. */
 export function describeFailingPods(base) {
-  const { newPodsStay } = base;
+  const { newPodsStay, wholeSteps } = base;
   const options = { ...base, steps: ONE_POD };
 
   for (const [what, obstruct] of Object.entries(OBSTACLES)) {
@@ -99,6 +99,18 @@ export function describeFailingPods(base) {
   }
 
   if (newPodsStay) return;
+  if (wholeSteps) {
+    it('a drain leaves each side a pod, since the evicted ones are not replaced', () =>
+      play({
+        options,
+        script: async (run) => {
+          await run.reachPause('v2', 1);
+          expect(await drainEveryNode(run)).to.have.length(1);
+          expect(servedBy(run)).to.have.members(['v1', 'v2']);
+        },
+      }));
+    return;
+  }
   describeDrains(base);
 
   repeatedScenario('with no ready stable pod, the canary takes the traffic until one is back', options, async (run) => {

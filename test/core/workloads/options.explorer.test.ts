@@ -1,7 +1,8 @@
 import { expect } from 'chai';
 import { PODS, REPLICA_SETS, SERVICES } from '../../../src/core/objects/kinds.js';
 import { isLive, isReady } from '../../../src/core/objects/pods.js';
-import { play, scenario } from '../../support/explorer/explore.js';
+import { addQuota, drainEveryNode } from '../../support/explorer/actors.js';
+import { play, repeatedScenario, scenario } from '../../support/explorer/explore.js';
 import { tagOf } from '../../support/explorer/promises.js';
 import { TWO_STEPS } from '../../support/sample.js';
 
@@ -110,6 +111,86 @@ describe('explorer: options of workloads', () => {
     const { writesInScript } = await run(Infinity);
     for (let after = 1; after < writesInScript; after++) await run(after);
   });
+
+  for (const style of ['daemonSet', 'statefulSet']) {
+    it(`${style}: a pod counts once it has been ready for minReadySeconds`, () =>
+      play({
+        options: inPlace(style, { steps: [{ replicas: 3, traffic: '50%' }], edit: withSpec({ minReadySeconds: 30 }) }),
+        script: async (run) => {
+          const began = run.now;
+          await run.deploy('v2');
+          await run.until('the third pod', () => count(run, 'v2') === 3);
+          expect(run.now - began, 'until the third pod').to.be.within(60_000, 89_000);
+          await run.until('the traffic', ({ canaryWeight }) => canaryWeight > 0);
+          expect(run.now - began, 'until the traffic').to.be.within(90_000, 120_000);
+        },
+      }));
+  }
+
+  for (const style of ['statefulSet', 'cloneSet', 'blueGreenCloneSet']) {
+    it(`${style}: on OnDelete it is not held, and status says so`, () =>
+      play({
+        options: inPlace(style, { edit: withSpec({ updateStrategy: { type: 'OnDelete' } }) }),
+        script: async (run) => {
+          await run.deploy('v2');
+          await run.expectEnd('v1');
+          expect(run.status.message).to.include('has the updateStrategy OnDelete, so its changes are not held');
+        },
+      }));
+  }
+
+  for (const maxUnavailable of [0, '0%', 1]) {
+    const updateStrategy = { rollingUpdate: { maxUnavailable, maxSurge: maxUnavailable === 1 ? 0 : 1 } };
+    it(`a DaemonSet with maxUnavailable ${maxUnavailable} ${maxUnavailable === 1 ? 'gets no' : 'gets a'} warning`, () =>
+      play({
+        options: inPlace('daemonSet', { edit: withSpec({ updateStrategy }) }),
+        script: async (run) => {
+          await run.reachPause('v2', 1);
+          const warned = run.reports.filter(({ message }) => message.includes('a step cannot surge'));
+          expect(warned).to.have.length(maxUnavailable === 1 ? 0 : 1);
+        },
+      }));
+  }
+
+  repeatedScenario(
+    'a promotion for which the canary holds the last place of a quota names it',
+    { replicas: 2, steps: [{ replicas: 1, traffic: '20%' }] },
+    async (run) => {
+      const lift = addQuota(run, 3);
+      await run.reachPause('v2', 1);
+      run.exploreFromHere();
+      run.approve();
+      await run.rest();
+      expect(run.condition('Stalled').message).to.include('exceeded quota: team');
+      lift();
+      await run.expectEnd('v2');
+    },
+  );
+
+  repeatedScenario(
+    "a drain of a partition Deployment's only stable pod starts a second one first",
+    inPlace('partition', { replicas: 2, steps: [{ replicas: 1, traffic: '20%' }] }),
+    async (run) => {
+      await run.reachPause('v2', 1);
+      run.exploreFromHere();
+      expect(await drainEveryNode(run)).to.deep.equal([]);
+      await run.rest();
+      expect([run.tags(), run.status.canaryWeight]).to.deep.equal([['v1', 'v2'], 20]);
+    },
+  );
+
+  repeatedScenario(
+    'a canary gets its traffic back when a drain is called off',
+    { steps: [{ replicas: 1, traffic: '20%' }] },
+    async (run) => {
+      await run.reachPause('v2', 1);
+      run.exploreFromHere();
+      expect(run.simulator.evict(run.pods('v2')[0].metadata)).to.equal(false);
+      await run.until('the withdrawal', ({ canaryWeight }) => canaryWeight === 0);
+      await run.rest();
+      expect([run.status.canaryWeight, run.status.waitingFor.reason]).to.deep.equal([20, 'Approval']);
+    },
+  );
 
   const own = {
     'Recreate, partition': ['partition', { strategy: { type: 'Recreate' } }],

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
-import { tagOf } from '../../../src/sandbox/pod-server.js';
 import { addAutoscaler, setUsage } from '../../support/explorer/actors.js';
 import { play, repeatedScenario } from '../../support/explorer/explore.js';
+import { tagOf } from '../../support/explorer/promises.js';
 
 const counts = (run) => ['v1', 'v2'].map((tag) => run.pods(tag).length);
 
@@ -65,7 +65,7 @@ function describeScalingToZero(base) {
     promotion: [(run) => run.promote(), 'v2', false],
   };
   for (const [what, [act, tag, held]] of Object.entries(atZero)) {
-    repeatedScenario(`at 0, a ${what} ends, and the right revision wakes`, options, async (run) => {
+    repeatedScenario(`at 0, its ${what} ends, and the right revision wakes`, options, async (run) => {
       await run.reachPause('v2', 1);
       await sleep(run);
       run.exploreFromHere();
@@ -94,7 +94,8 @@ function describeScalingToZero(base) {
           for (const replicas of [4, 0, 2]) {
             run.scale(replicas);
             await run.sleep(20_000);
-            expect(run.tags()).to.deep.equal(Array(replicas).fill('v1'));
+            // A blue-green CloneSet needs the controller to scale down.
+            expect(run.tags()).to.deep.equal(Array(wholeSteps ? 4 : replicas).fill('v1'));
           }
         },
       }));
@@ -126,7 +127,13 @@ function describeScalingToZero(base) {
 
 function describeAutoscaler(base) {
   const { replacesPods, ordered } = base;
-  const whole = { ...base, steps: [{ replicas: replacesPods ? '50%' : '100%', traffic: '50%' }] };
+  const whole = {
+    ...base,
+    steps: [
+      { replicas: replacesPods ? '50%' : '100%', traffic: '50%' },
+      { replicas: '100%', pause: { duration: 0 } },
+    ],
+  };
 
   for (const ratio of [0.7, 0.8]) {
     it(`beside an autoscaler on memory at ${ratio} of its target, it settles`, () =>

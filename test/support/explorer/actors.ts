@@ -38,7 +38,7 @@ export function addQuota(run, pods) {
 /** A second Deployment whose pods the Service selects. */
 export function addSpotDeployment(run, replicas = 2, kind = 'Deployment') {
   const labels = { app: 'web', pool: 'spot' };
-  const template = { metadata: { labels }, spec: { containers: [{ name: 'web', image: 'spot:spot' }] } };
+  const template = { metadata: { labels }, spec: { containers: [{ name: 'web', image: 'spot:spot', lifecycle: { preStop: { sleep: { seconds: 2 } } } }] } };
   return create(run, 'apps/v1', kind, { replicas, selector: { matchLabels: labels }, template }, 'web-spot');
 }
 

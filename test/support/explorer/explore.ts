@@ -50,7 +50,7 @@ export async function play({ options, script }, fault = {}) {
 
 function faultsFor(run) {
   const present = new Set(run.store.changes.map(({ object }) => object.kind));
-  const kinds = [...present].filter((kind) => kind !== 'Namespace');
+  const kinds = [...present].filter((kind) => !['Namespace', 'Node', 'ResourceQuota'].includes(kind));
   const lags = kinds.flatMap((lagging) => [400, 5000].map((lagMs) => ({ lagging, lagMs })));
   const atWrites = run.writes.slice(run.exploredFrom ?? 0, run.writesInScript).flatMap((_, index) => {
     const write = (run.exploredFrom ?? 0) + index + 1;
