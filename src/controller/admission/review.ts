@@ -1,6 +1,6 @@
 import jsonPatch from 'fast-json-patch';
 import * as z from 'zod';
-import { describeErrors, type FieldError } from '../../core/api/field-error.js';
+import { describeErrors, listedErrors, type FieldError } from '../../core/api/field-error.js';
 import { GROUP, ROLLOUTS, type Rollout } from '../../core/api/rollout.js';
 import type { WorkloadObject } from '../../core/api/workload-kinds.js';
 import { isRecord } from '../../core/objects/json.js';
@@ -58,7 +58,11 @@ function patched(operations: object[]): AdmissionResponse {
 
 function refused({ kind, metadata: { name } }: Rollout, errors: FieldError[]): AdmissionResponse {
   // kubectl prints the causes of a 422; other clients print its message.
-  const causes = errors.map(({ field, cause }) => ({ reason: 'FieldValueInvalid', field, message: cause }));
+  const causes = listedErrors(errors).map(({ field, cause }) => ({
+    reason: 'FieldValueInvalid',
+    field,
+    message: cause,
+  }));
   const details = { group: GROUP, kind, name, causes };
   return { allowed: false, status: { code: 422, reason: 'Invalid', message: describeErrors(errors), details } };
 }

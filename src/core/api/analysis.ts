@@ -3,7 +3,12 @@ import * as z from 'zod';
 const DNS_LABEL = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/;
 
 export const shortName = z.string().max(63).regex(DNS_LABEL);
-export const time = z.string().meta({ format: 'date-time' });
+const RFC_3339 = z.iso.datetime({ offset: true });
+/** A refinement, which the CRD leaves out: there, the format says the same. */
+export const time = z
+  .string()
+  .refine((text) => RFC_3339.safeParse(text).success)
+  .meta({ format: 'date-time' });
 const promQl = z.string().min(1).max(2048);
 const selectors = z.object({ requests: promQl, errors: promQl });
 

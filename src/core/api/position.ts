@@ -1,3 +1,4 @@
+import { digest } from '../objects/json.js';
 import { memoized } from '../objects/memo.js';
 import { resourceId } from '../objects/object.js';
 import {
@@ -48,6 +49,13 @@ export function exitName(state: ReleaseState): Position['exit'] {
   return state.stage === 'Clearing' ? 'Restart' : exitOf(state);
 }
 
+const digestOf = memoized((setup: Setup): string => digest(setup, 10));
+
+/** Whether someone has changed the record of what the release set up. An exit that went by it would miss the real routes. */
+export function isSetupGarbled({ setup, setupDigest }: Position): boolean {
+  return setup !== undefined && setupDigest !== undefined && digestOf(setup) !== setupDigest;
+}
+
 export function encodeRelease(release: Release): Position {
   const { stablePodHash, stableRevision, alreadyUpdated, ...identity } = identityOf(release);
   const { step, state, since, desired } = stepPositionOf(release);
@@ -55,6 +63,7 @@ export function encodeRelease(release: Release): Position {
   return {
     ...identity,
     ...desired,
+    setupDigest: digestOf(identity.setup),
     step,
     state,
     stateSince: since,

@@ -57,6 +57,7 @@ const position = z.object({
   startedAt: time,
   images: z.array(z.string()).optional(),
   setup: setup.optional().describe('The style, workload and routings with which the release began.'),
+  setupDigest: z.string().optional().describe('Tells a setup that was garbled from a spec that has changed.'),
   podHash: podHashSchema.optional().describe('The hash label of the new pods.'),
   stableRevision: podHashSchema.optional(),
   step: z.int32(),

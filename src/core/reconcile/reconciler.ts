@@ -1,7 +1,9 @@
 import { Duration } from 'luxon';
+import { describeErrors } from '../api/field-error.js';
 import type { Rollout } from '../api/rollout.js';
+import { repairStatus } from '../api/validate-status.js';
 import type { LiveRead, Writes } from '../effects/outcome.js';
-import { stepReport } from '../effects/report.js';
+import { stepReport, warning } from '../effects/report.js';
 import { soonest } from '../effects/time.js';
 import type { Timers } from '../grace/expectations.js';
 import { resourceId, type KubeObject, type ObjectName, type ResourceType } from '../objects/object.js';
@@ -99,6 +101,7 @@ export class ReconcileLoop<Status, T extends WithStatus<Status>> implements Reco
       const memory = this.memoryOf(key, object);
       const { timers, calls, backoff } = memory;
       this.confirm(object, memory);
+      if (await this.repair(object, memory)) continue;
       calls.forgetExpired();
       const state = { timers, readLive, failure: backoff.failure, answers: calls.answers };
       const { decision, watched } = await this.kind.decide(this.ports, object, state);
@@ -127,6 +130,16 @@ export class ReconcileLoop<Status, T extends WithStatus<Status>> implements Reco
     const memory = { uid, calls, timers: new Map(), writer: new Writer(cluster), ...delays };
     this.memories.set(key, memory);
     return memory;
+  }
+
+  /** Resolves to whether status had to be repaired before anything could be decided on it. */
+  private async repair(object: T, memory: Memory<Status, T>): Promise<boolean> {
+    const { status, errors } = repairStatus(object.status, this.ports.clock.now().wall) ?? {};
+    if (!errors) return false;
+    const reports = [warning('InvalidStatus', describeErrors(errors))];
+    const effects = { kind: 'effects', status, reports, timers: memory.timers, calls: new Map() } as const;
+    if (await this.storeStatus(object, effects, memory)) this.announce(object, effects);
+    return true;
   }
 
   /** Resolves to the delays of what was put off, or to undefined if something has changed and must be decided on. */

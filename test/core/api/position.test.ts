@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { decodeRelease, encodeRelease, setupOf } from '../../../src/core/api/position.js';
-import { copy } from '../../../src/core/objects/json.js';
+import { copy, digest } from '../../../src/core/objects/json.js';
 import { sample } from '../../support/sample.js';
 
 const { rollout } = sample();
@@ -26,7 +26,8 @@ describe('the stored position', () => {
       const position = { ...identity, ...fields };
       const release = decodeRelease({ position }, rollout);
       expect(release.stage).to.equal(stage);
-      const added = { setup: setupOf(rollout), workloadResumed: stage === 'Exiting' ? false : undefined };
+      const setup = setupOf(rollout);
+      const added = { setup, setupDigest: digest(setup, 10), workloadResumed: stage === 'Exiting' ? false : undefined };
       expect(copy(encodeRelease(release))).to.deep.equal(copy({ ...position, ...added }));
     });
   }

@@ -1616,6 +1616,9 @@ spec:
                         - workloadRef
                         - style
                         - trafficRoutings
+                    setupDigest:
+                      description: Tells a setup that was garbled from a spec that has changed.
+                      type: string
                     podHash:
                       description: The hash label of the new pods.
                       type: string
@@ -3472,6 +3475,9 @@ spec:
                         - workloadRef
                         - style
                         - trafficRoutings
+                    setupDigest:
+                      description: Tells a setup that was garbled from a spec that has changed.
+                      type: string
                     podHash:
                       description: The hash label of the new pods.
                       type: string

@@ -38,6 +38,8 @@ export function nextStep(rollout: Rollout, step: number): number {
 export function requestInStatus({ rollout, stored: { release } }: Facts): ReleaseEvent | undefined {
   const written = subStatusOf(rollout);
   if (release.stage !== 'Stepping' || !written) return undefined;
+  // Beside a garbled step, what we ourselves wrote would pass for a jump.
+  if (!stepsOf(rollout)[release.step - 1] && written.currentStepIndex !== release.step) return undefined;
   const step = written.nextStepIndex;
   if (step !== nextStep(rollout, release.step) && step >= 1 && step <= stepsOf(rollout).length)
     return { kind: 'event', name: 'Jump', step };

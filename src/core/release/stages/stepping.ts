@@ -1,6 +1,8 @@
+import { describeErrors } from '../../api/field-error.js';
 import type { Stepping } from '../../api/release.js';
 import { stepsOf } from '../../api/rollout.js';
 import type { StepState } from '../../api/status.js';
+import { positionErrors } from '../../api/validate-status.js';
 import { fault, type Wait } from '../../effects/outcome.js';
 import { sideBySide } from '../../grace/gated-step.js';
 import { SERVICES } from '../../objects/kinds.js';
@@ -37,10 +39,9 @@ function releaseService({ reason, resource }: Wait): Task<Stepping> {
 const requireSetup: Task<Stepping> = (situation) => {
   const { facts, release } = situation;
   const stable = stableOf(situation);
-  const count = stepsOf(facts.rollout).length;
-  const message = `status.position.step is ${release.step}, and the Rollout has ${count} steps; abort the release, or revert the template`;
-  const outOfRange =
-    release.step < 1 || release.step > count ? fault('InvalidStatus', facts.resource, message) : undefined;
+  const errors = [...positionErrors(release, stepsOf(facts.rollout).length)];
+  const message = `${describeErrors(errors)}; abort the release, or revert the template`;
+  const outOfRange = errors.length > 0 ? fault('InvalidStatus', facts.resource, message) : undefined;
   const problem = setupProblem(facts, release.state === 'Initializing') ?? outOfRange;
   if (problem) return whileWaiting(() => ({ outcome: problem }), releaseService(problem))(situation);
   return { outcome: stable?.kind === 'stable' ? undefined : stable };
