@@ -9,7 +9,7 @@ import { alphaSchema } from '../../core/api/v1alpha1/schema.js';
 import { specErrors, specWarnings } from '../../core/api/validate.js';
 import { providerErrors } from '../../core/traffic/registry.js';
 import type { Manifest } from '../common/manifests/manifests.js';
-import { findingAt, findingOf, parseManifest, type Finding } from './findings.js';
+import { findingAt, findingOf, MAX_FINDINGS, parseManifest, type Finding } from './findings.js';
 import { closest } from './spelling.js';
 import { unknownFields } from './unknown-fields.js';
 
@@ -47,7 +47,9 @@ export function checkRollout(manifest: Manifest): { rollout?: Rollout; findings:
   if (mistyped.length > 0) return { findings: mistyped };
 
   const { data: rollout, findings: malformed } = parseManifest(manifest, objectSchema(specSchema));
-  const unknown = [...unknownFields(manifest.value)].map(({ path, cause }) => findingAt(manifest, path, cause));
+  const unknown: Finding[] = [];
+  for (const { path, cause } of unknownFields(manifest.value))
+    if (unknown.push(findingAt(manifest, path, cause)) === MAX_FINDINGS) break;
   // Stop here, because the validation rules would only add that a misspelt field is missing.
   if (!rollout || unknown.length > 0) return { findings: [...unknown, ...malformed] };
   // The controller may have more presets and scripts than the built-in ones, so an unknown one is not an error.
@@ -55,7 +57,9 @@ export function checkRollout(manifest: Manifest): { rollout?: Rollout; findings:
     ...specErrors(rollout),
     ...providerErrors(rollout, {}),
     ...analysisErrors(rollout, assumedPresets(rollout)),
-  ].map((error) => findingOf(manifest, 'error', describeErrors([error])));
+  ]
+    .slice(0, MAX_FINDINGS)
+    .map((error) => findingOf(manifest, 'error', describeErrors([error])));
   if (errors.length > 0) return { findings: errors };
   const warnings = [...specWarnings(rollout)];
   for (const { field, cause } of analysisErrors(rollout, BUILT_IN_PRESETS))

@@ -2,6 +2,9 @@ import type * as z from 'zod';
 import { toDotPath } from 'zod/v4/core';
 import type { Manifest, Path } from '../common/manifests/manifests.js';
 
+/** For one object. Finding a line takes time that grows with the object, and nobody reads more. */
+export const MAX_FINDINGS = 100;
+
 export interface Finding {
   file: string;
   line: number;
@@ -45,7 +48,10 @@ function causeOf(issue: z.core.$ZodRawIssue): string | undefined {
 
 export function parseManifest<T>(manifest: Manifest, schema: z.ZodType<T>): { data?: T; findings: Finding[] } {
   const { data, error } = schema.safeParse(manifest.value, { error: causeOf });
-  return { data, findings: error?.issues.map(({ path, message }) => findingAt(manifest, path, message)) ?? [] };
+  return {
+    data,
+    findings: error?.issues.slice(0, MAX_FINDINGS).map(({ path, message }) => findingAt(manifest, path, message)) ?? [],
+  };
 }
 
 export function describeFinding({ file, line, severity, message }: Finding): string {

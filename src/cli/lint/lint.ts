@@ -1,5 +1,5 @@
 import { describeErrors } from '../../core/api/field-error.js';
-import type { Rollout } from '../../core/api/rollout.js';
+import { routingsOf, type Rollout } from '../../core/api/rollout.js';
 import { conflictErrors } from '../../core/api/validate.js';
 import { filesIn } from '../common/manifests/files.js';
 import { ManifestError, readManifestFile } from '../common/manifests/manifests.js';
@@ -16,9 +16,15 @@ function canConflict({ metadata: a }: Rollout, { metadata: b }: Rollout): boolea
   return a.namespace === b.namespace && a.name !== b.name;
 }
 
+/** Only Rollouts that share one of these need to be compared. */
+function claimedNames(rollout: Rollout): string[] {
+  const names = [rollout.spec.workloadRef.name, ...routingsOf(rollout).map(({ service }) => service)];
+  return [...new Set(names)].map((name) => `${rollout.metadata.namespace ?? ''}/${name}`);
+}
+
 export async function lint(paths: string[]): Promise<Report> {
   const report: Report = { rollouts: 0, findings: [] };
-  const valid: Rollout[] = [];
+  const valid = new Map<string, Rollout[]>();
   for (const path of filesIn(paths)) {
     const manifests = await readManifestFile(path).catch((error: unknown) => {
       if (!(error instanceof ManifestError)) throw error;
@@ -29,10 +35,13 @@ export async function lint(paths: string[]): Promise<Report> {
       report.rollouts++;
       const { rollout, findings } = checkRollout(manifest);
       if (rollout) {
-        const others = valid.filter((other) => canConflict(rollout, other));
+        const keys = claimedNames(rollout);
+        const others = keys.flatMap((key) => valid.get(key) ?? []).filter((other) => canConflict(rollout, other));
         const [conflict] = others.flatMap((other) => conflictErrors(rollout, other));
         if (conflict) findings.push(findingOf(manifest, 'error', describeErrors([conflict])));
-        else valid.push(rollout);
+        else
+          for (const key of keys)
+            valid.set(key, [...(valid.get(key) ?? []).filter((other) => canConflict(rollout, other)), rollout]);
       }
       for (const finding of findings.sort((a, b) => a.line - b.line)) report.findings.push(finding);
     }

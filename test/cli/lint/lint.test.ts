@@ -106,6 +106,11 @@ describe('lint', () => {
     expect(findings.find(({ severity }) => severity === 'error').message).to.include('managed by Rollout web');
   });
 
+  it('reports at most 100 unknown fields of one Rollout', async () => {
+    const fields = Array.from({ length: 500 }, (_, index) => `  unknown${index}: 1\n`);
+    expect((await check(TEXT + fields.join(''))).findings).to.have.length(100);
+  });
+
   it('refuses input that is too large, binary, or has no Rollout', async () => {
     expect((await rejection(check(Buffer.alloc(9 << 20, '#')))).message).to.include('larger than 8 MiB');
     expect((await rejection(check(`[${'1,'.repeat(1e6)}]`))).message).to.include('more than 300000 lines');

@@ -1,8 +1,12 @@
-import { LineCounter, parseAllDocuments, type Tags } from 'yaml';
+import { LineCounter, type Document } from 'yaml';
 import { messageOf } from '../../../core/objects/api-error.js';
 import { isRecord } from '../../../core/objects/json.js';
 import { filesIn, readText } from './files.js';
-import { offsetOf, structureError } from './yaml-structure.js';
+import { yamlDocuments, YamlError } from './yaml-documents.js';
+import { checkStructure, offsetOf } from './yaml-structure.js';
+
+/** The parser's errors can quote a whole line. */
+const MAX_REASON_LENGTH = 300;
 
 export type Path = PropertyKey[];
 
@@ -30,11 +34,6 @@ const SYNTAX_HINTS: [RegExp, string][] = [
   [/\u00a0/, 'the line has a no-break space; type a plain one'],
 ];
 
-/** Kubernetes reads YAML 1.1, where `yes` is true, but leaves dates and `12:30` as text. */
-function kubernetesTags(tags: Tags): Tags {
-  return tags.filter((tag) => typeof tag === 'string' || !(tag.tag.endsWith(':timestamp') || tag.format === 'TIME'));
-}
-
 function itemsOf(value: unknown, path: Path): [unknown, Path][] {
   if (Array.isArray(value)) return value.flatMap((item, index) => itemsOf(item, [...path, index]));
   if (!isRecord(value)) return value === undefined ? [] : [[value, path]];
@@ -48,21 +47,8 @@ export function parseManifests(text: string, file: string): Manifest[] {
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
   // jq prints JSON objects one after another. Make each a YAML document, without changing any line number.
   const separated = /^\s*\{/.test(text) ? text.replace(/^\{(?<=\}\s*\{)/gm, '--- {') : text;
-  const documents = parseAllDocuments(separated, {
-    lineCounter,
-    version: '1.1',
-    customTags: kubernetesTags,
-    prettyErrors: false,
-    logLevel: 'error',
-    uniqueKeys: false,
-  });
-  return documents.flatMap((document) => {
-    const problem = structureError(document);
-    if (problem) {
-      const line = text.split('\n')[lineAt(problem.offset) - 1] ?? '';
-      const hint = SYNTAX_HINTS.find(([pattern]) => pattern.test(line))?.[1];
-      throw new ManifestError(file, lineAt(problem.offset), hint ? `${problem.reason}; ${hint}` : problem.reason);
-    }
+  const manifestsIn = (document: Document): Manifest[] => {
+    checkStructure(document);
     let content: unknown;
     try {
       // Kubernetes treats a null field as absent, and `helm template` prints many of them.
@@ -75,7 +61,19 @@ export function parseManifests(text: string, file: string): Manifest[] {
       if (isRecord(value) && typeof value.kind === 'string') return { file, value, lineOf };
       throw new ManifestError(file, lineOf([]), 'this is not a Kubernetes object: it has no kind');
     });
-  });
+  };
+  try {
+    return Array.from(yamlDocuments(separated, lineCounter), manifestsIn).flat();
+  } catch (error) {
+    if (!(error instanceof YamlError)) throw error;
+    const line = text.split('\n')[lineAt(error.offset) - 1] ?? '';
+    const hint = SYNTAX_HINTS.find(([pattern]) => pattern.test(line))?.[1];
+    throw new ManifestError(
+      file,
+      lineAt(error.offset),
+      error.message.slice(0, MAX_REASON_LENGTH) + (hint ? `; ${hint}` : ''),
+    );
+  }
 }
 
 export async function readManifestFile(file: string): Promise<Manifest[]> {

@@ -1,32 +1,25 @@
 import { isAlias, isCollection, isMap, isNode, isPair, isScalar, isSeq, type Document } from 'yaml';
+import { MAX_DEPTH, YamlError } from './yaml-documents.js';
 
 const MAX_ALIASES = 1000;
 const MAX_ALIASED_NODES = 200_000;
-const MAX_DEPTH = 100;
-
-interface StructureError {
-  offset: number;
-  reason: string;
-}
 
 /**
- * Finds a syntax error, or else repeated keys and aliases that would expand without bound, in one pass. The parser's own
+ * Throws for a syntax error, or else for repeated keys and aliases that would expand without bound, in one pass. The parser's own
  * check of keys takes quadratic time, and its limit on aliases refuses an anchor that is merely used often.
  */
-export function structureError(document: Document): StructureError | undefined {
+export function checkStructure(document: Document): void {
   const [syntax] = document.errors;
-  if (syntax?.code === 'RESOURCE_EXHAUSTION') return { offset: syntax.pos[0], reason: 'it is nested too deeply' };
-  if (syntax) return { offset: syntax.pos[0], reason: syntax.message };
+  if (syntax) throw new YamlError(syntax.pos[0], syntax.message);
+
   const anchorSizes = new Map<string, number>();
   let [aliases, aliasedNodes] = [0, 0];
-  let error: StructureError | undefined;
-  const refuse = (node: unknown, reason: string): number => {
-    error ??= { offset: (isNode(node) ? node.range?.[0] : undefined) ?? 0, reason };
-    return 0;
+  const refuse = (node: unknown, reason: string): never => {
+    throw new YamlError((isNode(node) ? node.range?.[0] : undefined) ?? 0, reason);
   };
 
   const sizeOf = (node: unknown, depth: number): number => {
-    if (error || !isNode(node)) return 0;
+    if (!isNode(node)) return 0;
     if (depth > MAX_DEPTH) return refuse(node, `it is nested more than ${MAX_DEPTH} levels deep`);
     if (isAlias(node)) {
       const size = anchorSizes.get(node.source);
@@ -55,7 +48,6 @@ export function structureError(document: Document): StructureError | undefined {
   };
 
   sizeOf(document.contents, 0);
-  return error;
 }
 
 export function offsetOf(document: Document, path: PropertyKey[]): number {
