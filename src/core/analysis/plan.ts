@@ -2,6 +2,7 @@ import { Duration } from 'luxon';
 import type { Presets } from '../api/analysis.js';
 import { stepsOf, type Rollout } from '../api/rollout.js';
 import { digest } from '../objects/json.js';
+import { memoized } from '../objects/memo.js';
 import { analysisAt, resolve, type Check } from './checks.js';
 import type { Rules } from './judge.js';
 import { ALPHA } from './sequential.js';
@@ -34,6 +35,11 @@ function countComparisons(rollout: Rollout, presets: Presets): number {
   return bySteps.flatMap((digests, index) => digests.filter((each) => !bySteps[index - 1]?.includes(each))).length;
 }
 
+/** A decision asks several times, and a spec can have 500 checks. */
+const comparisonsIn = memoized((rollout: Rollout) =>
+  memoized((presets: Presets) => countComparisons(rollout, presets)),
+);
+
 export function planFor(rollout: Rollout, step: number, presets: Presets): Plan {
   const { intervalSeconds = 30, noData = 'Wait' } = analysisAt(rollout, step);
   return {
@@ -41,6 +47,6 @@ export function planFor(rollout: Rollout, step: number, presets: Presets): Plan 
     interval: Duration.fromObject({ seconds: intervalSeconds }),
     delay: Duration.fromObject({ seconds: Math.min(intervalSeconds, LONGEST_DELAY_SECONDS) }),
     noData,
-    evidenceLimit: Math.round(countComparisons(rollout, presets) / ALPHA),
+    evidenceLimit: Math.round(comparisonsIn(rollout)(presets) / ALPHA),
   };
 }

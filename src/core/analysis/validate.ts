@@ -1,6 +1,7 @@
 import type { CheckSpec, Presets } from '../api/analysis.js';
 import type { FieldError } from '../api/field-error.js';
 import { stepsOf, strategyOf, type Rollout } from '../api/rollout.js';
+import { sizeError } from '../api/validate.js';
 import { checkLists, resolve, usesService, withPreset } from './checks.js';
 import { isSelector, placeholdersIn, templateError } from './template.js';
 
@@ -53,6 +54,8 @@ function* checkErrors(rollout: Rollout, spec: CheckSpec, presets: Presets, at: s
 }
 
 export function* analysisErrors(rollout: Rollout, presets: Presets): Generator<FieldError> {
+  // Such a spec is refused as a whole, and may have megabytes of queries.
+  if (sizeError(rollout.spec)) return;
   for (const [at, checks] of checkLists(rollout)) {
     const names = checks.map(({ name, preset }) => name ?? preset);
     for (const [index, spec] of checks.entries()) {

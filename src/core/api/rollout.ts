@@ -30,8 +30,12 @@ export function stepsOf(rollout: Rollout): Step[] {
   return strategyOf(rollout).steps ?? [];
 }
 
+export const MAX_ROUTINGS = 8;
+export const MAX_CUSTOM_REFS = 16;
+
+/** A spec with more than the limit is invalid and never routes anything, so the rest need not be looked at. */
 export function routingsOf(rollout: Rollout): RoutingSpec[] {
-  return strategyOf(rollout).trafficRoutings ?? [];
+  return strategyOf(rollout).trafficRoutings?.slice(0, MAX_ROUTINGS) ?? [];
 }
 
 export const DEFAULT_PROGRESS_DEADLINE = Duration.fromObject({ seconds: 600 });

@@ -1,12 +1,9 @@
 import { GRPC_ROUTES, HTTP_ROUTES, INGRESSES } from '../objects/kinds.js';
 import { groupOf, qualifiedKind, type Kind } from '../objects/object.js';
 import type { FieldError } from './field-error.js';
-import { GROUP } from './rollout.js';
+import { GROUP, MAX_CUSTOM_REFS, MAX_ROUTINGS } from './rollout.js';
 import type { RoutingSpec } from './spec.js';
 import { metadataErrors, nameErrors } from './validate-names.js';
-
-const MAX_ROUTINGS = 8;
-const MAX_CUSTOM_REFS = 16;
 
 /**
  * Whether `customNetworkRefs` may name this kind: not one of Kubernetes' own, and not one of ours. The groups of

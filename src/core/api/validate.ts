@@ -14,6 +14,12 @@ import { CLONE_SETS, styleOf, WORKLOAD_TYPES, workloadTypeOf } from './workload-
 
 const MAX_SPEC_BYTES = 128 * 1024;
 
+export function sizeError(spec: object): FieldError | undefined {
+  const bytes = Buffer.byteLength(JSON.stringify(spec));
+  if (bytes <= MAX_SPEC_BYTES) return undefined;
+  return { field: 'spec', cause: `is ${bytes} bytes long; the limit is ${MAX_SPEC_BYTES}` };
+}
+
 function* workloadErrors(rollout: Rollout): Generator<FieldError> {
   const { workloadRef } = rollout.spec;
   const allowed = styleOf(rollout) === 'blueGreen' ? [DEPLOYMENTS, CLONE_SETS] : WORKLOAD_TYPES;
@@ -50,9 +56,8 @@ function* strategyErrors(rollout: Rollout, partitionLimit: number): Generator<Fi
 /** What is wrong with a Rollout that already has the schema's shape. */
 export function specErrors(rollout: Rollout, partitionLimit = PARTITION_PERCENT_LIMIT): FieldError[] {
   const { canary, blueGreen } = rollout.spec.strategy;
-  const bytes = Buffer.byteLength(JSON.stringify(rollout.spec));
-  if (bytes > MAX_SPEC_BYTES)
-    return [{ field: 'spec', cause: `is ${bytes} bytes long; the limit is ${MAX_SPEC_BYTES}` }];
+  const tooLong = sizeError(rollout.spec);
+  if (tooLong) return [tooLong];
   if (!canary === !blueGreen) return [{ field: 'spec.strategy', cause: 'needs exactly one of canary and blueGreen' }];
   return [...workloadErrors(rollout), ...strategyErrors(rollout, partitionLimit)];
 }

@@ -8,6 +8,7 @@ import {
   type TrafficRoutingStatus,
 } from '../api/traffic-routing.js';
 import { sameJson } from '../objects/json.js';
+import { memoized } from '../objects/memo.js';
 import { hasFinalizer } from '../objects/metadata.js';
 import { fitName, nameOf, sameKind, type KubeObject, type ObjectName } from '../objects/object.js';
 import { asRollout, patchOwnerName } from '../traffic-routing/as-rollout.js';
@@ -18,13 +19,16 @@ import type { ReconciledKind } from './reconciler.js';
 import { keyTo, labelKey } from './relations.js';
 import { readRouting } from './routing-objects.js';
 
+/** Asked of all of a namespace's at every change in it. */
+const routesOf = memoized((object: TrafficRouting) => routeRefs(asRollout(object)));
+
 function concerned(cache: Cache, changed: KubeObject): ObjectName[] {
   const { namespace, name, labels } = changed.metadata;
   if (sameKind(changed, TRAFFIC_ROUTINGS)) return [nameOf(changed)];
   const concerns = (each: TrafficRouting): boolean =>
     labels?.[OWNER] === fitName(patchOwnerName(each.metadata.name)) ||
     (sameKind(changed, ROLLOUTS) && hasFinalizer(each, MEMBER_PREFIX + fitName(name))) ||
-    routeRefs(asRollout(each)).some((ref) => sameKind(ref, changed) && ref.name === name);
+    routesOf(each).some((ref) => sameKind(ref, changed) && ref.name === name);
   return cache
     .find(TRAFFIC_ROUTINGS, keyTo(TRAFFIC_ROUTINGS, { namespace, name: '' }))
     .filter(concerns)

@@ -4,6 +4,7 @@ import type { Step } from '../api/spec.js';
 import type { TrafficRouting } from '../api/traffic-routing.js';
 import { routingErrors } from '../api/validate-routings.js';
 import { stepErrors } from '../api/validate-steps.js';
+import { sizeError } from '../api/validate.js';
 import { providerFor, trafficOf } from '../traffic/registry.js';
 import { routeRefs } from '../traffic/route-refs.js';
 import type { Scripts } from '../traffic/scripts.js';
@@ -35,6 +36,11 @@ export function stepOf({ spec: { strategy } }: TrafficRouting): Step {
 }
 
 export function* specErrors(object: TrafficRouting, scripts: Scripts): Generator<FieldError> {
+  const tooLong = sizeError(object.spec);
+  if (tooLong) {
+    yield tooLong;
+    return;
+  }
   const step = stepOf(object);
   const traffic = trafficOf(step);
   if (!traffic) yield { field: 'spec.strategy', cause: 'needs weight or matches' };

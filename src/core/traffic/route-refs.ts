@@ -1,4 +1,4 @@
-import { ROLLOUTS, routingsOf, type Rollout } from '../api/rollout.js';
+import { MAX_CUSTOM_REFS, ROLLOUTS, routingsOf, type Rollout } from '../api/rollout.js';
 import type { RoutingSpec } from '../api/spec.js';
 import type { GraceEntry } from '../api/status.js';
 import { TRAFFIC_ROUTINGS } from '../api/traffic-routing.js';
@@ -34,7 +34,8 @@ export function routeRefs(rollout: Rollout): RouteRef[] {
     refs.push({ apiVersion, kind, name, routing, via, resource });
   };
   for (const routing of routingsOf(rollout)) {
-    for (const ref of routing.customNetworkRefs ?? []) add(routing, 'customNetworkRefs', ref, ref.name);
+    for (const ref of routing.customNetworkRefs?.slice(0, MAX_CUSTOM_REFS) ?? [])
+      add(routing, 'customNetworkRefs', ref, ref.name);
     add(routing, 'ingress', INGRESSES, routing.ingress?.name);
     add(routing, 'gateway', HTTP_ROUTES, routing.gateway?.httpRouteName);
     add(routing, 'gateway', GRPC_ROUTES, routing.gateway?.grpcRouteName);

@@ -1,4 +1,5 @@
 import jsonPatch from 'fast-json-patch';
+import * as z from 'zod';
 import { copy, omit, parseJson, sameJson } from '../../objects/json.js';
 import type { KubeObject, Labels } from '../../objects/object.js';
 import { SHARED_ROUTE } from '../keys.js';
@@ -9,6 +10,14 @@ export const ALPHA = `${GROUP}/v1alpha1`;
 const STYLE = 'rollouts.kruise.io/rolling-style';
 /** A JSON patch that brings back what one version spells and the other cannot. */
 const LOST_FIELDS = 'sluice.dev/conversion';
+
+/** Only what `compare` gives. Each `copy` could double the object, and a longer path could nest it without end. */
+const patchSchema = z.array(
+  z.looseObject({
+    op: z.enum(['add', 'remove', 'replace']),
+    path: z.string().refine((path) => path.split('/').length <= 16),
+  }),
+);
 
 /** The parts that differ between the versions. */
 interface Form {
@@ -57,7 +66,8 @@ function toAlpha(form: Form): Form {
 /** Anyone may edit the annotation or the spec, so the patch counts only if its result still means the same. */
 function withLostFields(plain: Form, patch: unknown, meansTheSame: (form: Form) => boolean): Form {
   try {
-    const patched = jsonPatch.applyPatch(copy(plain), patch as jsonPatch.Operation[], true).newDocument;
+    const operations = patchSchema.parse(patch) as jsonPatch.Operation[];
+    const patched = jsonPatch.applyPatch(copy(plain), operations, true).newDocument;
     const textual = Object.values(patched.annotations).every((value) => typeof value === 'string');
     return textual && alphaSchema.safeParse(patched).success && meansTheSame(patched) ? patched : plain;
   } catch {

@@ -12,6 +12,7 @@ import { digest, nonEmpty } from '../../objects/json.js';
 import { INGRESSES, type Ingress, type IngressBackend } from '../../objects/kinds.js';
 import { fitName, type Labels } from '../../objects/object.js';
 import { create, edit, FIELD_MANAGER, remove, type Write } from '../../objects/write.js';
+import { distinct, tooLargeToPlan } from '../limits.js';
 import { RESTORE, ROUTE, type Provider, type ProviderInput, type RouteInput, type Traffic } from '../provider.js';
 import { noStatus } from '../rules/evidence.js';
 
@@ -78,7 +79,10 @@ export function canaryIngress(input: ProviderInput, annotate: Annotate, { script
     problem(traffic) {
       if (!spec.rules && !spec.defaultBackend)
         return fault('RouteUnused', resource, `${resource} has no path that leads to Service/${sides.stable}`);
-      for (const each of traffic) {
+      const steps = distinct(traffic);
+      const tooLarge = scripted ? tooLargeToPlan(resource, copied, steps.length, 'steps') : undefined;
+      if (tooLarge) return tooLarge;
+      for (const each of steps) {
         const annotations = annotate(copied, each);
         if (!('value' in annotations)) return annotations;
       }

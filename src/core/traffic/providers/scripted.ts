@@ -8,6 +8,7 @@ import { readPath, writePath } from '../../objects/paths.js';
 import type { Write } from '../../objects/write.js';
 import { changesBetween, contains, undone } from '../../undo/difference.js';
 import type { Change, Field } from '../../undo/undo-record.js';
+import { distinct, tooLargeToPlan } from '../limits.js';
 import { RESTORE, ROUTE, type Provider, type ProviderInput, type ProviderKind, type Traffic } from '../provider.js';
 import { recordRemoved, routingPatch } from '../routing-patch.js';
 import { noStatus } from '../rules/evidence.js';
@@ -79,10 +80,13 @@ function plan(input: ProviderInput, key: string, authored: Field[], traffic: Tra
   return scriptFault(input, key, `changes more than ${MAX_CHANGE_BYTES / 1024} KiB of ${resource}`);
 }
 
+function usersPart({ metadata, spec }: KubeObject & { spec?: unknown }): unknown[] {
+  return [spec, metadata.labels, omitWhere(metadata.annotations, isReservedKey)];
+}
+
 /** Whether any text in the object is that name, alone or as a part of a host or an address. */
-function namesService({ metadata, spec }: KubeObject & { spec?: unknown }, name: string): boolean {
-  const annotations = omitWhere(metadata.annotations, isReservedKey);
-  return JSON.stringify([spec, metadata.labels, annotations])
+function namesService(object: KubeObject, name: string): boolean {
+  return JSON.stringify(usersPart(object))
     .split(/[^\w-]/)
     .includes(name);
 }
@@ -135,8 +139,10 @@ function openResource(input: ProviderInput, key: string): Provider {
     feedsCanary: recorded.length > 0 || stuck !== undefined,
     canaryWeight: patch.details?.weight ?? 0,
     problem(traffic) {
-      if (stuck) return stuck;
-      for (const each of traffic) {
+      const steps = distinct(traffic);
+      const refusal = stuck ?? tooLargeToPlan(resource, usersPart(object), steps.length, 'steps');
+      if (refusal) return refusal;
+      for (const each of steps) {
         const changes = plan(input, key, authored, each);
         if (!Array.isArray(changes)) return changes;
       }

@@ -4,12 +4,15 @@ import { nonEmpty, sameJson } from '../../objects/json.js';
 import { readPath } from '../../objects/paths.js';
 import type { ReversiblePatch } from '../../undo/reversible-patch.js';
 import type { Details, Field, WeightChange } from '../../undo/undo-record.js';
-import { limitedTo } from '../limits.js';
+import { distinct, limitedTo, tooLargeToPlan } from '../limits.js';
 import { RESTORE, ROUTE, type Provider, type ProviderInput, type ProviderKind, type Traffic } from '../provider.js';
 import { recordRemoved, routingPatch } from '../routing-patch.js';
 import { recordedRules, ruleDigest, unrecordedRules } from './added-rules.js';
 import type { Dialect, Weighted } from './dialect.js';
 import { RuleWeights } from './weights.js';
+
+/** About as many as the annotation with our record has room for. */
+const MAX_BACKENDS = 2500;
 
 /** The rules in one field. */
 interface RuleList<Rule, Backend extends Weighted> {
@@ -63,13 +66,29 @@ class RuleProvider<Rule, Backend extends Weighted> implements Provider {
 
   problem(traffic: Traffic[]): Wait | undefined {
     const { resource, sides } = this.input;
-    if (!this.lists.some(({ authored, weights }) => authored.some((rule) => weights.feedsStable(rule)))) {
+    const feeding = this.lists.flatMap(({ authored, weights }) => authored.filter((rule) => weights.feedsStable(rule)));
+    if (feeding.length === 0) {
       return fault('RouteUnused', resource, `${resource} has no rule that sends requests to Service/${sides.stable}`);
     }
     const rules = this.lists.flatMap(({ authored }) => authored);
     const unfit = this.dialect.unfit?.(rules, sides);
     if (unfit) return fault('RouteUnfit', resource, `${resource} ${unfit}`);
-    return traffic.map((each) => this.planProblem(this.plan(each), each)).find(Boolean);
+    // What is wrong with a weight is wrong with any, so one is tried with header changes and one without.
+    const steps = distinct(
+      traffic.map((each) =>
+        each.matches ? each : { weight: 50, requestHeaderModifier: each.requestHeaderModifier && {} },
+      ),
+    );
+    return this.tooLarge(feeding, steps) ?? steps.map((each) => this.planProblem(this.plan(each), each)).find(Boolean);
+  }
+
+  private tooLarge(feeding: Rule[], steps: Traffic[]): Wait | undefined {
+    const { resource, sides } = this.input;
+    const backends = feeding.flatMap((rule) => this.dialect.backends(rule)).length;
+    const matches = steps.flatMap((each) => each.matches ?? []).length;
+    if (backends <= MAX_BACKENDS) return tooLargeToPlan(resource, feeding, matches, 'matches');
+    const message = `the rules of ${resource} that lead to Service/${sides.stable} have ${backends} backends, and the limit is ${MAX_BACKENDS}`;
+    return fault('RouteTooLarge', resource, message);
   }
 
   route(traffic: Traffic): GatedStep[] {
@@ -108,13 +127,15 @@ class RuleProvider<Rule, Backend extends Weighted> implements Provider {
       .map((rule) => ({ id: asRecorded.idOf(rule), rule }));
     const unlisted = recordLost || (canary !== undefined && !splits && !added);
     const ours = unlisted ? unrecordedRules(candidates, rollout) : recordedRules(candidates, details, rollout);
-    const theirs = live.filter((rule) => !ours.some((each) => each.rule === rule));
+    const ourRules = new Set(ours.map(({ rule }) => rule));
+    const theirs = live.filter((rule) => !ourRules.has(rule));
     const unknown = theirs.filter((rule) => usersOwn.length === 0 || !usersOwn.includes(ruleDigest(rule)));
     const restored = asRecorded.restore(unknown, changes, recordLost);
+    const withoutOurs = new Map(unknown.map((rule, index) => [rule, restored[index]?.rule]));
     return {
       path,
       live,
-      authored: theirs.map((rule) => restored[unknown.indexOf(rule)]?.rule ?? rule),
+      authored: theirs.map((rule) => withoutOurs.get(rule) ?? rule),
       canaryShares: [...ours.map(() => 0), ...restored.flatMap(({ percent }) => percent ?? [])],
       weights: new RuleWeights(dialect, sides, prefix),
     };
@@ -151,8 +172,9 @@ class RuleProvider<Rule, Backend extends Weighted> implements Provider {
     const canaryOf = (rule: Rule): Rule | undefined =>
       weights.feedsStable(rule) ? dialect.withBackends(rule, dialect.backends(rule).map(onCanary)) : undefined;
     const rules = dialect.addMatches?.(authored, canaryOf, matches) ?? authored;
+    const theirs = new Set(authored);
     const added = rules
-      .filter((rule) => !authored.includes(rule))
+      .filter((rule) => !theirs.has(rule))
       .map((rule) => ({ rule: weights.idOf(rule), digest: ruleDigest(rule) }));
     return { lists: [rules, ...rest.map((list) => list.authored)], details: { added } };
   }

@@ -35,12 +35,18 @@ function weightOn(side: Side, entries: Entry<unknown>[]): number {
 }
 
 function proportional(a: Weights, b: Weights): boolean {
+  const [sumOfA, sumOfB] = [sum(a), sum(b)];
   return (
-    sum(a) > 0 &&
-    sum(b) > 0 &&
+    sumOfA > 0 &&
+    sumOfB > 0 &&
     sameJson(Object.keys(a).sort(), Object.keys(b).sort()) &&
-    Object.entries(a).every(([id, weight]) => weight * sum(b) === (b[id] ?? 0) * sum(a))
+    Object.entries(a).every(([id, weight]) => weight * sumOfB === (b[id] ?? 0) * sumOfA)
   );
+}
+
+/** Whether the stable and canary backends have the weights that we wrote. */
+function hasWeights(entries: Entry<unknown>[], { written }: WeightChange): boolean {
+  return entries.every(({ id, side, weight }) => !side || written[id] === weight);
 }
 
 /** The weight that we added to a canary backend of the user's own. None, if they have set its weight since. */
@@ -88,13 +94,14 @@ export class RuleWeights<Rule, Backend extends Weighted> {
     const entries = this.entriesOf(rule);
     const authored = weightsOf(entries);
     const twins = this.canaryTwins(entries);
+    const givers = new Map(entries.map((entry) => [twins.get(entry.id), entry]));
     const factor = this.scaleFactor(entries, percent);
     const scaled = (weight: number): number => (entries.length === 1 ? 100 : weight * factor);
     const moved = (weight: number): number => Math.floor((scaled(weight) * percent) / 100);
     const written = this.entries(
       entries.flatMap(({ id, backend, side, weight }) => {
         // Not every proxy takes a backend twice, so a canary backend that the user wrote gets our share on top.
-        const giver = entries.find((entry) => twins.get(entry.id) === id);
+        const giver = givers.get(id);
         if (side !== 'stable') return [{ ...backend, weight: scaled(weight) + (giver ? moved(giver.weight) : 0) }];
         const stable = { ...backend, weight: scaled(weight) - moved(weight) };
         return (twins.get(id) ?? '') in authored ? [stable] : [stable, { ...asCanary(backend), weight: moved(weight) }];
@@ -102,11 +109,12 @@ export class RuleWeights<Rule, Backend extends Weighted> {
     );
     const omitted = nonEmpty(entries.filter(({ backend }) => backend.weight === undefined).map(({ id }) => id));
     // If another Rollout has changed this rule, only its record knows what the user wrote.
-    const original = byOthers.find((change) => change.rule === this.idOf(rule)) ?? { authored, omitted };
+    const ruleId = this.idOf(rule);
+    const original = byOthers.find((change) => change.rule === ruleId) ?? { authored, omitted };
     const isKept = ({ id, side, weight }: Entry<Backend>): boolean =>
       weight > 0 || !side || !this.dialect.dropsZeroWeight || (side === 'canary' && id in authored);
     const kept = written.filter(isKept).map(({ backend }) => backend);
-    const change = { ...original, rule: this.idOf(rule), written: weightsOf(written) };
+    const change = { ...original, rule: ruleId, written: weightsOf(written) };
     return { rule: this.dialect.withBackends(rule, kept), change };
   }
 
@@ -117,16 +125,19 @@ export class RuleWeights<Rule, Backend extends Weighted> {
   restore(rules: Rule[], changes: WeightChange[], recordLost: boolean): RestoredRule<Rule>[] {
     const unmatched = new Set(changes);
     const take = (fits: (change: WeightChange) => boolean): WeightChange | undefined => {
-      const change = [...unmatched].find(fits);
-      if (change) unmatched.delete(change);
-      return change;
+      for (const change of unmatched) if (fits(change) && unmatched.delete(change)) return change;
+      return undefined;
     };
-    const byId = rules.map((rule) => take((change) => change.rule === this.idOf(rule) && this.mayBear(rule, change)));
+    const byId = rules.map((rule) => {
+      const id = unmatched.size > 0 && this.idOf(rule);
+      return take((change) => change.rule === id && this.mayBear(rule, change));
+    });
     return rules.map((live, index) => {
       const mixed = this.has(live, 'canary') && this.has(live, 'stable');
       // The user may have changed what identifies a rule, or someone may have copied it with our weights.
+      const entries = this.entriesOf(live);
       const change =
-        byId[index] ?? (mixed ? (changes.find((each) => this.hasWeights(live, each)) ?? take(() => true)) : undefined);
+        byId[index] ?? (mixed ? (changes.find((each) => hasWeights(entries, each)) ?? take(() => true)) : undefined);
       const ours = change ?? (recordLost && (mixed || (this.dialect.dropsZeroWeight && this.has(live, 'canary'))));
       return ours ? this.restoreRule(this.withDroppedStable(live), change) : { rule: live };
     });
@@ -138,10 +149,12 @@ export class RuleWeights<Rule, Backend extends Weighted> {
 
   private entries(backends: Backend[]): Entry<Backend>[] {
     const { dialect, sides } = this;
-    const ids = backends.map((backend) => dialect.backendId(backend));
-    return backends.map((backend, index) => {
-      const earlier = ids.slice(0, index).filter((id) => id === ids[index]).length;
-      const id = `${ids[index] ?? ''}${earlier > 0 ? `#${earlier}` : ''}`;
+    const seen = new Map<string, number>();
+    return backends.map((backend) => {
+      const name = dialect.backendId(backend);
+      const earlier = seen.get(name) ?? 0;
+      seen.set(name, earlier + 1);
+      const id = earlier > 0 ? `${name}#${earlier}` : name;
       return { id, backend, side: dialect.sideOf(backend, sides), weight: dialect.weightOf(backend, backends) };
     });
   }
@@ -163,16 +176,11 @@ export class RuleWeights<Rule, Backend extends Weighted> {
     return fitting.find(exact) ?? fitting.at(-1) ?? 1;
   }
 
-  /** Whether the rule's stable and canary backends have the weights that we wrote. */
-  private hasWeights(rule: Rule, { written }: WeightChange): boolean {
-    return this.entriesOf(rule).every(({ id, side, weight }) => !side || written[id] === weight);
-  }
-
   /** A rule with no stable backend bears our weights only if we dropped that backend, or the user took it out. */
   private mayBear(rule: Rule, change: WeightChange): boolean {
     if (!this.leadsOnlyToCanary(rule)) return this.has(rule, 'stable');
     const dropped = this.dialect.dropsZeroWeight === true && Object.values(change.written).includes(0);
-    return dropped || this.hasWeights(rule, change);
+    return dropped || hasWeights(this.entriesOf(rule), change);
   }
 
   /** The rule with the stable backends that `shift` dropped, at weight 0. */
@@ -217,8 +225,9 @@ export class RuleWeights<Rule, Backend extends Weighted> {
         !sameJson(change?.written, { ...change?.written, ...weightsOf(live) }));
     if (!hasOurCanary && afresh) return { rule };
     const unscaled = change && proportional(weightsOf(restored), change.authored);
+    const omitted = new Set(change?.omitted);
     const backends = restored.map(({ id, backend }) =>
-      unscaled ? { ...backend, weight: change.omitted?.includes(id) ? undefined : change.authored[id] } : backend,
+      unscaled ? { ...backend, weight: omitted.has(id) ? undefined : change.authored[id] } : backend,
     );
     const percent = ourWeight && Math.round((100 * ourWeight) / (ourWeight + weightOn('stable', live)));
     return { rule: this.dialect.withBackends(rule, backends), percent: hasOurCanary ? percent : undefined };
