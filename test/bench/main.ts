@@ -4,7 +4,7 @@ import { CLI } from '../../src/sandbox/sluice.js';
 import { Rig } from './rig.js';
 import { WITHOUT_PROXY, WORKS } from './works.js';
 
-const SLUICE = `node "${CLI}" controller --kubeconfig "$KUBECONFIG" --webhook-url "$WEBHOOK_URL" --metrics-bind-address "$METRICS_ADDRESS" --health-probe-bind-address "$HEALTH_ADDRESS"`;
+const SLUICE = `node "${CLI}" controller --kubeconfig "$KUBECONFIG" --webhook-url "$WEBHOOK_URL" --metrics-bind-address "$METRICS_ADDRESS" --health-probe-bind-address "$HEALTH_ADDRESS" \${PROMETHEUS_URL:+--prometheus-url "$PROMETHEUS_URL"}`;
 const numbers = (text) => text.split(',').map(Number);
 
 const command = new Command('npm run bench --')

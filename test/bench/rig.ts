@@ -1,14 +1,15 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { parseAllDocuments } from 'yaml';
 import { ROLLOUTS } from '../../src/core/api/rollout.js';
-import { DEPLOYMENTS, HTTP_ROUTES, NAMESPACES, SERVICES } from '../../src/core/objects/kinds.js';
+import { DEPLOYMENTS, HTTP_ROUTES, INGRESSES, NAMESPACES, SERVICES } from '../../src/core/objects/kinds.js';
+import { sameKind } from '../../src/core/objects/object.js';
 import { Informer } from '../../src/kube/informer.js';
 import { freePort } from '../../src/sandbox/ports.js';
 import { findTools } from '../../src/sandbox/tools.js';
 import { sample } from '../support/sample.js';
 import { startTestSandbox } from '../support/sandbox/start.js';
 
-const TYPES = { deployment: DEPLOYMENTS, service: SERVICES, route: HTTP_ROUTES, rollout: ROLLOUTS };
+const TYPES = [DEPLOYMENTS, SERVICES, HTTP_ROUTES, INGRESSES, ROLLOUTS];
 const PATIENCE_MS = 20 * 60_000;
 const APPS_PER_NAMESPACE = 100;
 const TICKS_PER_SECOND = 100;
@@ -171,8 +172,11 @@ export class Rig {
       const manifests = JSON.parse(
         text.replaceAll('"web"', `"${name.name}"`).replace('web.example', `${name.name}.example`),
       );
-      for (const [which, object] of Object.entries(manifests))
-        await this.client.create(TYPES[which], { ...object, metadata: name });
+      for (const object of Object.values(manifests))
+        await this.client.create(
+          TYPES.find((type) => sameKind(type, object)),
+          { ...object, metadata: name },
+        );
       await this.rollouts.until(name, ({ status }) => status?.phase === 'Healthy');
       await this.workloads.until(name, ({ status }) => (status?.availableReplicas ?? 0) === options.replicas);
     });

@@ -1,15 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ROLLOUTS } from '../../src/core/api/rollout.js';
-import { DEPLOYMENTS, HTTP_ROUTES } from '../../src/core/objects/kinds.js';
-import { KubeconfigFiles } from '../../src/kube/kubeconfig.js';
-import { Transport } from '../../src/kube/transport.js';
-import { quantile, repeat, report } from './figures.js';
+import { HTTP_ROUTES } from '../../src/core/objects/kinds.js';
+import { admission } from './admission.js';
+import { repeat, report } from './figures.js';
+import { hostile } from './hostile.js';
+import { THREE_STEPS, TWO_STEPS, unpaused } from './steps.js';
 import { HeapScale } from './heap.js';
 import { inLanes } from './rig.js';
 
-const unpaused = (...steps) => steps.map(([replicas, traffic]) => ({ replicas, traffic, pause: { duration: 0 } }));
-const THREE_STEPS = unpaused([1, '20%'], [2, '50%'], [4, '80%']);
-const TWO_STEPS = unpaused([1, '20%'], [2, '50%']);
 const SCRAPE_SECONDS = 30;
 const IDLE_SECONDS = 2 * SCRAPE_SECONDS;
 
@@ -51,43 +49,6 @@ async function revertible(rig, name) {
 }
 
 const revertibleApps = (rig, count) => rig.apps(count, { replicas: 2, steps: [{ replicas: 1, traffic: '20%' }] });
-
-/** Dry runs of a template change to a managed Deployment and to an unmanaged twin, in turns. */
-async function admission(rig, name, label, goOn) {
-  const transport = new Transport(new KubeconfigFiles([rig.sandbox.kubeconfig]).load());
-  const twin = { ...name, name: `twin${rig.twins++}` };
-  const { spec } = await rig.client.get(DEPLOYMENTS, name);
-  await rig.client.create(DEPLOYMENTS, {
-    apiVersion: 'apps/v1',
-    kind: 'Deployment',
-    metadata: twin,
-    spec: { ...spec, replicas: 0 },
-  });
-  const time = async (target) => {
-    const began = performance.now();
-    const path = `/apis/apps/v1/namespaces/${target.namespace}/deployments/${target.name}?dryRun=All`;
-    await transport.request({
-      method: 'PATCH',
-      path,
-      contentType: 'application/merge-patch+json',
-      body: { spec: { template: { metadata: { labels: { a: 'b' } } } } },
-    });
-    return performance.now() - began;
-  };
-  const [held, plain] = [[], []];
-  while (goOn(held.length)) {
-    held.push(await time(name));
-    plain.push(await time(twin));
-    await sleep(10);
-  }
-  transport.close();
-  for (const share of [0.5, 0.99])
-    report(
-      `admission adds, ${label}, at quantile ${share} of ${held.length}`,
-      quantile(held, share) - quantile(plain, share),
-      'ms',
-    );
-}
 
 const twoStepApps = (rig, count) => rig.apps(count, { replicas: 2, steps: TWO_STEPS });
 const releaseAll = (rig, names) => Promise.all(names.map((name) => rig.release(name)));
@@ -208,6 +169,8 @@ export const WORKS = {
       await idle(rig, size);
     }
   },
+
+  hostile,
 
   /** Only for a Node controller. It counts from after the tenth release of each, when history is full. */
   async soak(rig) {
