@@ -15,6 +15,11 @@ export function hasFinished({ status }: Pod): boolean {
   return status?.phase === 'Failed' || status?.phase === 'Succeeded';
 }
 
+/** Creation times have no milliseconds, so this is false in case of doubt. */
+export function isOlderThan({ metadata }: KubeObject, time: string): boolean {
+  return Date.parse(metadata.creationTimestamp ?? '') < Date.parse(time) - 1000;
+}
+
 /** When the pod will have been ready for `minReadySeconds`, in ms since the epoch. */
 export function availableAt(pod: Pod, minReadySeconds: number): number {
   if (!isReady(pod)) return Infinity;

@@ -1,7 +1,7 @@
 import type { Release, Stepping } from '../api/release.js';
 import { SERVICES } from '../objects/kinds.js';
 import { resourceId } from '../objects/object.js';
-import { isReady } from '../objects/pods.js';
+import { isOlderThan, isReady } from '../objects/pods.js';
 import { podFailure, podTrouble } from '../workloads/pod-failures.js';
 import type { Situation } from './task.js';
 
@@ -15,9 +15,7 @@ export interface StableOutage {
 /** Whether stable pods were failing before this release began. Waiting for more of them would block the fix. */
 export function isStableBroken({ facts, release }: Situation<Release>): boolean {
   const pods = facts.workload.podsOf(release.stablePodHash);
-  // Creation times have no milliseconds.
-  const before = Date.parse(release.startedAt) - 1000;
-  return !pods.some(isReady) && pods.some(({ metadata }) => Date.parse(metadata.creationTimestamp ?? '') < before);
+  return !pods.some(isReady) && pods.some((pod) => isOlderThan(pod, release.startedAt));
 }
 
 /** Set if a Service would have no ready endpoint with the stable pods alone. */

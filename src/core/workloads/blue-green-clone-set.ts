@@ -1,9 +1,11 @@
 import type { Desired, ReleaseIdentity } from '../api/release.js';
 import type { Replicas } from '../api/spec.js';
-import { PODS } from '../objects/kinds.js';
-import { isLive, isReady } from '../objects/pods.js';
+import type { Wait } from '../effects/outcome.js';
+import { PODS, type Pod } from '../objects/kinds.js';
+import { isLive, isOlderThan, isReady } from '../objects/pods.js';
 import { remove, type Write } from '../objects/write.js';
 import { CLONE_SET, CloneSet } from './clone-set.js';
+import { podFailure } from './pod-failures.js';
 import type { StepSize } from './stateful-set.js';
 import type { WorkloadStyle } from './workload-style.js';
 
@@ -30,13 +32,17 @@ class BlueGreenCloneSet extends CloneSet {
     return this.count(release, replicas);
   }
 
-  /** After scaling up from 0, the stable pods must be made first, under the full partition. */
+  /** It would replace stable pods that are still starting, as they are after scaling up from 0. */
   protected override advance(
     release: ReleaseIdentity,
     size: number,
     replicas: Replicas | undefined,
-  ): Write | undefined {
-    return this.observed ? super.advance(release, size, replicas) : undefined;
+  ): Write | Wait | undefined {
+    const stable = this.podsOf(release.stablePodHash);
+    const isStarting = (pod: Pod): boolean => !isReady(pod) && !isOlderThan(pod, release.startedAt);
+    const starting = stable.length < this.replicas || stable.some(isStarting);
+    const awaited = starting && this.newPods(release).length === 0 && !podFailure(this.objects, stable);
+    return awaited ? this.awaitStablePods(release.stablePodHash) : super.advance(release, size, replicas);
   }
 
   protected override stepFields(step: StepSize): Record<string, unknown> {

@@ -32,7 +32,11 @@ export function rollsItself({ spec }: WorkloadObject): boolean {
 /** What the kinds share that own their pods directly and keep their history in ControllerRevisions. */
 export abstract class PodSet extends Workload {
   /** The write that takes the new revision to `size` pods, if one is possible now. */
-  protected abstract advance(release: ReleaseIdentity, size: number, replicas: Replicas | undefined): Write | undefined;
+  protected abstract advance(
+    release: ReleaseIdentity,
+    size: number,
+    replicas: Replicas | undefined,
+  ): Write | Wait | undefined;
 
   /** The hash that the pods of a ControllerRevision carry. */
   protected abstract hashIn(revision: ControllerRevision): PodHash | undefined;
@@ -65,7 +69,7 @@ export abstract class PodSet extends Workload {
     const size = this.size(release, pods);
     // A partition that keeps none of no pods would give the new revision every pod that scaling adds.
     const full = size === 0 && (alreadyUpdated === 0 || this.replicas === 0);
-    const advance = (): Write | undefined =>
+    const advance = (): GatedStep['needs'] =>
       full ? this.setFields(this.style.heldFields) : this.advance(release, size, pods.replicas);
     const needs = podHash ? advance() : this.unobserved();
     return this.scaleStep(release, needs, evidence);

@@ -54,7 +54,7 @@ export class StatefulSet extends PodSet {
     return { [PARTITION]: this.replicas - size - (unordered ? alreadyUpdated : 0) };
   }
 
-  protected advance(release: ReleaseIdentity, size: number, replicas: Replicas | undefined): Write | undefined {
+  protected advance(release: ReleaseIdentity, size: number, replicas: Replicas | undefined): Write | Wait | undefined {
     const newPods = this.newPods(release);
     const step = {
       size,

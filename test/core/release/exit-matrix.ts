@@ -1,5 +1,7 @@
 import { expect } from 'chai';
+import { ACTORS } from '../../support/explorer/actors.js';
 import { repeatedScenario, scenario } from '../../support/explorer/explore.js';
+import { numberFrom, SEED } from '../../support/explorer/seed.js';
 
 const leavingRoute = (run) =>
   run.options.shared
@@ -132,8 +134,38 @@ const EVENTS = {
   },
 };
 
+const LASTS_MS = [100, 3000, 30_000];
+
+/** Whatever was under way ends as it would have. */
+async function finish(run, moment) {
+  await run.rest();
+  if (moment.aborted && run.options.newPodsStay)
+    return expect(run.condition('Stalled').reason).to.equal('RevertNeeded');
+  if (moment.aborted || moment.reverted || moment.disabled) return expectLeft(run, moment);
+  if (run.status.waitingFor?.reason === 'Approval') run.approve();
+  await run.expectEnd('v2', { outcomes: ['Promoted'] });
+}
+
+/** Everything else that happens in a cluster, at every moment. The seed says for how long. */
+function describeActors(options) {
+  for (const [when, moment] of Object.entries(MOMENTS)) {
+    for (const [what, { applies = () => true, begin }] of Object.entries(ACTORS)) {
+      if (!applies(options)) continue;
+      repeatedScenario(`${what} ${when}`, options, async (run) => {
+        await moment.reach(run);
+        run.exploreFromHere();
+        const end = await begin(run);
+        await run.sleep(LASTS_MS[numberFrom(`${SEED} ${what} ${when} ${options.style}`) % LASTS_MS.length]);
+        end?.();
+        await finish(run, moment);
+      });
+    }
+  }
+}
+
 /** Every event at every moment, for one kind and style of workload. */
 export function describeExits(options) {
+  if (!options.shared) describeActors(options);
   for (const [when, moment] of Object.entries(MOMENTS)) {
     for (const [what, { applies = () => true, act }] of Object.entries(EVENTS)) {
       if (!applies(moment) || (options.shared && moment.pinned)) continue;

@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
+import { ACTORS } from '../../support/explorer/actors.js';
 import { withSharedDecisionCache } from '../../support/explorer/decision-cache.js';
 import { play, replayCommand } from '../../support/explorer/explore.js';
 import { numberFrom, SEED } from '../../support/explorer/seed.js';
@@ -28,9 +29,20 @@ const ACTIONS = {
   jump: (run) => run.status.currentStepState === 'StepPaused' && run.jump(3 - run.status.currentStepIndex),
   freeze: (run) => run.edit('rollout', ({ spec }) => (spec.strategy.paused = !spec.strategy.paused)),
   grow: (run) =>
-    run.manifests.deployment.kind === 'Deployment' && run.author('workload', ({ spec }) => spec.replicas++),
+    run.manifests.deployment.kind === 'Deployment' &&
+    run.lasting.size === 0 &&
+    run.author('workload', ({ spec }) => spec.replicas++),
   reapply: (run) => run.reapply('workload'),
 };
+/** What else happens in a cluster. Naming one a second time ends it. */
+for (const [name, { begin }] of Object.entries(ACTORS)) {
+  ACTIONS[name] = async (run) => {
+    const end = run.lasting.get(name);
+    if (run.lasting.delete(name)) end?.();
+    else if (!run.lasting.has('a scaling to 0 and back')) run.lasting.set(name, await begin(run));
+  };
+}
+
 const EXITS = Object.keys(ACTIONS).slice(0, 6);
 
 /** A first exit from a given state under a given fault, and then anything. */
@@ -43,7 +55,7 @@ const stories = (exit, state, fault) =>
     strikesAfter: fc.integer({ min: 1, max: 8 }),
     late: fc.constantFrom(...KINDS),
     then: fc.array(fc.tuple(fc.integer({ min: 0, max: 9000 }), fc.constantFrom(...Object.keys(ACTIONS))), {
-      maxLength: 4,
+      maxLength: 6,
     }),
   });
 
@@ -54,6 +66,7 @@ async function playStory({ exit, state, fault: kind, style, strikesAfter, late, 
   const options = { style, steps: STEPS, replicas: 3, replacesPods: !['canary', 'blueGreen'].includes(style) };
   const script = async (run) => {
     run.revisions = 2;
+    run.lasting = new Map();
     await run.deploy('v2');
     if (state === 'Completed') {
       await run.pausedAt(1);
@@ -72,6 +85,8 @@ async function playStory({ exit, state, fault: kind, style, strikesAfter, late, 
       // Whether an abort still binds after a hand-back depends on the order of things; the exit matrix covers that.
       if (action === 'Disabled' || action === 'Deleted') run.promises.expectExposure(Infinity);
     }
+    await run.sleep(strikesAfter * 1000);
+    for (const end of run.lasting.values()) end?.();
     await run.rest();
     writes = run.writes.length - writesBefore;
 

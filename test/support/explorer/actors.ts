@@ -1,5 +1,6 @@
-import { PODS } from '../../../src/core/objects/kinds.js';
+import { POD_DISRUPTION_BUDGETS, PODS } from '../../../src/core/objects/kinds.js';
 import { NODES } from '../../../src/simulator/native/nodes.js';
+import { RESOURCE_QUOTAS } from './simulator/quotas.js';
 
 // What else happens in a cluster, as things that a scenario can do to a run.
 
@@ -31,14 +32,23 @@ export function addBudget(run, limit) {
 
 /** Returns what lifts it. */
 export function addQuota(run, pods) {
-  const quota = create(run, 'v1', 'ResourceQuota', { hard: { pods: String(pods) } }, 'team');
+  const quota = create(
+    run,
+    'v1',
+    'ResourceQuota',
+    { hard: { pods: String(pods) } },
+    `team${run.store.list(RESOURCE_QUOTAS).length || ''}`,
+  );
   return () => run.store.delete(quota, quota.metadata);
 }
 
 /** A second Deployment whose pods the Service selects. */
 export function addSpotDeployment(run, replicas = 2, kind = 'Deployment') {
   const labels = { app: 'web', pool: 'spot' };
-  const template = { metadata: { labels }, spec: { containers: [{ name: 'web', image: 'spot:spot', lifecycle: { preStop: { sleep: { seconds: 2 } } } }] } };
+  const template = {
+    metadata: { labels },
+    spec: { containers: [{ name: 'web', image: 'spot:spot', lifecycle: { preStop: { sleep: { seconds: 2 } } } }] },
+  };
   return create(run, 'apps/v1', kind, { replicas, selector: { matchLabels: labels }, template }, 'web-spot');
 }
 
@@ -62,3 +72,58 @@ export async function drainEveryNode(run) {
   }
   return blocked;
 }
+
+const scales = ({ newPodsStay }) => !newPodsStay;
+
+const replacesLostPods = ({ newPodsStay, wholeSteps }) => !newPodsStay && !wholeSteps;
+
+/** Each begins something that lasts, and returns what ends it. `applies` says for which workloads it means anything. */
+export const ACTORS = {
+  'a scaling to 0 and back': {
+    applies: scales,
+    begin: (run) => {
+      const { replicas } = run.get('workload').spec;
+      run.scale(0);
+      return () => run.scale(replicas);
+    },
+  },
+  'an autoscaler': {
+    applies: replacesLostPods,
+    begin: (run) => {
+      const minReplicas = run.get('workload').spec.replicas;
+      if (run.autoscaled) setUsage(run, () => 2);
+      else addAutoscaler(run, { minReplicas, maxReplicas: 2 * minReplicas, ratio: 2 });
+      // Kubernetes adds pods of the new revision beyond a partition that is open or counts pods.
+      if (run.options.replacesPods && run.options.style !== 'partition')
+        run.promises.expectExposure(Math.max(30_000, run.promises.allowance.exposureUntil - run.now));
+      return () => setUsage(run, () => 1);
+    },
+  },
+  'an evicted new pod': {
+    applies: ({ wholeSteps }) => !wholeSteps,
+    begin: (run) =>
+      killPods(run, run.pods(run.promises.allowance.tag === 'v1' ? 'v2' : run.promises.allowance.tag).slice(0, 1)),
+  },
+  'the loss of every stable pod': {
+    applies: replacesLostPods,
+    begin: (run) => killPods(run, run.pods('v1')),
+  },
+  'a drain': {
+    applies: replacesLostPods,
+    begin: (run) => {
+      if (!run.store.get(POD_DISRUPTION_BUDGETS, run.name)) addBudget(run, { maxUnavailable: 1 });
+      const pods = run.store.list(PODS).filter(({ spec }) => spec.nodeName);
+      const { nodeName = 'node-1' } = pods.at(-1)?.spec ?? {};
+      run.simulator.drain(nodeName);
+      return () => run.simulator.uncordon(nodeName);
+    },
+  },
+  'a full quota': { begin: (run) => addQuota(run, run.tags().length) },
+  'an edit to the Service': {
+    begin: async (run) => {
+      await run.author('service', ({ spec }) => {
+        spec.ports = [...spec.ports, { name: `p${spec.ports.length}`, port: 80 + spec.ports.length }];
+      });
+    },
+  },
+};
