@@ -3,7 +3,8 @@ import { Relevance } from '../../../src/controller/cache/relevance.js';
 import { trim } from '../../../src/controller/cache/trim.js';
 import { ROLLOUTS } from '../../../src/core/api/rollout.js';
 import { copy } from '../../../src/core/objects/json.js';
-import { isReady, podTrouble } from '../../../src/core/objects/pods.js';
+import { isReady } from '../../../src/core/objects/pods.js';
+import { podTrouble } from '../../../src/core/workloads/pod-failures.js';
 import { isReturningToStable } from '../../../src/core/release/urgency.js';
 import { templateRevision } from '../../../src/core/workloads/template.js';
 import { sample } from '../../support/sample.js';
@@ -21,6 +22,8 @@ const child = (kind, owner, name, labels) => ({
     ownerReferences: owner && [{ apiVersion: 'apps/v1', kind: owner, name, controller: true }],
   },
 });
+
+const NO_OBJECTS = { replicaSets: [], revisions: [], failedCreates: [], canary: { replicaSets: [], deployments: [] } };
 
 describe("the controller's cache", () => {
   it("keeps a Rollout's pods, ReplicaSets and EndpointSlices for as long as it exists", async () => {
@@ -78,7 +81,7 @@ describe("the controller's cache", () => {
       containerStatuses: [{ name: 'a', image: 'long', state: { waiting: { reason: 'ErrImagePull' } } }],
     };
     const pod = trim({ ...child('Pod'), spec: { volumes: ['long'] }, status });
-    expect([JSON.stringify(copy(pod)).includes('long'), isReady(pod), podTrouble([pod])]).to.deep.equal([
+    expect([JSON.stringify(copy(pod)).includes('long'), isReady(pod), podTrouble(NO_OBJECTS, [pod])]).to.deep.equal([
       false,
       false,
       ' (pod x: ErrImagePull)',
