@@ -6,6 +6,7 @@ import { copy } from '../../../src/core/objects/json.js';
 import { readSnapshot } from '../../../src/core/reconcile/snapshot.js';
 import { decide } from '../../../src/core/release/decide.js';
 import { NO_PROCESS_STATE } from '../../../src/core/release/decision.js';
+import { undoRecords } from '../../../src/core/undo/annotations.js';
 import { undone } from '../../../src/core/undo/difference.js';
 import { ScenarioRun } from '../../support/explorer/scenario-run.js';
 import { fuzz, pathsIn, withValueAt } from '../../support/fuzz.js';
@@ -13,7 +14,9 @@ import { scriptResult } from '../../support/in-flight/external.js';
 import { HEADER, sample } from '../../support/sample.js';
 
 const RECORD = /^(undo\.sluice\.dev\/|sluice\.dev\/(original|origin|checkpoint)$)/;
+/** Stands for `NESTED`, which is too deep to be a value here. */
 const DEEP = 'deep';
+const NESTED = `${'{"f:a":'.repeat(20_000)}{}${'}'.repeat(20_000)}`;
 const VALUES = [
   undefined,
   null,
@@ -43,7 +46,7 @@ function garbled(text, [place, value, cut]) {
   if (cut === 0) return text.slice(0, place % text.length);
   const paths = pathsIn(JSON.parse(text));
   const changed = JSON.stringify(withValueAt(JSON.parse(text), paths[place % paths.length], value));
-  return changed.replace(`"${DEEP}"`, `${'{"f:a":'.repeat(20_000)}{}${'}'.repeat(20_000)}`);
+  return changed.replace(`"${DEEP}"`, NESTED);
 }
 
 const SCRIPTED = {
@@ -116,6 +119,29 @@ describe('a record that is garbled in any way', function () {
       });
     });
   }
+});
+
+describe('a record that would be costly to follow', () => {
+  const isRead = (more) => {
+    const note = { version: 1, rollout: 'web', service: 'web', owners: [], ...more };
+    const text = JSON.stringify(note).replace(`"${DEEP}"`, NESTED);
+    return undoRecords({ metadata: { annotations: { 'undo.sluice.dev/web': text } } }).size === 1;
+  };
+  const changing = (...paths) => ({ changes: paths.map((path) => ({ path: path.split('.') })) });
+
+  it('is unreadable if it is nested without end', () => {
+    const owned = (fields) => ({ owners: [{ manager: 'helm', operation: 'Apply', fields }] });
+    expect([isRead(owned({ 'f:a': {} })), isRead(owned(DEEP))]).to.deep.equal([true, false]);
+  });
+
+  it('is unreadable if it lists a field twice, or within another', () => {
+    const records = [
+      changing('spec.a', 'spec.ab'),
+      changing('spec.a', 'spec.a'),
+      changing('spec.a.b', 'spec.ab', 'spec.a'),
+    ];
+    expect(records.map(isRead)).to.deep.equal([true, false, false]);
+  });
 });
 
 describe("undoing a script's change to a very long list", () => {
