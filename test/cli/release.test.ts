@@ -35,7 +35,7 @@ describe("the operator's tools, in the model", () => {
       const view = await desk.view();
       expect(view).to.include({ state: 'AwaitingApproval', revision: desk.revision, step: 1, canaryWeight: 20 });
       expect(view.pods.map(({ role, images, ready }) => [role, ...images, ready])).to.deep.equal([
-        ['new', 'web:v2', 1],
+        ['new', 'web:v2', style === 'blueGreenCloneSet' ? 4 : 1],
         ['stable', 'web:v1', /canary|blueGreen/.test(style) ? 4 : 3],
       ]);
       expect(view.pods[0].revision).to.equal(desk.revision);

@@ -7,6 +7,7 @@ import { TestCluster } from '../support/cluster.js';
 import { crdsOf } from '../support/crds.js';
 import {
   exitOf,
+  expectAtRest,
   expectHistory,
   expectNothingLeft,
   finalImages,
@@ -14,6 +15,7 @@ import {
   isOutOfService,
   positionOf,
   rolloutIn,
+  staysHeld,
   titleOf,
   workloadIn,
 } from '../support/in-flight/expectations.js';
@@ -73,7 +75,7 @@ async function finish(app, snapshot) {
   if (exitOf(snapshot) === 'Deleted') return app.gone();
   if (rolloutIn(snapshot.objects).metadata.annotations?.['sluice.dev/detached'])
     expect(await app.sluice('attach', 'web')).to.include({ code: 0 });
-  const isOver = ({ position }) => !position || position.ended;
+  const isOver = ({ position, waitingFor }) => !position || position.ended || waitingFor?.reason === 'ScaledDown';
   const willAsk = exitOf(snapshot) === 'Success' || exitOf(snapshot) === 'Restart';
   const { canaryStatus, blueGreenStatus } = rolloutIn(snapshot.objects).status;
   const { nextStepIndex, currentStepIndex } = blueGreenStatus ?? canaryStatus;
@@ -92,8 +94,8 @@ async function expectFinished(app, snapshot) {
   const status = await finish(app, snapshot);
   if (status) expectHistory(snapshot, status);
   const typeOf = ({ apiVersion, kind }) => app.client.discover(apiVersion, kind);
-  if (exitOf(snapshot) === 'Abort') {
-    expect(status.phase).to.equal('Degraded');
+  if (staysHeld(snapshot)) {
+    expectAtRest(snapshot, status);
     const stable = workloadIn(snapshot.authored);
     await app.client.patch(await typeOf(stable), app.name, {
       type: 'merge',

@@ -5,6 +5,7 @@ import { passingExternal } from '../../src/simulator/external.js';
 import { TestSimulator } from '../support/explorer/simulator/simulator.js';
 import {
   exitOf,
+  expectAtRest,
   expectHistory,
   expectNothingLeft,
   finalImages,
@@ -12,6 +13,7 @@ import {
   isOutOfService,
   positionOf,
   rolloutIn,
+  staysHeld,
   titleOf,
   workloadIn,
 } from '../support/in-flight/expectations.js';
@@ -109,7 +111,10 @@ class Upgrade {
   /** The new process cannot know how much of a grace period has passed, so it must wait for all of it. */
   expectFullGracePeriod() {
     if (this.recorded.status.waitingFor?.reason !== 'GracePeriod') return;
-    const early = this.writes.filter(({ type, afterMs }) => type.kind !== ROLLOUTS.kind && afterMs < GRACE_MS);
+    // Taking copied annotations off a ReplicaSet moves no pod.
+    const acts = ({ type, patch }) =>
+      type.kind !== ROLLOUTS.kind && (type.kind !== 'ReplicaSet' || !patch || patch.body.spec);
+    const early = this.writes.filter((write) => acts(write) && write.afterMs < GRACE_MS);
     expect(
       early.map(({ verb, type }) => `${verb} ${type.kind}`),
       'writes within the grace period',
@@ -153,8 +158,8 @@ describe('a release that an earlier version left in flight, in the simulator', (
           upgrade.expectHooksCalledOnce();
           const exit = exitOf(snapshot);
           expect(upgrade.store.list(ROLLOUTS), 'Rollouts').to.have.length(exit === 'Deleted' ? 0 : 1);
-          if (exit === 'Abort') {
-            expect(upgrade.status.phase).to.equal('Degraded');
+          if (staysHeld(snapshot)) {
+            expectAtRest(snapshot, upgrade.status);
             await upgrade.revert();
           }
           expectNothingLeft(snapshot, upgrade.store.all());

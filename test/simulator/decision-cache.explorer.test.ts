@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { ROLLOUT_KIND } from '../../src/core/reconcile/rollouts.js';
 import { withDecisionCache } from '../support/explorer/decision-cache.js';
-import { play } from '../support/explorer/explore.js';
+import { play, SIMULATION_TIMEOUT_MS } from '../support/explorer/explore.js';
 
 const FAULTS = [
   {},
@@ -27,7 +27,7 @@ async function histories() {
 }
 
 describe("the explorer's cache of decisions", function () {
-  this.timeout(0);
+  this.timeout(SIMULATION_TIMEOUT_MS);
   const { decide } = ROLLOUT_KIND;
   afterEach(() => (ROLLOUT_KIND.decide = decide));
 

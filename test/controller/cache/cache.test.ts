@@ -77,7 +77,10 @@ describe("the controller's cache", () => {
       managers(deployment, { 'sluice.dev/original': '' }),
     ]).to.deep.equal([1, 2, undefined, 2]);
     const status = {
-      conditions: [{ type: 'Ready', status: 'False', message: 'long' }],
+      conditions: [
+        { type: 'Ready', status: 'False', lastProbeTime: 'long' },
+        { type: 'Initialized', status: 'True', message: 'long' },
+      ],
       containerStatuses: [{ name: 'a', image: 'long', state: { waiting: { reason: 'ErrImagePull' } } }],
     };
     const pod = trim({ ...child('Pod'), spec: { volumes: ['long'] }, status });

@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { TRAFFIC_ROUTINGS } from '../../../src/core/api/traffic-routing.js';
 import { ApiError } from '../../../src/core/objects/api-error.js';
 import { PODS } from '../../../src/core/objects/kinds.js';
-import { play } from '../../support/explorer/explore.js';
+import { play, SIMULATION_TIMEOUT_MS } from '../../support/explorer/explore.js';
 import { shareRouting } from '../../support/traffic-routing.js';
 
 const MINUTE_MS = 60_000;
@@ -109,7 +109,7 @@ describe('explorer: a write that a webhook undoes', () => {
 describe('explorer: a step that adds more than a hundred pods', () => {
   for (const style of ['canary', 'blueGreen']) {
     it(`${style}: labels each with its step, with no error`, async function () {
-      this.timeout(0);
+      this.timeout(SIMULATION_TIMEOUT_MS);
       const script = async (run) => {
         await run.reachPause('v2', 2);
         const batches = run.store

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { play, scenario, scenarioAbout } from '../../support/explorer/explore.js';
+import { play, scenario, scenarioAbout, SIMULATION_TIMEOUT_MS } from '../../support/explorer/explore.js';
 import { RecordingExternal } from '../../support/explorer/external.js';
 import { tagOf } from '../../support/explorer/promises.js';
 import { strategyIn } from '../../support/sample.js';
@@ -19,7 +19,7 @@ function analysed({ checks = [ERRORS, LATENCY], noData, strategy, steps = [STEP]
 }
 
 function once(title, options, script) {
-  it(title, () => play({ options, script })).timeout(0);
+  it(title, () => play({ options, script })).timeout(SIMULATION_TIMEOUT_MS);
 }
 
 const verdicts = (run) => run.status.analysis.checks.map(({ verdict }) => verdict);

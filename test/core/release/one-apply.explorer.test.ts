@@ -10,9 +10,11 @@ const steps = [{ replicas: 1, traffic: '20%' }];
 
 function restyle(style) {
   return (rollout) => {
-    const whole = style === 'blueGreen' && rollout.spec.workloadRef.kind === 'CloneSet';
-    const own = steps.map((step) => (whole ? { ...step, replicas: '100%' } : step));
-    const fields = { ...strategyIn(rollout), steps: own, enableExtraWorkloadForCanary: undefined };
+    const whole = style === 'blueGreen';
+    const ofCloneSet = rollout.spec.workloadRef.kind === 'CloneSet' && {
+      steps: [{ ...steps[0], replicas: whole ? '100%' : 1 }],
+    };
+    const fields = { ...strategyIn(rollout), ...ofCloneSet, enableExtraWorkloadForCanary: undefined };
     const canary = { ...fields, enableExtraWorkloadForCanary: style === 'canary' };
     rollout.spec.strategy = style === 'blueGreen' ? { blueGreen: fields } : { canary };
   };

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { ROLLOUTS } from '../../../src/core/api/rollout.js';
 import { DEPLOYMENTS, HTTP_ROUTES } from '../../../src/core/objects/kinds.js';
-import { play, scenario } from '../../support/explorer/explore.js';
+import { play, scenario, SIMULATION_TIMEOUT_MS } from '../../support/explorer/explore.js';
 import { HEADER, sample, TWO_STEPS } from '../../support/sample.js';
 
 const backend = (name, weight) => ({ group: '', kind: 'Service', name, port: 80, weight });
@@ -17,7 +17,7 @@ function addNeighbour(manifests) {
 
 describe('explorer: other writers', () => {
   it('the originals are applied again after any one of our writes', async function () {
-    this.timeout(0);
+    this.timeout(SIMULATION_TIMEOUT_MS);
     const run = (after, which) =>
       play({
         script: async (run) => {

@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { ACTORS } from '../../support/explorer/actors.js';
 import { withSharedDecisionCache } from '../../support/explorer/decision-cache.js';
-import { play, replayCommand } from '../../support/explorer/explore.js';
+import { play, replayCommand, SIMULATION_TIMEOUT_MS } from '../../support/explorer/explore.js';
 import { numberFrom, SEED } from '../../support/explorer/seed.js';
 import { HEADER } from '../../support/sample.js';
 
@@ -115,7 +115,7 @@ async function playUntilStruck(story) {
 }
 
 describe(`explorer: random users and faults, from seed ${SEED}`, function () {
-  this.timeout(0);
+  this.timeout(SIMULATION_TIMEOUT_MS);
   for (const exit of EXITS) {
     for (const state of STATES) {
       it(`keep every promise in ${exit} from ${state}, with each fault`, function () {

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { ROLLOUTS } from '../../../src/core/api/rollout.js';
 import { EXITS } from '../../../src/core/release/exits.js';
-import { explore } from '../../support/explorer/explore.js';
+import { explore, SIMULATION_TIMEOUT_MS } from '../../support/explorer/explore.js';
 
 const promotion = async (run) => {
   await run.reachPause('v2', 1);
@@ -52,7 +52,7 @@ async function withSwapped(exit, first, second, script) {
 }
 
 describe('the explorer reports the broken promise', function () {
-  this.timeout(0);
+  this.timeout(SIMULATION_TIMEOUT_MS);
 
   it('when the grace store is kept in memory only', async () => {
     const script = async (run) => {

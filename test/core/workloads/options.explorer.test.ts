@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { PODS, REPLICA_SETS, SERVICES } from '../../../src/core/objects/kinds.js';
 import { isLive, isReady } from '../../../src/core/objects/pods.js';
 import { addQuota, drainEveryNode } from '../../support/explorer/actors.js';
-import { play, repeatedScenario, scenario } from '../../support/explorer/explore.js';
+import { play, repeatedScenario, scenario, SIMULATION_TIMEOUT_MS } from '../../support/explorer/explore.js';
 import { tagOf } from '../../support/explorer/promises.js';
 import { TWO_STEPS } from '../../support/sample.js';
 
@@ -87,7 +87,7 @@ describe('explorer: options of workloads', () => {
   }
 
   it('partition is never resumed under our Recreate, whichever write a re-apply and a crash follow', async function () {
-    this.timeout(0);
+    this.timeout(SIMULATION_TIMEOUT_MS);
     const run = (after) =>
       play(
         {

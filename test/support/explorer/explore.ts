@@ -6,6 +6,9 @@ import { numberFrom, SEED } from './seed.js';
 const HOUR_MS = 3_600_000;
 /** `npm test` plays every fault of the main scenarios, and one in this many of the others. `npm run explore` plays all. */
 const STRIDE = Number(process.env.EXPLORE_STRIDE ?? 97);
+/** For a test that plays many runs. It is there to end a hang, so it is far above what any takes on a busy machine. */
+export const SIMULATION_TIMEOUT_MS = STRIDE === 1 ? HOUR_MS : HOUR_MS / 6;
+
 /** Plays only the fault with this description, to replay a failure. */
 const { FAULT } = process.env;
 
@@ -104,7 +107,7 @@ function summarize(test, [first, ...others]) {
 /** `strideAt` gives the stride for the faults at a write. */
 function register(title, options, script, strideAt) {
   it(title, async function () {
-    this.timeout(0);
+    this.timeout(SIMULATION_TIMEOUT_MS);
     const offset = numberFrom(`${SEED} ${this.test.fullTitle()}`);
     const pick = (fault, index, write) =>
       FAULT ? describeFault(fault) === FAULT : (index + offset) % strideAt(write) === 0;

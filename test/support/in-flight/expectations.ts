@@ -40,6 +40,18 @@ export function exitOf(snapshot) {
   return metadata.annotations?.['sluice.dev/abort'] ? 'Abort' : (status.position.exit ?? 'Success');
 }
 
+/** An aborted release stays held. So does one that the earlier version had yet to hand back for a scaling to 0. */
+export function staysHeld(snapshot) {
+  const held = 'rollouts.kruise.io/in-progressing' in (workloadIn(snapshot.objects)?.metadata.annotations ?? {});
+  return exitOf(snapshot) === 'Abort' || (exitOf(snapshot) === 'ScaledToZero' && held);
+}
+
+export function expectAtRest(snapshot, { phase, waitingFor }) {
+  expect(exitOf(snapshot) === 'Abort' ? phase : waitingFor.reason).to.equal(
+    exitOf(snapshot) === 'Abort' ? 'Degraded' : 'ScaledDown',
+  );
+}
+
 export function titleOf(snapshot) {
   const { step, state, exit } = positionOf(snapshot);
   return `${snapshot.story}:${snapshot.line}, in ${exit ?? `${state} of step ${step}`}`;

@@ -31,9 +31,9 @@ const HOLD_MARKS = [
 const PIN = ['spec.selector.controller-revision-hash', 'annotations.undo.sluice.dev/web'];
 
 /** The fields that a hold takes over. */
-function heldFields({ kind, apiVersion }, { canary, blueGreen }) {
+function heldFields({ kind, apiVersion, spec }, { canary, blueGreen }) {
   const surge = blueGreen ? ['spec.minReadySeconds', 'spec.progressDeadlineSeconds'] : [];
-  const paused = ['spec.paused', 'spec.revisionHistoryLimit'];
+  const paused = ['spec.paused', ...(spec.revisionHistoryLimit === 0 ? ['spec.revisionHistoryLimit'] : [])];
   if (kind === 'Deployment') return canary?.enableExtraWorkloadForCanary ? paused : [...paused, 'spec.strategy'];
   return kind === 'StatefulSet' || (kind === 'DaemonSet' && apiVersion !== 'apps/v1')
     ? ['spec.updateStrategy.rollingUpdate.partition']
@@ -157,6 +157,8 @@ export class OnlyOurChanges {
     if (object.kind !== run.types.workload.kind || !isHeld(object)) return [];
     const stays = object === run.get('workload') && (allowance.abort || (run.options.keepHeld && !inCharge));
     // The webhook may have held a newer template while the exit was under way.
-    return stays || !settled ? [...HOLD_MARKS, ...heldFields(object, run.manifests.rollout.spec.strategy)] : [];
+    return stays || !settled
+      ? [...HOLD_MARKS, ...heldFields(run.twin.store.get(object, object.metadata), run.manifests.rollout.spec.strategy)]
+      : [];
   }
 }
