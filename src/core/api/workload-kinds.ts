@@ -16,6 +16,7 @@ export interface WorkloadObject extends KubeObject {
     paused?: boolean;
     revisionHistoryLimit?: number;
     serviceName?: string;
+    ordinals?: { start?: number };
     updateStrategy?: {
       type?: string;
       partition?: Limit;

@@ -80,7 +80,7 @@ export interface Facts {
   readonly resource: string;
   readonly workload: Workload;
   readonly routing: Routing | undefined;
-  /** The ready pods that no longer count as endpoints, because they are about to be evicted. */
+  /** The ready pods that no longer count as endpoints, because an eviction or a scale-down is about to take them. */
   readonly leavingPods: Pod[];
   readonly shared: SharedRoute | undefined;
   /** As status has them. */
@@ -146,12 +146,17 @@ function podsToBeEvicted(workload: Workload, release: ReleaseState, now: DateTim
   return requested.filter((pod) => pod === spare || mayBeEvicted(pod, now));
 }
 
+function podsAboutToGo(workload: Workload, release: ReleaseState, now: DateTime): Pod[] {
+  const scaledAway = release.stage === 'Stepping' ? (workload.scaledAway?.(release).filter(isReady) ?? []) : [];
+  return [...new Set([...podsToBeEvicted(workload, release, now), ...scaledAway])];
+}
+
 export function observe(snapshot: Snapshot, time: Time): Facts {
   const { rollout, routing: objects } = snapshot;
   const resource = `Rollout/${rollout.metadata.name}`;
   const workload = openWorkload({ rollout, objects: snapshot.workload, readLive: snapshot.readLive, now: time.wall });
   const labels = workload.object?.spec.template.metadata?.labels;
-  const leavingPods = podsToBeEvicted(workload, releaseOf(rollout), time.wall);
+  const leavingPods = podsAboutToGo(workload, releaseOf(rollout), time.wall);
   const pods = { pods: workload.pods, hashLabel: workload.style.hashLabel, labels, leaving: leavingPods };
   const routing = routingsOf(rollout).length > 0 ? new Routing(rollout, objects, pods) : undefined;
   const sharedName = sharedRouteName(rollout);

@@ -17,6 +17,10 @@ export interface StepSize {
   asPercent: boolean;
 }
 
+function ordinalOf({ metadata: { name } }: Pod): number {
+  return Number(name.slice(name.lastIndexOf('-') + 1));
+}
+
 /** Its controller updates the pods beyond a partition, and makes the others anew on `status.currentRevision`. */
 export class StatefulSet extends PodSet {
   override readonly rollsBackInBatches = this.replacesStablePods;
@@ -36,6 +40,12 @@ export class StatefulSet extends PodSet {
   /** The webhook keeps currentRevision from moving. If it has moved all the same, the old revision is out of reach. */
   canRestoreStable({ stablePodHash }: ReleaseIdentity): boolean {
     return stablePodHash !== undefined && stablePodHash === this.apparentStable;
+  }
+
+  /** The highest ordinals go, by default one after another, which leaves time to take their traffic away. */
+  override scaledAway(release: ReleaseIdentity): Pod[] {
+    const beyond = this.objects.pods.toSorted((a, b) => ordinalOf(a) - ordinalOf(b)).slice(this.replicas);
+    return this.newPods(release).filter((pod) => beyond.includes(pod));
   }
 
   protected hashFrom(revisionName: string | undefined): PodHash | undefined {
@@ -65,12 +75,15 @@ export class StatefulSet extends PodSet {
     const fields = this.setFields(this.stepFields(step));
     if (fields || release.alreadyUpdated !== undefined || !this.canRestoreStable(release)) return fields;
     // Scaling up adds new-revision pods until the partition has followed. The surplus goes back, lowest ordinal first.
-    return newPods.length > size && newPods.every(isReady) ? this.replaceOne(newPods) : undefined;
+    // Those that a scale-down takes are no surplus: the lowest may be the only one to stay.
+    const staying = newPods.length - this.scaledAway(release).length;
+    return staying > size && newPods.every(isReady) ? this.replaceOne(newPods) : undefined;
   }
 
   /** Lets only the missing new pods through, and then closes again, so that an autoscaler adds stable pods. */
   private partitionAdding(newPods: Pod[], size: number): number {
-    const updated = new Set(newPods.map(({ metadata: { name } }) => Number(name.slice(name.lastIndexOf('-') + 1))));
+    // A partition counts from the first ordinal.
+    const updated = new Set(newPods.map((pod) => ordinalOf(pod) - (this.object?.spec.ordinals?.start ?? 0)));
     let [partition, missing] = [this.replicas, size - newPods.length];
     if (missing <= 0) return FULL_PARTITION;
     while (missing > 0 && partition > 0) if (!updated.has(--partition)) missing--;

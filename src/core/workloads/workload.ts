@@ -132,6 +132,9 @@ export abstract class Workload {
   /** Whether no stable pod is left, and none can be started. */
   hasLostStable?(release: ReleaseIdentity): boolean;
 
+  /** The new pods that its controller is going to delete, because it has been scaled down. */
+  scaledAway?(release: ReleaseIdentity): Pod[];
+
   /** Labels that clients expect on a new pod, and that Kubernetes does not set for this kind. */
   revisionLabels?(release: ReleaseIdentity): Labels;
 

@@ -19,7 +19,7 @@ export const withdrawUnservedTraffic: Task<Stepping> = (situation) => {
   // An eviction waits for the withdrawal's grace period.
   const restored = gated(() => routing.restore())(after(situation, reopened));
   if (!routing.feedsCanary) return leavingPods.length > 0 ? merge(reopened, restored) : reopened;
-  const cause = leavingPods.length > 0 ? 'is losing its last ready pod to an eviction' : 'has no ready endpoint';
+  const cause = leavingPods.length > 0 ? 'is about to lose its last ready pod' : 'has no ready endpoint';
   const message = `${empty[0] ?? ''} ${cause}, so its traffic goes back to stable`;
   return merge({ reports: [warning('TrafficWithdrawn', message)] }, restored);
 };

@@ -1,3 +1,4 @@
+import { EVICTION_REQUESTED } from '../../api/keys.js';
 import { wait, type Wait } from '../../effects/outcome.js';
 import { HOLDS, type Evidence } from '../../grace/gated-step.js';
 import { SERVICES, type Endpoint, type EndpointSlice, type Pod, type Service } from '../../objects/kinds.js';
@@ -53,10 +54,11 @@ export class ServiceEndpoints {
     // The pods are asked too, because `publishNotReadyAddresses` lists every pod as ready.
     const { pods, leaving } = this.input.workload;
     const listed = pods.filter((pod) => isReady(pod) && this.lists(pod) && selects(selector, pod.metadata.labels));
-    const evicted = leaving.filter((pod) => listed.includes(pod));
-    const ready = listed.length - evicted.length;
+    const going = leaving.filter((pod) => listed.includes(pod));
+    const ready = listed.length - going.length;
     if (ready >= needed) return undefined;
-    const cause = evicted[0] ? ` (pod ${evicted[0].metadata.name} is being evicted)` : '';
+    const how = going[0]?.metadata.annotations?.[EVICTION_REQUESTED] ? 'evicted' : 'scaled away';
+    const cause = going[0] ? ` (pod ${going[0].metadata.name} is being ${how})` : '';
     return wait('Endpoints', resource, `ready endpoints of ${resource}: ${ready} of ${needed}${cause}`, {
       progress: ready,
     });

@@ -12,7 +12,7 @@ export interface WorkloadPods {
   hashLabel: string;
   /** Those of its pod template. */
   labels: Labels | undefined;
-  /** Those that are ready, and about to be evicted. */
+  /** Those that are ready, and about to be evicted or scaled away. */
   leaving: Pod[];
 }
 
