@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { evictionRequest, evictionVerdict } from '../../core/api/eviction.js';
 import type { Rollout } from '../../core/api/rollout.js';
 import { isPodOf } from '../../core/api/workload-kinds.js';
+import { unlessCode } from '../../core/objects/api-error.js';
 import { PODS, type Pod } from '../../core/objects/kinds.js';
 import { readPath } from '../../core/objects/paths.js';
 import { splittingRollouts } from '../../core/reconcile/admit.js';
@@ -32,7 +33,7 @@ export function evictionHandler(cache: Cache, client: KubeClient): Handler {
     if (!pod || !rollout) return { allowed: true };
     let verdict = evictionVerdict(pod, DateTime.now());
     if (verdict.kind === 'unrequested') {
-      await client.patch(PODS, pod.metadata, evictionRequest(pod, DateTime.now()));
+      await unlessCode(404, client.patch(PODS, pod.metadata, evictionRequest(pod, DateTime.now())));
       for (const ms of LOOK_AGAIN_MS) {
         await sleep(ms);
         const latest = await read();

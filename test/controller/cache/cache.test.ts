@@ -1,12 +1,17 @@
 import { expect } from 'chai';
+import { KubeCluster } from '../../../src/controller/cache/kube-cluster.js';
 import { Relevance } from '../../../src/controller/cache/relevance.js';
 import { trim } from '../../../src/controller/cache/trim.js';
+import { EVICTION_ANSWER, EVICTION_REQUESTED } from '../../../src/core/api/keys.js';
 import { ROLLOUTS } from '../../../src/core/api/rollout.js';
 import { copy } from '../../../src/core/objects/json.js';
+import { EVENTS, HORIZONTAL_POD_AUTOSCALERS, POD_DISRUPTION_BUDGETS } from '../../../src/core/objects/kinds.js';
 import { isReady } from '../../../src/core/objects/pods.js';
-import { podTrouble } from '../../../src/core/workloads/pod-failures.js';
 import { isReturningToStable } from '../../../src/core/release/urgency.js';
+import { podFailure } from '../../../src/core/workloads/pod-failures.js';
 import { templateRevision } from '../../../src/core/workloads/template.js';
+import { KubeClient } from '../../../src/kube/client.js';
+import { MockApi, page } from '../../kube/mock-api.js';
 import { sample } from '../../support/sample.js';
 
 const { rollout, deployment, service } = sample({
@@ -22,8 +27,6 @@ const child = (kind, owner, name, labels) => ({
     ownerReferences: owner && [{ apiVersion: 'apps/v1', kind: owner, name, controller: true }],
   },
 });
-
-const NO_OBJECTS = { replicaSets: [], revisions: [], failedCreates: [], canary: { replicaSets: [], deployments: [] } };
 
 describe("the controller's cache", () => {
   it("keeps a Rollout's pods, ReplicaSets and EndpointSlices for as long as it exists", async () => {
@@ -77,18 +80,60 @@ describe("the controller's cache", () => {
       managers(deployment, { 'sluice.dev/original': '' }),
     ]).to.deep.equal([1, 2, undefined, 2]);
     const status = {
-      conditions: [
-        { type: 'Ready', status: 'False', lastProbeTime: 'long' },
-        { type: 'Initialized', status: 'True', message: 'long' },
-      ],
+      conditions: [{ type: 'Ready', status: 'False', lastProbeTime: 'long' }],
       containerStatuses: [{ name: 'a', image: 'long', state: { waiting: { reason: 'ErrImagePull' } } }],
     };
     const pod = trim({ ...child('Pod'), spec: { volumes: ['long'] }, status });
-    expect([JSON.stringify(copy(pod)).includes('long'), isReady(pod), podTrouble(NO_OBJECTS, [pod])]).to.deep.equal([
+    expect([JSON.stringify(copy(pod)).includes('long'), isReady(pod), podFailure({}, [pod])]).to.deep.equal([
       false,
       false,
-      ' (pod x: ErrImagePull)',
+      'pod x: ErrImagePull',
     ]);
+  });
+
+  it("keeps a pod's eviction notes, the scheduler's words and the time since which it is ready", () => {
+    const notes = { [EVICTION_REQUESTED]: 'a', [EVICTION_ANSWER]: 'b' };
+    const conditions = [
+      { type: 'PodScheduled', status: 'False', reason: 'Unschedulable', message: '0/4 nodes are available' },
+      { type: 'Ready', status: 'True', lastTransitionTime: '2026-01-01T00:00:00Z' },
+    ];
+    const { metadata, status } = copy(
+      trim({
+        ...child('Pod'),
+        metadata: { annotations: { ...notes, other: 'c' } },
+        status: { conditions: [...conditions, { type: 'Initialized', status: 'True' }] },
+      }),
+    );
+    expect([metadata.annotations, status.conditions]).to.deep.equal([notes, conditions]);
+  });
+
+  it('drops the field managers of autoscalers, budgets and Events', () => {
+    for (const { apiVersion, kind } of [HORIZONTAL_POD_AUTOSCALERS, POD_DISRUPTION_BUDGETS, EVENTS]) {
+      const { metadata } = trim({ apiVersion, kind, metadata: { managedFields: [{ manager: 'user' }] } });
+      expect(metadata.managedFields, kind).to.equal(undefined);
+    }
+  });
+
+  it('asks the API server only for the Events about refused pods, and for all of another kind', async () => {
+    const api = await MockApi.start();
+    const client = new KubeClient(api.transport(), 'tester');
+    const cluster = new KubeCluster(client, { onChange() {}, onError() {} });
+    const selectors = [];
+    try {
+      for (const type of [EVENTS, POD_DISRUPTION_BUDGETS]) {
+        const watching = cluster.watch(type);
+        (await api.next()).reply({ resources: [{ name: type.plural, kind: type.kind, namespaced: true }] });
+        const list = await api.next();
+        list.reply(page(1));
+        await watching;
+        selectors.push(list.query.fieldSelector, (await api.next()).query.fieldSelector);
+      }
+    } finally {
+      cluster.stop();
+      client.close();
+      api.close();
+    }
+    expect(selectors).to.deep.equal(['reason=FailedCreate', 'reason=FailedCreate', undefined, undefined]);
   });
 
   it('counts a revert or an abort as urgent, and a running release as routine', () => {
