@@ -1,17 +1,20 @@
 import { X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
+import { request } from 'node:https';
+import { json } from 'node:stream/consumers';
 import { connect } from 'node:tls';
 import { expect } from 'chai';
 import { HELM } from '../../config/generate/helm.js';
 import { AUTHORITY_SECRET, SECRETS } from '../../src/controller/admission/authority.js';
 import { createAuthority, issueServingCertificate } from '../../src/controller/admission/certificates.js';
+import { PATHS } from '../../src/controller/admission/review.js';
 import {
   CONFIGURATION,
   CONFIGURATION_TYPES,
   KRUISE_CONFIGURATION,
   MUTATING,
 } from '../../src/controller/admission/webhooks.js';
-import { PODS } from '../../src/core/objects/kinds.js';
+import { POD_DISRUPTION_BUDGETS, PODS } from '../../src/core/objects/kinds.js';
 import { CLI } from '../../src/sandbox/sluice.js';
 import { until } from '../../src/sandbox/until.js';
 import { NAMESPACE, run } from '../support/cluster.js';
@@ -22,6 +25,7 @@ import { ChartCluster } from '../support/install/chart-cluster.js';
 import { CHART } from '../support/install/helm.js';
 import { PROMETHEUS, Prometheus } from '../support/install/prometheus.js';
 import { requireToolSet, requireTools } from '../support/sandbox.js';
+import { disruptionBudget } from '../support/sandbox/manifests.js';
 
 const LEASE_SECONDS = 6;
 const RENEW_DEADLINE_MS = 4000;
@@ -161,6 +165,31 @@ describe('the chart, installed', function () {
     scrapeReplicas();
     expect((await app.pausedAt(1)).canaryWeight).to.equal(50);
     await app.expectNothingLost();
+  });
+
+  it("answers an eviction on its standby as the leader decides, by the stable side's budget", async () => {
+    const standby = cluster.node.replicas.find((pod) => pod !== cluster.leader);
+    const target = { host: standby.host, port: standby.port('webhook'), servername: HOST, ca: await authorityCert() };
+    const review = async ({ metadata: { namespace, name } }) => {
+      const body = JSON.stringify({ request: { uid: name, namespace, name } });
+      const [answer] = await once(request({ ...target, method: 'POST', path: PATHS.evict }).end(body), 'response');
+      return (await json(answer)).response;
+    };
+    await app.apply([disruptionBudget({ maxUnavailable: 1 })]);
+    await app.untilObjects('the budget', POD_DISRUPTION_BUDGETS, ([{ status }]) => status.disruptionsAllowed > 0);
+    app.load();
+    const [first, second] = await app.pods('app=web,!sluice.dev/canary');
+    expect((await review(first)).allowed).to.equal(true);
+    expect((await review(second)).status).to.deep.equal({
+      code: 429,
+      reason: 'TooManyRequests',
+      message:
+        'Rollout web is in a release, and Service/web has traffic, and would be left with fewer ready pods than 3',
+    });
+    expect([await app.evict(second), await app.evict(first)]).to.deep.equal([false, true]);
+    await until('its turn', () => app.evict(second));
+    await app.expectNothingLost();
+    expect((await app.events()).map(({ reason }) => reason)).not.to.include('ReleaseAtRisk');
   });
 
   it('renews a CA that nears its end, and replaces a deleted one, without a failed admission', async () => {

@@ -6,6 +6,7 @@ import { Informer } from '../../src/kube/informer.js';
 import { startLoad } from '../../src/sandbox/load.js';
 import { CLI } from '../../src/sandbox/sluice.js';
 import { until } from '../../src/sandbox/until.js';
+import { Census } from './census.js';
 import { run } from './cluster.js';
 import { startGrpcLoad } from './grpc-load.js';
 import { evict, failPod } from './sandbox/evictions.js';
@@ -104,6 +105,14 @@ export class App {
     return this.list(PODS, selector);
   }
 
+  /** Starts to count the pods. It ends with the scenario. */
+  async countPods() {
+    this.census = new Census(this.client, this.namespace);
+    await this.census.informer.start();
+    this.census.restart();
+    return this.census;
+  }
+
   /** A write to the scale subresource, as an autoscaler makes it. */
   scale(replicas) {
     return this.patch('deployment', { spec: { replicas } }, 'scale');
@@ -114,7 +123,7 @@ export class App {
     this.cluster.sandbox.setUsage(this.namespace, usage);
   }
 
-  /** The eviction API. Resolves to false if a PodDisruptionBudget refuses. */
+  /** The eviction API. Resolves to false if a PodDisruptionBudget or Sluice refuses. */
   evict(pod) {
     return evict(this.cluster.sandbox, pod.metadata);
   }
@@ -196,6 +205,19 @@ export class App {
     );
   }
 
+  /** Waits for the pause of a step, with so much of the traffic on the canary. */
+  restsAt(step, weight) {
+    return this.reach(
+      `a weight of ${weight} at the pause of step ${step}`,
+      ({ currentStepIndex, canaryWeight, waitingFor }) =>
+        currentStepIndex === step && canaryWeight === weight && waitingFor?.reason === 'Approval',
+    );
+  }
+
+  stalledBy(reason) {
+    return this.reach(`a stall for ${reason}`, (status) => condition(status, 'Stalled')?.reason === reason);
+  }
+
   ended(...outcomes) {
     const history = (status) => (status.history ?? []).map(({ outcome }) => outcome).reverse();
     return this.reach(
@@ -210,6 +232,10 @@ export class App {
 
   sluice(...args) {
     return run(process.execPath, [CLI, ...args, '--kubeconfig', this.cluster.sandbox.kubeconfig, '-n', this.namespace]);
+  }
+
+  kubectl(args, input) {
+    return this.cluster.kubectl([...args, '-n', this.namespace], input);
   }
 
   probe(request) {

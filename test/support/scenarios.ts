@@ -22,6 +22,7 @@ export function sideBySide(suite, cluster, width) {
       throw error;
     } finally {
       await app.stopLoads();
+      app.census?.informer.stop();
       // Otherwise its pods would keep their addresses, and slow the proxy down for the scenarios that follow.
       await app.client.delete(NAMESPACES, { name: app.namespace }).catch(() => undefined);
     }
@@ -42,6 +43,11 @@ export function sideBySide(suite, cluster, width) {
     });
     scenarios.push(scenario);
   };
+}
+
+/** `npm test` runs a scenario only if it is in the cross-section, and `npm run test:matrix` in any case. */
+export function inMatrix(scenario, inCrossSection = false) {
+  return inCrossSection || process.env.MATRIX === 'all' ? scenario : () => undefined;
 }
 
 let shared;

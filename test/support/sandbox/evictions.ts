@@ -1,7 +1,9 @@
 import { PODS } from '../../../src/core/objects/kinds.js';
 import { kubectl } from './kubectl.js';
 
-/** The eviction API. Resolves to false if a PodDisruptionBudget refuses. */
+const REFUSALS = /violate the pod's disruption budget|more than one PodDisruptionBudget|is in a release, and/;
+
+/** The eviction API. Resolves to false if a PodDisruptionBudget or Sluice refuses. */
 export async function evict(sandbox, { namespace, name }) {
   const eviction = { apiVersion: 'policy/v1', kind: 'Eviction', metadata: { namespace, name } };
   const file = sandbox.supervisor.write(`eviction-${namespace}-${name}.json`, JSON.stringify(eviction));
@@ -9,7 +11,7 @@ export async function evict(sandbox, { namespace, name }) {
     await kubectl(sandbox, 'create', '--raw', `/api/v1/namespaces/${namespace}/pods/${name}/eviction`, '-f', file);
     return true;
   } catch (error) {
-    if (/violate the pod's disruption budget|more than one PodDisruptionBudget/.test(error.message)) return false;
+    if (REFUSALS.test(error.message)) return false;
     throw error;
   }
 }

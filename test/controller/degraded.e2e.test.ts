@@ -1,0 +1,64 @@
+import { expect } from 'chai';
+import { readConfig } from '../../src/sandbox/sluice.js';
+import { until } from '../../src/sandbox/until.js';
+import { useCluster } from '../support/cluster.js';
+import { ONE_POD, SCALABLE_STYLES } from '../support/native-styles.js';
+
+function roleWithout(resources) {
+  const role = readConfig('install/sluice.yaml').find(
+    ({ kind, metadata }) => kind === 'ClusterRole' && metadata.name === 'sluice-releases',
+  );
+  const rules = role.rules.filter((rule) => !resources.includes(rule.resources[0]));
+  return { ...role, rules: [...rules, { apiGroups: [''], resources: ['events'], verbs: ['create'] }] };
+}
+
+// These run in order: the second starts from what the first has left.
+describe('a controller that cannot do all of its work', function () {
+  this.bail(true);
+  const cluster = useCluster(this);
+  let apps = [];
+  const inEachStyle = (body) => Promise.all(apps.map(body));
+
+  after(() => apps.forEach(({ census }) => census?.informer.stop()));
+  afterEach(() => inEachStyle((app) => app.stopLoads()));
+
+  it('releases and aborts though it may not read autoscalers, budgets or Events, and warns', async () => {
+    const unread = ['horizontalpodautoscalers', 'poddisruptionbudgets', 'events'];
+    await cluster.sandbox.apply([roleWithout(unread)]);
+    apps = SCALABLE_STYLES.map(({ style }) => cluster.app({ style, steps: ONE_POD }));
+    await inEachStyle(async (app) => {
+      await app.install();
+      app.load();
+      await app.deploy('v2');
+      await app.restsAt(1, 20);
+      await app.command('abort');
+      await app.ended('Aborted');
+      await app.expectNothingLost();
+      const risks = (await app.events()).filter(({ reason }) => reason === 'ReleaseAtRisk');
+      // A Deployment's conditions say why its pods are refused, so its Events are not read.
+      expect(risks.map(({ message }) => /cannot read (\w+)/.exec(message)?.[1])).to.have.members(
+        app.options.style === 'statefulSet' ? unread : unread.slice(0, 2),
+      );
+      app.expectNoErrorLogged();
+    });
+  });
+
+  it('need not run for an aborted workload to wake from 0 on its stable revision, or for an eviction', async () => {
+    await cluster.controller.kill('SIGKILL');
+    await inEachStyle(async (app) => {
+      const census = await app.countPods();
+      await app.scale(0);
+      await census.untilEmpty();
+      await app.scale(2);
+      await app.untilServing();
+      app.load();
+      await census.until({ v1: 2 });
+      const [pod] = census.pods('v1');
+      expect(await app.evict(pod)).to.equal(true);
+      await until('the pod to go', () => census.pods().every(({ metadata }) => metadata.uid !== pod.metadata.uid));
+      await census.until({ v1: 2 });
+      await app.expectNothingLost();
+      expect(census.most('v2')).to.equal(0);
+    });
+  });
+});
