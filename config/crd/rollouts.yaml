@@ -1816,7 +1816,7 @@ spec:
                       description: Whether the exit has come to resuming the workload.
                       type: boolean
                     stableMayBeShort:
-                      description: Whether a native update was under way when this exit began.
+                      description: Whether the new pods may have been all that served when this exit began.
                       type: boolean
                     superseded:
                       description: An earlier release whose Cleanup hooks are still to be called.
@@ -3675,7 +3675,7 @@ spec:
                       description: Whether the exit has come to resuming the workload.
                       type: boolean
                     stableMayBeShort:
-                      description: Whether a native update was under way when this exit began.
+                      description: Whether the new pods may have been all that served when this exit began.
                       type: boolean
                     superseded:
                       description: An earlier release whose Cleanup hooks are still to be called.

@@ -1,6 +1,8 @@
 import { percent, podCount, routingsOf, stepsOf } from '../../core/api/rollout.js';
 import { specWarnings } from '../../core/api/validate.js';
+import type { WorkloadObject } from '../../core/api/workload-kinds.js';
 import { preStopSeconds } from '../../core/objects/pods.js';
+import { workloadWarnings } from '../../core/workloads/warnings.js';
 import type { Subject } from './subjects.js';
 
 /** How many times its usual load a new pod may get before it is worth a warning. */
@@ -31,5 +33,11 @@ function* stepRisks({ rollout, workload }: Subject): Generator<string> {
 }
 
 export function risksOf(subject: Subject): string[] {
-  return [...specWarnings(subject.rollout), ...podRisks(subject), ...stepRisks(subject)];
+  const { rollout, workload } = subject;
+  return [
+    ...specWarnings(rollout),
+    ...workloadWarnings(rollout, workload as WorkloadObject, undefined),
+    ...podRisks(subject),
+    ...stepRisks(subject),
+  ];
 }

@@ -46,7 +46,7 @@ export interface StepPosition {
 }
 
 interface TearingDown extends ReleaseIdentity {
-  /** Kubernetes was replacing the workload's pods when this began, so the new pods may be all that serve. */
+  /** When this began, Kubernetes was replacing the workload's pods or none of them was ready, so the new pods may be all that serve. */
   readonly stableMayBeShort: boolean;
 }
 

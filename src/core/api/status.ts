@@ -84,7 +84,10 @@ const position = z.object({
   replaces: templateHash.optional().describe('The template revision of the stable pods.'),
   revertedTo: templateHash.optional(),
   workloadResumed: z.boolean().optional().describe('Whether the exit has come to resuming the workload.'),
-  stableMayBeShort: z.boolean().optional().describe('Whether a native update was under way when this exit began.'),
+  stableMayBeShort: z
+    .boolean()
+    .optional()
+    .describe('Whether the new pods may have been all that served when this exit began.'),
   superseded: z
     .object({ id: z.string(), revision: z.string(), outcome: z.string() })
     .optional()

@@ -4,7 +4,7 @@ import { NO_PERIOD, sideBySide, type GatedStep } from '../grace/gated-step.js';
 import { isReady } from '../objects/pods.js';
 import { TERMINATION } from '../workloads/workload.js';
 import type { Facts } from './facts.js';
-import { isStableBroken } from './stable-outage.js';
+import { isStableBroken, stableOutage } from './stable-outage.js';
 import type { Situation } from './task.js';
 
 type Now = Situation<Release>;
@@ -47,6 +47,13 @@ export const awaitStablePods: ExitStep = ({ facts, release }) => {
   const period = facts.routing?.period ?? NO_PERIOD;
   const step = facts.workload.awaitOwnPods?.();
   return step ? bounded(facts, [{ ...step, period }]) : [];
+};
+
+/** A canary Deployment that is all that serves must stay until the workload's own pods have taken over. */
+export const promoteIfStableIsDown: ExitStep = (now) => {
+  const { facts, release } = now;
+  if (!facts.workload.newPods(release).some(isReady) || !stableOutage(now)) return [];
+  return [...restoreStableService(now), ...bounded(facts, promoteWorkload(now))];
 };
 
 function canRestoreStable(now: Now): boolean {

@@ -5,6 +5,7 @@ import type { Placement } from '../workloads/workload-style.js';
 import {
   awaitStablePods,
   pinIfNewPodsStay,
+  promoteIfStableIsDown,
   promoteWorkload,
   removeCanaryPods,
   removeCanaryService,
@@ -51,7 +52,14 @@ const SECOND_WORKLOAD: Exits = {
   ],
   Abort: [restoreRoutes, awaitStablePods, removeCanaryPods, restoreStableService, removeCanaryService],
   Clearing: [restoreRoutes, awaitStablePods, removeCanaryPods],
-  ...handBack([restoreRoutes, removeCanaryPods, restoreStableService, removeCanaryService, resumeWorkload]),
+  ...handBack([
+    promoteIfStableIsDown,
+    restoreRoutes,
+    removeCanaryPods,
+    restoreStableService,
+    removeCanaryService,
+    resumeWorkload,
+  ]),
   WorkloadDeleted: [restoreRoutes, removeCanaryPods, restoreStableService, removeCanaryService],
   Unheld: CATCH_UP,
   Leftovers: CATCH_UP,

@@ -1,7 +1,5 @@
-import { DateTime } from 'luxon';
 import { analysisErrors } from '../analysis/validate.js';
 import type { AnalysisStatus, Presets } from '../api/analysis.js';
-import { evictionOf, mayBeEvicted } from '../api/eviction.js';
 import { describeErrors } from '../api/field-error.js';
 import type { HookStatus } from '../api/hooks.js';
 import { ABORT, APPROVE, PROMOTE } from '../api/keys.js';
@@ -17,7 +15,6 @@ import type { Time } from '../effects/time.js';
 import { GraceExpectations } from '../grace/expectations.js';
 import type { Pod } from '../objects/kinds.js';
 import type { Labels } from '../objects/object.js';
-import { isReady } from '../objects/pods.js';
 import type { RoutingObjects } from '../traffic/provider.js';
 import { providerErrors } from '../traffic/registry.js';
 import { Routing } from '../traffic/routing.js';
@@ -27,6 +24,7 @@ import { openWorkload } from '../workloads/registry.js';
 import type { WorkloadObjects } from '../workloads/workload-style.js';
 import type { Workload } from '../workloads/workload.js';
 import type { ProcessState } from './decision.js';
+import { podsAboutToGo } from './leaving-pods.js';
 
 /** What the administrator has set. */
 export interface Settings {
@@ -135,20 +133,6 @@ function storedRecords({ rollout: { status }, timers }: Snapshot, time: Time): R
     analysis: status?.analysis,
     history: status?.history ?? [],
   };
-}
-
-/** A lone new pod cannot be evicted until its traffic has gone to the stable side, so the request is enough. */
-function podsToBeEvicted(workload: Workload, release: ReleaseState, now: DateTime): Pod[] {
-  const requested = release.stage === 'Idle' ? [] : workload.pods.filter((pod) => evictionOf(pod, now));
-  if (release.stage === 'Idle' || requested.length === 0) return [];
-  const [lone, second] = workload.newPods(release);
-  const spare = !second && workload.podsOf(release.stablePodHash).some(isReady) ? lone : undefined;
-  return requested.filter((pod) => pod === spare || mayBeEvicted(pod, now));
-}
-
-function podsAboutToGo(workload: Workload, release: ReleaseState, now: DateTime): Pod[] {
-  const scaledAway = release.stage === 'Stepping' ? (workload.scaledAway?.(release).filter(isReady) ?? []) : [];
-  return [...new Set([...podsToBeEvicted(workload, release, now), ...scaledAway])];
 }
 
 export function observe(snapshot: Snapshot, time: Time): Facts {

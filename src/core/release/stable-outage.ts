@@ -31,7 +31,8 @@ export function stableOutage(situation: Situation<Release>): StableOutage | unde
   const service = resourceId(SERVICES, split.sides.stable);
   if (pods.some(({ metadata }) => !split.takes(metadata.labels)))
     return { message: `The selector of ${service} takes no pod of the stable revision`, starting: false };
-  const starting = !podFailure(snapshot.workload, pods) && !isStableBroken(situation);
+  const expected = pods.length > 0 || workload.pods.length === 0;
+  const starting = expected && !podFailure(snapshot.workload, pods) && !isStableBroken(situation);
   return {
     message: `${service} has no ready pod of the stable revision${podTrouble(snapshot.workload, pods)}`,
     starting,
@@ -46,6 +47,9 @@ export function canaryServesAll(situation: Situation<Stepping>): boolean {
   } = situation;
   const { isolated, traffic } = release.desired;
   if (!routing || !isolated) return false;
-  const hasShare = routing.pinnedTo === undefined || (Boolean(traffic?.weight) && routing.canaryWeight > 0);
-  return hasShare && workload.newPods(release).some(isReady) && stableOutage(situation) !== undefined;
+  const stable = new Set(workload.podsOf(release.stablePodHash));
+  // With no pin, the pods of a superseded revision may be the ones that serve.
+  const unpinned = routing.pinnedTo === undefined && workload.pods.some((pod) => isReady(pod) && !stable.has(pod));
+  const weighted = Boolean(traffic?.weight) && routing.canaryWeight > 0 && workload.newPods(release).some(isReady);
+  return (unpinned || weighted) && stableOutage(situation) !== undefined;
 }

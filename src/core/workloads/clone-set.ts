@@ -1,6 +1,7 @@
 import { POD_TEMPLATE_HASH } from '../api/keys.js';
 import type { PodHash } from '../api/release.js';
 import { CLONE_SETS } from '../api/workload-kinds.js';
+import type { Pod } from '../objects/kinds.js';
 import { podsIn } from './limits.js';
 import { rollsItself } from './pod-set.js';
 import { StatefulSet, type StepSize } from './stateful-set.js';
@@ -10,6 +11,11 @@ const CLONE_PARTITION = 'updateStrategy.partition';
 
 /** Like an unordered StatefulSet: its partition counts the pods that stay old. */
 export class CloneSet extends StatefulSet {
+  /** Its pods have no ordinals, and it deletes them all at once. */
+  override scaledAway(): Pod[] {
+    return [];
+  }
+
   protected override get partitionPath(): string {
     return CLONE_PARTITION;
   }

@@ -38,8 +38,13 @@ describe('the oracle for promise 4 catches a controller that', () => {
   catches(
     4,
     'leaves a mark of the hold on a workload that is not held',
-    /Deployment\/web has "left" at annotations.sluice.dev\/aborted/,
-    { wrap: marking('Deployment', 'annotations', 'sluice.dev/aborted') },
+    /StatefulSet\/web has "left" at annotations.sluice.dev\/aborted/,
+    {
+      style: 'statefulSet',
+      replicas: 4,
+      replacesPods: true,
+      wrap: marking('StatefulSet', 'annotations', 'sluice.dev/aborted'),
+    },
     promotion,
   );
 

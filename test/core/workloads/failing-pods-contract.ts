@@ -128,6 +128,26 @@ export function describeFailingPods(base) {
     expect([run.status.canaryWeight, run.condition('Stalled').status]).to.deep.equal([20, 'False']);
   });
 
+  const WHILE_DOWN = {
+    'a revert': [(run) => run.deploy('v1'), (run) => run.expectEnd('v1')],
+    'a newer revision': [(run) => run.deploy('v3'), (run) => run.pausedAt(1)],
+    'a hand-back': [(run) => run.disable(), (run) => run.expectEnd('v2')],
+  };
+  for (const [what, [act, expectEnd]] of Object.entries(WHILE_DOWN)) {
+    repeatedScenario(`${what} while the canary serves alone loses no request`, options, async (run) => {
+      await run.reachPause('v2', 1);
+      run.isBroken = (pod) => tagOf(pod) === 'v1';
+      killPods(run, run.pods('v1'));
+      await run.rest();
+      run.exploreFromHere();
+      await act(run);
+      await run.sleep(60_000);
+      run.isBroken = () => false;
+      run.simulator.controlPlane.retryAt = run.now;
+      await expectEnd(run);
+    });
+  }
+
   it('with no ready stable pod, a canary that has no weight gets none, and status says why requests fail', () =>
     play({
       options: { ...base, steps: [{ replicas: 1, matches: [HEADER] }] },

@@ -19,6 +19,7 @@ import { timestamp } from '../../effects/time.js';
 import { digest } from '../../objects/json.js';
 import { ENDINGS, SUPERSEDED } from '../endings.js';
 import { hooksAt } from '../hooks.js';
+import { canaryServesAll } from '../stable-outage.js';
 import type { Situation } from '../task.js';
 import { stableOf } from './stable.js';
 
@@ -46,6 +47,10 @@ function ranUnheld({ facts, release }: Situation): boolean {
   return release.reason !== 'Rollback' && (release.workloadResumed || release.reason === 'Unheld');
 }
 
+function hasFailedOver({ release, ...rest }: Situation): boolean {
+  return release.stage === 'Stepping' && canaryServesAll({ ...rest, release });
+}
+
 export function withStable<R extends ReleaseIdentity>(situation: Situation, release: R): R {
   const stable = stableOf(situation);
   if (stable?.kind !== 'stable') return release;
@@ -69,7 +74,7 @@ export function begin(situation: Situation): Clearing {
     stepsHash: stepsHash(rollout),
     stablePodHash: unheld ? undefined : previous?.stablePodHash,
 
-    stableMayBeShort: unheld || stableMayBeShort(situation.release),
+    stableMayBeShort: unheld || stableMayBeShort(situation.release) || hasFailedOver(situation),
     superseded: previous && owedCleanup(situation, previous, false),
   });
 }
@@ -128,9 +133,11 @@ export function handBack({ facts: { leaving = 'Disabled' }, release }: Situation
   return exit(release, leaving);
 }
 
-export function rollBack({ facts: { workload }, release }: Situation<Release>): Exiting {
-  const next = exit(release, 'Rollback');
-  return next.revertedTo === workload.revision ? next : { ...next, revertedTo: workload.revision };
+export function rollBack(situation: Situation<Release>): Exiting {
+  const { revision } = situation.facts.workload;
+  const next = exit(situation.release, 'Rollback');
+  if (next.revertedTo === revision) return next;
+  return { ...next, revertedTo: revision, stableMayBeShort: next.stableMayBeShort || hasFailedOver(situation) };
 }
 
 export function promote({ facts, release }: Situation<Stepping>): Exiting {

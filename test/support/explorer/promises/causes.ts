@@ -154,7 +154,11 @@ function endpointsAreBehind(claim) {
       claim.message.includes(`${metadata.name} is being evicted`) &&
       metadata.annotations['sluice.dev/eviction-requested'],
   );
-  return listed.length !== selected.length || selected.length < needed || evicted.length > 0;
+  const scaledAway = selected.filter(
+    ({ metadata: { name } }) =>
+      claim.message.includes(`${name} is being scaled away`) && Number(name.split('-').at(-1)) >= claim.replicas,
+  );
+  return listed.length !== selected.length || selected.length < needed || evicted.length + scaledAway.length > 0;
 }
 
 function writeHasFailed({ run, id, message }) {

@@ -62,14 +62,15 @@ export class TrueState {
     return 1000 * (routing?.gracePeriodSeconds ?? 0);
   }
 
-  /** Whether the Service, as its user wrote it, selects a ready pod that is not of the revision under release. */
+  /** Whether the Service, as its user wrote it, selects a ready pod of the stable revision. */
   get stableServes() {
-    return this.remember('stable', this.catchUp(), () => {
-      const { run } = this;
+    const { run } = this;
+    const stable = run.status?.position?.stableRevision;
+    return this.remember('stable', `${this.catchUp()} ${stable}`, () => {
       const selector = run.twin.store.get(SERVICES, run.name)?.spec.selector ?? {};
-      const isNew = (pod) =>
-        run.revisionOf(`web:${tagOf(pod)}`) === run.status?.position?.revision && run.status?.position;
-      return this.pods.some((pod) => isReady(pod) && !isNew(pod) && selects(selector, pod.metadata.labels));
+      const isStable = ({ metadata: { labels } }) =>
+        !stable || (labels['pod-template-hash'] ?? labels['controller-revision-hash']) === stable;
+      return this.pods.some((pod) => isReady(pod) && isStable(pod) && selects(selector, pod.metadata.labels));
     });
   }
 

@@ -1,0 +1,20 @@
+import { DateTime } from 'luxon';
+import { evictionOf, mayBeEvicted } from '../api/eviction.js';
+import type { ReleaseState } from '../api/release.js';
+import type { Pod } from '../objects/kinds.js';
+import { isReady } from '../objects/pods.js';
+import { Workload } from '../workloads/workload.js';
+
+/** A lone new pod cannot be evicted until its traffic has gone to the stable side, so the request is enough. */
+function podsToBeEvicted(workload: Workload, release: ReleaseState, now: DateTime): Pod[] {
+  const requested = release.stage === 'Idle' ? [] : workload.pods.filter((pod) => evictionOf(pod, now));
+  if (release.stage === 'Idle' || requested.length === 0) return [];
+  const [lone, second] = workload.newPods(release);
+  const spare = !second && workload.podsOf(release.stablePodHash).some(isReady) ? lone : undefined;
+  return requested.filter((pod) => pod === spare || mayBeEvicted(pod, now));
+}
+
+export function podsAboutToGo(workload: Workload, release: ReleaseState, now: DateTime): Pod[] {
+  const scaledAway = release.stage === 'Stepping' ? (workload.scaledAway?.(release).filter(isReady) ?? []) : [];
+  return [...new Set([...podsToBeEvicted(workload, release, now), ...scaledAway])];
+}
