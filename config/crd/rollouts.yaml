@@ -1651,6 +1651,9 @@ spec:
                     replicas:
                       description: The pods last asked for.
                       x-kubernetes-int-or-string: true
+                    partial:
+                      description: Whether the step left stable pods in place when it began.
+                      type: boolean
                     peak:
                       description: The most pods asked for before a jump back.
                       x-kubernetes-int-or-string: true
@@ -3510,6 +3513,9 @@ spec:
                     replicas:
                       description: The pods last asked for.
                       x-kubernetes-int-or-string: true
+                    partial:
+                      description: Whether the step left stable pods in place when it began.
+                      type: boolean
                     peak:
                       description: The most pods asked for before a jump back.
                       x-kubernetes-int-or-string: true

@@ -31,11 +31,17 @@ export interface Desired {
   /** Whether the stable Service is to be kept off the new pods. Unset before the first step. */
   readonly isolated?: boolean;
   readonly replicas?: Replicas;
+  /** Whether the step left stable pods when it began. Scaling down must then leave one too. */
+  readonly partial?: boolean;
   /** The most pods asked for before a jump back, which removes none. */
   readonly peak?: Replicas;
   readonly traffic?: DesiredTraffic;
   /** Beside an autoscaler that counts both sides: the replicas from which the new side's size is worked out. */
   readonly baseline?: number;
+}
+
+export function leavesStablePod({ isolated, partial }: Desired): boolean {
+  return isolated === true || partial === true;
 }
 
 export interface StepPosition {

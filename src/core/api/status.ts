@@ -75,6 +75,7 @@ const position = z.object({
   stepsHash: z.string(),
   isolated: z.boolean().optional().describe('Whether the stable Service is to be kept off the new pods.'),
   replicas: intOrString.optional().describe('The pods last asked for.'),
+  partial: z.boolean().optional().describe('Whether the step left stable pods in place when it began.'),
   peak: intOrString.optional().describe('The most pods asked for before a jump back.'),
   baseline: z.int32().optional().describe('The replicas that an autoscaler would ask for if it counted one side.'),
   spared: z.int32().optional().describe('In a rollback in batches, the pods that never left the revision.'),

@@ -1,6 +1,6 @@
 import { evictionOf } from '../api/eviction.js';
 import { DEPLOYMENT_STRATEGY, POD_TEMPLATE_HASH } from '../api/keys.js';
-import type { Desired, PodHash, ReleaseIdentity } from '../api/release.js';
+import { leavesStablePod, type Desired, type PodHash, type ReleaseIdentity } from '../api/release.js';
 import { percent } from '../api/rollout.js';
 import type { Replicas } from '../api/spec.js';
 import { wait } from '../effects/outcome.js';
@@ -35,9 +35,10 @@ export class PartitionDeployment extends DeploymentWorkload {
     return this.resize(release, this.needed(release, desired), size, this.stableSize(release, desired, size));
   }
 
-  /** A lone pod is not replaced: the new one runs beside it. */
+  /** A lone pod is not replaced if the Deployment may surge: the new one runs beside it. */
   override keepsStable(release: ReleaseIdentity, desired: Desired): boolean {
-    const beside = this.replicas === 1 && ![desired.replicas, desired.peak].includes('100%');
+    const beside =
+      this.replicas === 1 && this.roomBesideStable === 1 && ![desired.replicas, desired.peak].includes('100%');
     return beside || super.keepsStable(release, desired);
   }
 
@@ -65,12 +66,12 @@ export class PartitionDeployment extends DeploymentWorkload {
   }
 
   protected override get roomBesideStable(): number {
-    return Math.max(super.roomBesideStable, 1);
+    return Math.max(super.roomBesideStable, Math.min(1, rollingLimits(this.authored, this.replicas).maxSurge));
   }
 
-  protected stableSize({ stablePodHash }: ReleaseIdentity, { isolated }: Desired, newPods: number): number {
+  protected stableSize({ stablePodHash }: ReleaseIdentity, desired: Desired, newPods: number): number {
     const rest = this.replicas - newPods;
-    if (!isolated || this.replicas === 0 || rest > 1) return rest;
+    if (!leavesStablePod(desired) || this.replicas === 0 || rest > 1) return rest;
     // The stable Service's only pod may be evicted once a second one serves.
     return this.podsOf(stablePodHash).some((pod) => evictionOf(pod, this.now)) ? 2 : 1;
   }

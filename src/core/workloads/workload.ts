@@ -1,6 +1,12 @@
 import { DateTime, Duration } from 'luxon';
 import { ABORTED, DEPLOYMENT_STRATEGY, STABLE_REVISION, WORKLOAD_TYPE } from '../api/keys.js';
-import type { Desired, PodHash, ReleaseIdentity, TemplateHash } from '../api/release.js';
+import {
+  leavesStablePod,
+  type Desired,
+  type PodHash,
+  type ReleaseIdentity,
+  type TemplateHash,
+} from '../api/release.js';
 import { podCount, strategyOf, type Rollout } from '../api/rollout.js';
 import type { Replicas } from '../api/spec.js';
 import { replicasOf, type WorkloadObject } from '../api/workload-kinds.js';
@@ -161,16 +167,18 @@ export abstract class Workload {
   /** The pods that a step of `replicas` has, after whatever scaling there has been since it began. */
   needed(release: ReleaseIdentity, desired: Desired, replicas = desired.replicas): number {
     const count = this.count(release, replicas);
-    const { isolated, baseline, traffic } = desired;
-    if (this.replacesStablePods) return isolated ? Math.min(count, this.roomBesideStable) : count;
+    const { baseline, traffic } = desired;
+    if (this.replacesStablePods) return leavesStablePod(desired) ? Math.min(count, this.roomBesideStable) : count;
     if (baseline === undefined) return count;
     const share = Math.ceil(((traffic?.weight ?? 0) * this.podsForLoad(desired)) / 100);
     return Math.min(count, Math.max(podCount(replicas, baseline), share));
   }
 
   /** The fewest replicas with which a step can be in place. */
-  minReplicas({ isolated }: Desired): number {
-    return isolated && this.replacesStablePods && this.roomBesideStable < 1 && this.replicas > 0 ? 2 : 1;
+  minReplicas(desired: Desired): number {
+    return leavesStablePod(desired) && this.replacesStablePods && this.roomBesideStable < 1 && this.replicas > 0
+      ? 2
+      : 1;
   }
 
   /** Unset unless an autoscaler counts new pods that are there in addition to the workload's replicas. */
@@ -246,7 +254,7 @@ export abstract class Workload {
     return Math.max(this.needed(release, desired), this.needed(release, desired, peak));
   }
 
-  /** The most new pods that leave the stable Service a pod. */
+  /** The most new pods that leave a stable one. */
   protected get roomBesideStable(): number {
     return Math.max(0, this.replicas - 1);
   }

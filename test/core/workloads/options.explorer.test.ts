@@ -192,6 +192,23 @@ describe('explorer: options of workloads', () => {
     },
   );
 
+  for (const [maxSurge, tags] of [
+    [1, ['v1', 'v2']],
+    [0, ['v2']],
+  ]) {
+    const edit = withSpec({ strategy: { rollingUpdate: { maxSurge, maxUnavailable: 1 - maxSurge } } });
+    it(`a partition Deployment of one replica with maxSurge ${maxSurge} pauses with the pods ${tags}`, () =>
+      play({
+        options: inPlace('partition', { replicas: 1, steps: [{ replicas: 1, traffic: '10%' }], edit }),
+        script: async (run) => {
+          if (maxSurge === 0) run.promises.expectLoss();
+          await run.reachPause('v2', 1);
+          await run.rest();
+          expect([run.tags(), run.status.canaryWeight]).to.deep.equal([tags, 10 * maxSurge]);
+        },
+      }));
+  }
+
   const own = {
     'Recreate, partition': ['partition', { strategy: { type: 'Recreate' } }],
     'Recreate, blue-green': ['blueGreen', { strategy: { type: 'Recreate' } }],

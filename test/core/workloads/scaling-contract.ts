@@ -114,6 +114,15 @@ function describeScalingToZero(base) {
   );
 
   if (wholeSteps) return;
+  const unrouted = { ...base, steps: [{ replicas: 2 }], strategy: { trafficRoutings: undefined } };
+  repeatedScenario("scaled down to the step's own pods, it keeps a stable one", unrouted, async (run) => {
+    await run.reachPause('v2', 1);
+    run.exploreFromHere();
+    run.scale(2);
+    await run.rest();
+    expect(counts(run)).to.deep.equal(replacesPods ? [1, 1] : [2, 2]);
+  });
+
   repeatedScenario('woken to one replica, the new revision gets no more than its weight', options, async (run) => {
     await run.reachPause('v2', 1);
     await sleep(run);

@@ -44,7 +44,10 @@ export function withStepPods(situation: Now): Stepping {
   const { replicas: before, peak } = release.desired;
   const count = facts.workload.count.bind(facts.workload, release);
   const goesBack = count(before) > Math.max(count(replicas), count(peak));
-  return inState(situation, 'StepUpgrade', { replicas, peak: goesBack ? before : peak });
+  const pods = { replicas, peak: goesBack ? before : peak };
+  const partial =
+    facts.workload.replacesStablePods && Math.max(count(replicas), count(pods.peak)) < facts.workload.replicas;
+  return inState(situation, 'StepUpgrade', { ...pods, partial: partial || undefined });
 }
 
 export function withStepTraffic(situation: Now): Stepping {

@@ -1,5 +1,5 @@
 import type { Stepping } from '../../api/release.js';
-import { wait, type Wait } from '../../effects/outcome.js';
+import type { Wait } from '../../effects/outcome.js';
 import { warning } from '../../effects/report.js';
 import { sideBySide, type GatedStep } from '../../grace/gated-step.js';
 import type { Traffic } from '../../traffic/provider.js';
@@ -93,27 +93,4 @@ export const ensureDesired = inOrder(
   whileWaiting(ensurePods, ensureTraffic),
   whileWaiting(ensureTraffic, ensureSharedRoute),
   ensureSharedRoute,
-);
-
-export function isScaledDown({ facts: { workload }, release }: Situation<Stepping>): boolean {
-  return workload.replicas < workload.minReplicas(release.desired);
-}
-
-/** With no room for a new pod, the release keeps its step and its pin. Its checks start again with its traffic. */
-export const restWhileScaledDown = inOrder<Stepping>(
-  ({ facts: { routing }, records: { grace } }) => {
-    const canaries = routing?.splits.map(({ canaryResource }) => canaryResource) ?? [];
-    return { records: { analysis: undefined, grace: grace.reopen(canaries) } };
-  },
-  whileWaiting(
-    gated(({ facts }) => facts.routing?.restore() ?? []),
-    ensureIsolation,
-  ),
-  whileWaiting(ensureIsolation, scale),
-  scale,
-  ({ facts: { workload } }) => {
-    const { resource, replicas } = workload;
-    const message = `${resource} to be scaled up from ${replicas}${replicas > 0 ? ', which leaves no room for a new pod' : ''}`;
-    return { outcome: wait('ScaledDown', resource, message, { nature: 'planned' }) };
-  },
 );

@@ -22,10 +22,9 @@ import {
   ensurePods,
   ensureTraffic,
   failOverToCanary,
-  isScaledDown,
-  restWhileScaledDown,
   withdrawUnservedTraffic,
 } from './desired.js';
+import { isScaledDown, restWhileScaledDown } from './scaled-down.js';
 
 /** A Service that has been pointed elsewhere, or that may not be pinned, must work as its user wrote it. */
 function releaseService({ reason, resource }: Wait): Task<Stepping> {

@@ -33,10 +33,11 @@ function evidence(route: HttpRoute, generation: number, mustAccept: boolean): Ev
   const parents = (route.spec.parentRefs ?? []).map((parent) => {
     const entries = (route.status?.parents ?? []).filter(({ parentRef }) => id(parentRef) === id(parent));
     // A Gateway has one controller. If it has had another, nobody removes that one's entry.
-    const seen = ({ conditions = [] }: (typeof entries)[number]): number =>
-      Math.max(0, ...conditions.map(({ observedGeneration = route.metadata.generation ?? 0 }) => observedGeneration));
-    const latest = Math.max(...entries.map(seen));
-    const conditions = entries.filter((entry) => seen(entry) === latest).flatMap((entry) => entry.conditions ?? []);
+    const seen = entries.map(({ conditions = [] }) =>
+      Math.max(0, ...conditions.map((each) => each.observedGeneration ?? 0)),
+    );
+    const current = entries.filter((_, index) => seen[index] === 0 || seen[index] === Math.max(...seen));
+    const conditions = current.flatMap((entry) => entry.conditions ?? []);
     const good = { ResolvedRefs: 'True', PartiallyInvalid: 'False' };
     const reported = { reporter: `gateway ${parent.name}`, conditions, accepted: ['Accepted'], good };
     return conditionEvidence(route, reported, generation, mustAccept);
