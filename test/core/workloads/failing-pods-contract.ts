@@ -24,7 +24,8 @@ const OBSTACLES = {
 };
 
 function describeDrains(base) {
-  const options = { ...base, steps: ONE_POD };
+  // A proxy that hears of a pod before it hears of the route: taking traffic away after an eviction would be too late.
+  const options = { ...base, steps: ONE_POD, proxyLags: (kind) => (kind === 'HTTPRoute' ? 1500 : 500) };
   const budgets = {
     'maxUnavailable 1': { maxUnavailable: 1 },
     'minAvailable 3': { minAvailable: 3 },
