@@ -25,7 +25,7 @@ class BlueGreenCloneSet extends CloneSet {
     const pods = this.heldBy ? this.objects.pods.filter(isLive) : [];
     const sides = [...new Set(pods.map((pod) => this.hashOf(pod)))].map((hash) => this.podsOf(hash));
     const surplus = sides.find(({ length }) => length > this.replicas);
-    return remove(PODS, surplus?.find((pod) => !isReady(pod)) ?? surplus?.at(-1));
+    return super.tidy() ?? remove(PODS, surplus?.find((pod) => !isReady(pod)) ?? surplus?.at(-1));
   }
 
   protected override size(release: ReleaseIdentity, { replicas }: Desired): number {

@@ -97,6 +97,11 @@ export abstract class PodSet extends Workload {
     return [{ ...this.resume(), evidence }];
   }
 
+  /** It may wake at any moment, so this does not wait for the routing's grace periods. */
+  override tidy(): Write | undefined {
+    return this.heldBy && this.replicas === 0 ? this.setFields(this.style.heldFields) : undefined;
+  }
+
   override nextAvailableIn(): Duration | undefined {
     const waits = this.availableIn(this.objects.pods).filter((ms) => ms > 0 && ms < Infinity);
     return waits.length > 0 ? Duration.fromMillis(Math.min(...waits)) : undefined;
