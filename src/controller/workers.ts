@@ -1,12 +1,14 @@
+import { asReleased } from '../core/api/as-released.js';
 import { releaseOf } from '../core/api/position.js';
 import { running } from '../core/api/release.js';
-import { ROLLOUTS } from '../core/api/rollout.js';
-import { workloadTypeOf } from '../core/api/workload-kinds.js';
+import { ROLLOUTS, type Rollout } from '../core/api/rollout.js';
+import { workloadTypeOf, type WorkloadObject } from '../core/api/workload-kinds.js';
 import { messageOf } from '../core/objects/api-error.js';
 import type { KubeObject, ObjectName, ResourceType } from '../core/objects/object.js';
 import type { Reconciler } from '../core/reconcile/reconciler.js';
 import { createReconcilers } from '../core/reconcile/reconcilers.js';
 import { isReturningToStable } from '../core/release/urgency.js';
+import { heldBy } from '../core/workloads/hold-record.js';
 import type { KubeClient } from '../kube/client.js';
 import { NotLeading } from '../kube/election.js';
 import { aborted } from '../kube/pause.js';
@@ -60,7 +62,7 @@ export class Workers {
 
   enqueueAll(): void {
     for (const { type } of this.#reconcilers)
-      for (const { metadata } of this.cluster.all(type)) this.#enqueue(type, metadata);
+      for (const { metadata } of this.cluster.all(type)) this.#wake(type, metadata);
   }
 
   /** Reconciles until `term` aborts. Each run has new reconcilers, so a grace period under way starts again in full. */
@@ -75,7 +77,7 @@ export class Workers {
       clock: SYSTEM_CLOCK,
       report: createReporter(log, metrics, events),
       external: createExternal({ options, webhookClient, metrics, log }, term),
-      wake: this.#enqueue.bind(this),
+      wake: this.#wake.bind(this),
       keepHeld: options.featureGates.keepHeld,
     });
     const queue = new WorkQueue({
@@ -102,13 +104,22 @@ export class Workers {
   #isUrgent(key: string): boolean {
     const { kind, name } = parseKey(key);
     const rollout = kind === ROLLOUTS.kind ? this.cluster.get(ROLLOUTS, name) : undefined;
-    const release = rollout && running(releaseOf(rollout));
-    if (!release) return false;
-    const { workloadRef } = release.setup;
+    if (!rollout || !running(releaseOf(rollout))) return false;
+    return isReturningToStable(rollout, this.#workloadOf(asReleased(rollout)));
+  }
+
+  #workloadOf({ metadata: { namespace }, spec: { workloadRef } }: Rollout): WorkloadObject | undefined {
     const type = workloadTypeOf(workloadRef);
-    const isCached = type && this.cluster.has(type);
-    const workload = isCached ? this.cluster.get(type, { ...name, name: workloadRef.name }) : undefined;
-    return isReturningToStable(rollout, workload);
+    return type && this.cluster.has(type) ? this.cluster.get(type, { namespace, name: workloadRef.name }) : undefined;
+  }
+
+  /** After a start, every Rollout is looked at once for each result of its scripts. No release waits behind those. */
+  #wake(type: ResourceType, name: ObjectName): void {
+    const rollout = type === ROLLOUTS ? this.cluster.get(ROLLOUTS, name) : undefined;
+    const workload = rollout && this.#workloadOf(rollout);
+    const isIdle = rollout && !running(releaseOf(rollout)) && !(workload && heldBy(workload));
+    if (isIdle) this.#queue?.addLast(keyOf(type, name));
+    else this.#enqueue(type, name);
   }
 
   #enqueue(type: ResourceType, name: ObjectName): void {

@@ -17,6 +17,8 @@ export class WorkQueue {
   /** When each key was first added. */
   readonly #waiting = new Map<string, number>();
   readonly #urgent = new Set<string>();
+  /** The waiting keys that were not only added with `addLast`. */
+  readonly #due = new Set<string>();
   readonly #running = new Map<string, Promise<void>>();
   readonly #timers = new Map<string, NodeJS.Timeout>();
   readonly #failures = new Map<string, number>();
@@ -33,6 +35,13 @@ export class WorkQueue {
   add(key: string, urgent = false): void {
     if (this.#stopped) return;
     if (urgent) this.#urgent.add(key);
+    this.#due.add(key);
+    this.addLast(key);
+  }
+
+  /** The key waits until no other can start, unless it is also added in the usual way. */
+  addLast(key: string): void {
+    if (this.#stopped) return;
     if (!this.#waiting.has(key)) this.#waiting.set(key, performance.now());
     this.#dispatchSoon();
   }
@@ -42,6 +51,7 @@ export class WorkQueue {
     this.#stopped = true;
     this.#waiting.clear();
     this.#urgent.clear();
+    this.#due.clear();
     for (const timer of this.#timers.values()) clearTimeout(timer);
     this.#timers.clear();
     await Promise.all(this.#running.values());
@@ -54,7 +64,10 @@ export class WorkQueue {
     setImmediate(() => {
       this.#dispatchPending = false;
       const { workers } = this.options;
-      const key = this.#next(this.#urgent, 2 * workers) ?? this.#next(this.#waiting.keys(), workers);
+      const key =
+        this.#next(this.#urgent, 2 * workers) ??
+        this.#next(this.#due, workers) ??
+        this.#next(this.#waiting.keys(), workers);
       if (key === undefined) return;
       this.#start(key);
       this.#dispatchSoon();
@@ -71,6 +84,7 @@ export class WorkQueue {
     const addedAt = this.#waiting.get(key) ?? 0;
     this.#waiting.delete(key);
     this.#urgent.delete(key);
+    this.#due.delete(key);
     const run = this.#run(key, performance.now() - addedAt).finally(() => {
       this.#running.delete(key);
       this.#dispatchSoon();

@@ -44,6 +44,13 @@ describe('WorkQueue', () => {
     expect(await after()).to.equal('abu');
   });
 
+  it('starts a key that was added last after the others, unless it is added again', async () => {
+    for (const key of 'xy') queue.addLast(key);
+    expect(await add('ay')).to.equal('ay');
+    runs[0].resolve();
+    expect(await after()).to.equal('ayx');
+  });
+
   it('lets the event loop turn between two starts', async () => {
     for (const key of 'ab') queue.add(key);
     await turn();
