@@ -4,6 +4,11 @@ import { ONE_POD, SCALABLE_STYLES } from '../support/native-styles.js';
 import { disruptionBudget } from '../support/sandbox/manifests.js';
 import { inMatrix, useSharedCluster } from '../support/scenarios.js';
 
+/** A pod that is replaced at once would hide a second eviction that came too soon. */
+function startSlowly({ deployment }) {
+  deployment.spec.template.metadata.annotations = { 'sandbox.sluice.dev/start-seconds': '2' };
+}
+
 async function drainNodeOf(app, { spec: { nodeName } }) {
   await app.nodes.drain(nodeName);
   expect(app.census.pods().map(({ spec }) => spec.nodeName)).not.to.include(nodeName);
@@ -57,7 +62,7 @@ describe('a drain in mid-release, with a PodDisruptionBudget', function () {
 
   inMatrix(scenario)(
     'blueGreen: evictions of the whole serving side at once keep to the budget',
-    { style: 'blueGreen', steps: [{ replicas: '100%', traffic: '0%' }] },
+    { style: 'blueGreen', steps: [{ replicas: '100%', traffic: '0%' }], edit: startSlowly },
     async (app) => {
       const census = await app.countPods();
       await app.apply([disruptionBudget({ maxUnavailable: 1 })]);

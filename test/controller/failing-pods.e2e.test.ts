@@ -66,6 +66,23 @@ describe('pods that fail or cannot be made', function () {
     );
   }
 
+  inMatrix(scenario)(
+    'canary: a promotion that finds the last place of a quota taken by the canary names the quota',
+    { replicas: 2, steps: ONE_POD },
+    async (app) => {
+      await app.limitPods(3);
+      app.load();
+      await app.deploy('v2');
+      await app.pausedAt(1);
+      await app.approve();
+      await app.reach('the cause', ({ message }) => message.includes(OBSTACLES.quota.words));
+      await app.limitPods(10);
+      await app.ended('Promoted');
+      await app.expectClean('v2');
+      await app.expectNothingLost();
+    },
+  );
+
   for (const provider of ['httpRoute', 'nginx', 'traefik']) {
     inMatrix(scenario, provider === 'httpRoute')(
       `${provider}: the canary takes the traffic while the last stable pod is gone, and hands it back`,

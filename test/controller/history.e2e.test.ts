@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { REPLICA_SETS } from '../../src/core/objects/kinds.js';
+import { PODS, REPLICA_SETS } from '../../src/core/objects/kinds.js';
 import { until } from '../../src/sandbox/until.js';
 import { ONE_POD, SCALABLE_STYLES } from '../support/native-styles.js';
 import { inMatrix, useSharedCluster } from '../support/scenarios.js';
@@ -71,15 +71,19 @@ describe("what Kubernetes does with a workload's revisions", function () {
       const census = await app.countPods();
       app.load();
       await app.deploy('v2');
-      const { canaryStatus: before } = await app.pausedAt(1);
-      // kubectl refuses the held Deployment, which is paused, and restarts the canary's.
-      expect((await app.kubectl(['rollout', 'restart', 'deployment'])).stdout).to.include('restarted');
-      const { canaryStatus } = await app.reach(
-        'another hash',
-        ({ canaryStatus: { podTemplateHash } }) => podTemplateHash !== before.podTemplateHash,
-      );
-      await census.until({ v1: 4, v2: 1 });
-      expect(census.pods('v2')[0].metadata.labels['pod-template-hash']).to.equal(canaryStatus.podTemplateHash);
+      await app.pausedAt(1);
+      // More than once, since the ReplicaSet whose name sorts first may happen to be the right one.
+      for (let restarts = 0; restarts < 3; restarts++) {
+        const [old] = census.pods('v2');
+        // kubectl refuses the held Deployment, which is paused, and restarts the canary's.
+        expect((await app.kubectl(['rollout', 'restart', 'deployment'])).stdout).to.include('restarted');
+        await app.untilObjects('the restart', PODS, (all) =>
+          all.every(({ metadata }) => metadata.uid !== old.metadata.uid),
+        );
+        await census.until({ v1: 4, v2: 1 });
+        const hash = census.pods('v2')[0].metadata.labels['pod-template-hash'];
+        await app.reach('its hash', ({ canaryStatus }) => canaryStatus.podTemplateHash === hash);
+      }
       await app.restsAt(1, 20);
       await app.approve();
       await app.ended('Promoted');
