@@ -20,6 +20,12 @@ function bounded({ rollout }: Facts, steps: GatedStep[] = []): GatedStep[] {
 export const restoreStableService: ExitStep = ({ facts }) => bounded(facts, facts.routing?.unpin());
 const restoreOwnRoutes: ExitStep = ({ facts }) => bounded(facts, facts.routing?.restore());
 const leaveSharedRoute: ExitStep = ({ facts }) => bounded(facts, facts.shared && [facts.shared.leave()]);
+/** A promotion leaves the canary its traffic until the end, but only for as long as it has a pod to serve it. */
+export const withdrawIfUnserved: ExitStep = (now) => {
+  const { routing } = now.facts;
+  return routing?.feedsCanary && !routing.serves ? restoreOwnRoutes(now) : [];
+};
+
 export const restoreRoutes: ExitStep = (now) => sideBySide([restoreOwnRoutes(now), leaveSharedRoute(now)]);
 /** Only the finalizer waits past the deadline for a Service that someone else's finalizer holds. */
 export const removeCanaryService: ExitStep = ({ facts }) => {
@@ -102,8 +108,11 @@ export const switchToNew: ExitStep = ({ facts: { workload, routing, held }, rele
   const { traffic, baseline } = stepPositionOf(release).desired;
   const full = workload.scale(release, { replicas: '100%', baseline, traffic: { replicas: '100%', weight: 100 } });
   if (!routing || !traffic) return [full];
-  const all = routing
-    .route({ weight: 100 })
-    .map((step) => ({ ...step, name: 'FinalisingStepRouteTrafficToNew', action: 'switch' }));
-  return [full, ...routing.createCanary(workload.canarySelector.bind(workload, release)), ...all];
+  const narrow = workload.canarySelector.bind(workload, release);
+  const shortfall = routing.lacksEndpoints(narrow, 1);
+  const all = routing.route({ weight: 100 }).map((step) => {
+    const needs = step.needs && (shortfall ?? step.needs);
+    return { ...step, needs, name: 'FinalisingStepRouteTrafficToNew', action: 'switch' };
+  });
+  return [full, ...routing.createCanary(narrow), ...all];
 };

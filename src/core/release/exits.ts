@@ -17,6 +17,7 @@ import {
   scaleUpStable,
   switchToNew,
   unpinUnlessNewPodsStay,
+  withdrawIfUnserved,
   type ExitStep,
 } from './exit-steps.js';
 import type { Situation } from './task.js';
@@ -40,7 +41,14 @@ const CATCH_UP = [
 
 const SECOND_WORKLOAD: Exits = {
   // The workload is promoted while the canary still has its traffic: if the promoted pods fail, the canary serves on.
-  Success: [restoreStableService, promoteWorkload, restoreRoutes, removeCanaryService, removeCanaryPods],
+  Success: [
+    withdrawIfUnserved,
+    restoreStableService,
+    promoteWorkload,
+    restoreRoutes,
+    removeCanaryService,
+    removeCanaryPods,
+  ],
   // The stable Service is unpinned only once no new pod is left for it to select.
   Rollback: [
     restoreRoutes,
@@ -66,7 +74,7 @@ const SECOND_WORKLOAD: Exits = {
 };
 
 const IN_PLACE: Exits = {
-  Success: [restoreStableService, promoteWorkload, restoreRoutes, removeCanaryService],
+  Success: [withdrawIfUnserved, restoreStableService, promoteWorkload, restoreRoutes, removeCanaryService],
   // The pods go back under the hold, because Kubernetes alone may wait for ever on one that is broken.
   Rollback: [
     scaleUpStable,
@@ -94,7 +102,7 @@ const IN_PLACE: Exits = {
 // The stable side is whole, so traffic returns to it at once.
 const SURGE: Exits = {
   ...IN_PLACE,
-  Success: [switchToNew, ...IN_PLACE.Success],
+  Success: [withdrawIfUnserved, switchToNew, restoreStableService, promoteWorkload, restoreRoutes, removeCanaryService],
   Rollback: [restoreRoutes, restoreStablePods, resumeWorkload, restoreStableService, removeCanaryService],
   Abort: [restoreRoutes, restoreStablePods, restoreStableService, removeCanaryService],
   Clearing: [restoreRoutes, restoreStablePods],

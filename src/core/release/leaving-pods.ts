@@ -10,7 +10,8 @@ function podsToBeEvicted(workload: Workload, release: ReleaseState, now: DateTim
   const requested = release.stage === 'Idle' ? [] : workload.pods.filter((pod) => evictionOf(pod, now));
   if (release.stage === 'Idle' || requested.length === 0) return [];
   const [lone, second] = workload.newPods(release);
-  const spare = !second && workload.podsOf(release.stablePodHash).some(isReady) ? lone : undefined;
+  const spare =
+    release.stage === 'Stepping' && !second && workload.podsOf(release.stablePodHash).some(isReady) ? lone : undefined;
   return requested.filter((pod) => pod === spare || mayBeEvicted(pod, now));
 }
 

@@ -114,6 +114,17 @@ export function describeFailingPods(base) {
   }
   describeDrains(base);
 
+  repeatedScenario('a canary that loses its pods in a promotion loses its traffic', options, async (run) => {
+    await run.reachPause('v2', 1);
+    run.approve();
+    await run.finalising('RestoreStableService');
+    run.exploreFromHere();
+    run.isBroken = (pod) => tagOf(pod) === 'v2';
+    killPods(run, run.pods('v2'));
+    await run.rest();
+    expect([run.status.canaryWeight, servedBy(run)]).to.deep.equal([0, ['v1']]);
+  });
+
   repeatedScenario('with no ready stable pod, the canary takes the traffic until one is back', options, async (run) => {
     await run.reachPause('v2', 1);
     run.exploreFromHere();
