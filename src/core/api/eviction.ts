@@ -2,41 +2,46 @@ import { DateTime } from 'luxon';
 import * as z from 'zod';
 import { parseJson } from '../objects/json.js';
 import { PODS, type Pod } from '../objects/kinds.js';
-import { addMetadata } from '../objects/metadata.js';
 import { isReady } from '../objects/pods.js';
-import type { Patch, Write } from '../objects/write.js';
+import { edit, type Patch, type Write } from '../objects/write.js';
 import { EVICTION_ANSWER, EVICTION_REQUESTED } from './keys.js';
 
 // Any replica's webhook may get an eviction, and several come at once. So it only notes a request on the pod, and the
 // leader answers those one at a time. A drain that is called off says nothing, so a request lapses.
 
-export const EVICTION_LIFETIME_MS = 180_000;
+/** From the leader's answer, by the leader's clock. */
+const LIFETIME_MS = 180_000;
 
-/** The webhook stops acting on an answer well before the leader forgets it, since their clocks may differ. */
+/** From the request, by the webhook's clock. It stops acting on an answer well before the leader forgets it. */
 const RENEW_AFTER_MS = 120_000;
 
 /** Longer than a change of leader. With no leader, a drain goes on as it would without Sluice. */
 const UNANSWERED_MS = 30_000;
 
-const answerSchema = z.object({ request: z.string(), refusal: z.string().optional() });
-
-export type EvictionAnswer = z.output<typeof answerSchema>;
+const answerSchema = z.object({ request: z.string(), at: z.iso.datetime(), refusal: z.string().optional() });
 
 export interface EvictionRequest {
   /** When it was made. */
   request: string;
-  ageMs: number;
-  answer: EvictionAnswer | undefined;
+  answer: z.output<typeof answerSchema> | undefined;
 }
 
-/** The request to evict this pod, unless it has lapsed or the pod serves nothing. */
-export function evictionOf(pod: Pod, now: DateTime): EvictionRequest | undefined {
+function requestOn(pod: Pod): EvictionRequest | undefined {
   const { [EVICTION_REQUESTED]: request, [EVICTION_ANSWER]: text } = pod.metadata.annotations ?? {};
   if (request === undefined || !isReady(pod)) return undefined;
-  const ageMs = now.toMillis() - Date.parse(request);
   const answer = answerSchema.safeParse(parseJson(text)).data;
-  const current = Math.abs(ageMs) < EVICTION_LIFETIME_MS;
-  return current ? { request, ageMs, answer: answer?.request === request ? answer : undefined } : undefined;
+  return { request, answer: answer?.request === request ? answer : undefined };
+}
+
+function ageOf(time: string, now: DateTime): number {
+  return Math.abs(now.toMillis() - Date.parse(time));
+}
+
+/** The request to evict this pod, and in how many ms it lapses. Unset once it has, or if the pod serves nothing. */
+export function evictionOf(pod: Pod, now: DateTime): (EvictionRequest & { lapsesInMs: number }) | undefined {
+  const found = requestOn(pod);
+  const lapsesInMs = LIFETIME_MS - (found?.answer ? ageOf(found.answer.at, now) : 0);
+  return found && lapsesInMs > 0 ? { ...found, lapsesInMs } : undefined;
 }
 
 export function mayBeEvicted(pod: Pod, now: DateTime): boolean {
@@ -49,8 +54,16 @@ export function evictionRequest({ metadata: { uid } }: Pod, now: DateTime): Patc
   return { type: 'merge', body: { metadata: { uid, annotations } } };
 }
 
-export function answerEviction(pod: Pod, answer: EvictionAnswer): Write {
-  return addMetadata(PODS, pod, { annotations: { [EVICTION_ANSWER]: JSON.stringify(answer) } });
+export function answerEviction(
+  pod: Pod,
+  request: string,
+  refusal: string | undefined,
+  now: DateTime,
+): Write | undefined {
+  const answer = JSON.stringify({ request, at: now.toJSDate().toISOString(), refusal });
+  return edit(PODS, pod, ({ metadata }) => {
+    metadata.annotations = { ...metadata.annotations, [EVICTION_ANSWER]: answer };
+  });
 }
 
 export type EvictionVerdict = { kind: 'allowed' | 'unrequested' | 'unanswered' } | { kind: 'refused'; refusal: string };
@@ -58,8 +71,9 @@ export type EvictionVerdict = { kind: 'allowed' | 'unrequested' | 'unanswered' }
 /** What the webhook makes of a pod of a running release. */
 export function evictionVerdict(pod: Pod, now: DateTime): EvictionVerdict {
   if (!isReady(pod)) return { kind: 'allowed' };
-  const { ageMs = Infinity, answer } = evictionOf(pod, now) ?? {};
-  if (ageMs > RENEW_AFTER_MS) return { kind: 'unrequested' };
+  const { request = '', answer } = requestOn(pod) ?? {};
+  const ageMs = ageOf(request, now);
+  if (Number.isNaN(ageMs) || ageMs > RENEW_AFTER_MS) return { kind: 'unrequested' };
   if (!answer) return { kind: ageMs > UNANSWERED_MS ? 'allowed' : 'unanswered' };
   return answer.refusal === undefined ? { kind: 'allowed' } : { kind: 'refused', refusal: answer.refusal };
 }

@@ -1,7 +1,6 @@
 import { Duration } from 'luxon';
-import { answerEviction, EVICTION_LIFETIME_MS, evictionOf, mayBeEvicted } from '../api/eviction.js';
+import { answerEviction, evictionOf, mayBeEvicted } from '../api/eviction.js';
 import type { PodHash } from '../api/status.js';
-import { sameJson } from '../objects/json.js';
 import type { Pod } from '../objects/kinds.js';
 import { controllerOf } from '../objects/metadata.js';
 import { isReady } from '../objects/pods.js';
@@ -76,13 +75,14 @@ export function answerEvictions(situation: Situation): Write | undefined {
   for (const pod of workload.pods) {
     const eviction = evictionOf(pod, time.wall);
     if (!eviction || mayBeEvicted(pod, time.wall)) continue;
-    const answer = { request: eviction.request, refusal: refusalFor(situation, pod) };
-    if (!sameJson(answer, eviction.answer)) return answerEviction(pod, answer);
+    const refusal = refusalFor(situation, pod);
+    if (!eviction.answer || eviction.answer.refusal !== refusal)
+      return answerEviction(pod, eviction.request, refusal, time.wall);
   }
   return undefined;
 }
 
 export function nextEvictionLapsesIn({ workload, time }: Facts): Duration | undefined {
-  const ages = workload.pods.flatMap((pod) => evictionOf(pod, time.wall)?.ageMs ?? []);
-  return ages.length > 0 ? Duration.fromMillis(EVICTION_LIFETIME_MS - Math.max(...ages)) : undefined;
+  const left = workload.pods.flatMap((pod) => evictionOf(pod, time.wall)?.lapsesInMs ?? []);
+  return left.length > 0 ? Duration.fromMillis(Math.min(...left)) : undefined;
 }

@@ -3,6 +3,7 @@ import { DEPLOYMENT_STRATEGY, POD_TEMPLATE_HASH } from '../api/keys.js';
 import { leavesStablePod, type Desired, type PodHash, type ReleaseIdentity } from '../api/release.js';
 import { percent } from '../api/rollout.js';
 import type { Replicas } from '../api/spec.js';
+import { isObserved } from '../api/workload-kinds.js';
 import { wait } from '../effects/outcome.js';
 import type { Evidence, GatedStep } from '../grace/gated-step.js';
 import { DEPLOYMENTS, REPLICA_SETS, type ReplicaSet } from '../objects/kinds.js';
@@ -93,7 +94,9 @@ export class PartitionDeployment extends DeploymentWorkload {
       if (ready.kind !== 'holds' || !old) return ready;
       return wait('OldPods', this.resource, `the old pods of ${this.resource} to be replaced`);
     };
-    return this.scaleStep(release, this.nextWrite(release, size, stableSize), evidence);
+    // Just after scaling up from 0, the new ReplicaSet could be the only one with pods, and Kubernetes would fill it.
+    const early = size > 0 && !(current && isActive(current)) && this.object && !isObserved(this.object);
+    return this.scaleStep(release, early ? this.unobserved() : this.nextWrite(release, size, stableSize), evidence);
   }
 
   /** On the way to 0, the other ReplicaSets go first and go altogether, so that the stable one is the one to wake. */

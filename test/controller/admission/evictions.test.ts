@@ -23,7 +23,11 @@ describe('the eviction webhook', () => {
   const review = (more) => evictionHandler(cache, client)({ namespace: 'shop', name: 'web-1', object: {}, ...more });
   const answer = (refusal) => {
     const { annotations } = pod.metadata;
-    annotations[EVICTION_ANSWER] = JSON.stringify({ request: annotations[EVICTION_REQUESTED], refusal });
+    annotations[EVICTION_ANSWER] = JSON.stringify({
+      request: annotations[EVICTION_REQUESTED],
+      at: new Date().toISOString(),
+      refusal,
+    });
   };
 
   beforeEach(() => {

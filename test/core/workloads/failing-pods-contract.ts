@@ -55,11 +55,14 @@ function describeDrains(base) {
         run.exploreFromHere();
         const { length } = run.pods(tag);
         let [left, fewest] = [run.pods(tag), length];
-        await run.until('the evictions', () => {
+        const evictAll = () => {
           left = left.filter(({ metadata }) => !run.simulator.evict(metadata));
           fewest = Math.min(fewest, run.pods(tag).filter(isReady).length);
           return left.length === 0;
-        });
+        };
+        // As kubectl does, it also tries again when nothing has changed.
+        for (let round = 0; round < 100 && left.length > 0; round++) await run.simulator.run(5000, evictAll);
+        expect(left).to.deep.equal([]);
         expect(fewest).to.equal(length - 1);
       },
     );

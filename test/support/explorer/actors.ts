@@ -96,7 +96,6 @@ export const ACTORS = {
       // Kubernetes adds pods of the new revision beyond a partition that is open or counts pods.
       if (run.options.replacesPods && run.options.style !== 'partition')
         run.promises.expectExposure(Math.max(30_000, run.promises.allowance.exposureUntil - run.now));
-      return () => setUsage(run, () => 1);
     },
   },
   'an evicted new pod': {

@@ -34,12 +34,19 @@ function wantedTraffic(situation: Situation<Stepping>): Traffic | undefined {
  * The pin goes as well as the weight: some proxies fail a whole rule while its stable Service has no endpoint, and the
  * Service may have clients that use no route.
  */
-export const failOverToCanary = gated<Stepping>((situation) => {
+const failOver = gated<Stepping>((situation) => {
   const { routing } = situation.facts;
   if (!routing || !canaryServesAll(situation)) return [];
   const traffic = routing.canaryWeight > 0 && routing.serves ? wantedTraffic(situation) : undefined;
   return sideBySide([traffic?.weight ? routing.route(traffic) : [], routing.unpin()]);
 });
+
+export const failOverToCanary: Task<Stepping> = (situation) => {
+  const result = failOver(situation);
+  // The stable pods may be going because of a scaling to 0 that the cache does not show yet.
+  const unsure = result.outcome?.kind === 'write' && !situation.facts.snapshot.readLive.has('workload');
+  return unsure ? { outcome: { kind: 'reread', of: 'workload' } } : result;
+};
 
 export const ensureIsolation = gated<Stepping>((situation) => {
   const { desired, stablePodHash } = situation.release;
