@@ -2,6 +2,7 @@ import { percent, podCount, routingsOf, stepsOf } from '../../core/api/rollout.j
 import { specWarnings } from '../../core/api/validate.js';
 import type { WorkloadObject } from '../../core/api/workload-kinds.js';
 import { preStopSeconds } from '../../core/objects/pods.js';
+import { workloadStyleOf } from '../../core/workloads/registry.js';
 import { workloadWarnings } from '../../core/workloads/warnings.js';
 import type { Subject } from './subjects.js';
 
@@ -36,7 +37,7 @@ export function risksOf(subject: Subject): string[] {
   const { rollout, workload } = subject;
   return [
     ...specWarnings(rollout),
-    ...workloadWarnings(rollout, workload as WorkloadObject, undefined),
+    ...workloadWarnings(workloadStyleOf(rollout), rollout, workload as WorkloadObject),
     ...podRisks(subject),
     ...stepRisks(subject),
   ];

@@ -15,6 +15,7 @@ import { hasFinalizer } from '../objects/metadata.js';
 import { providerErrors } from '../traffic/registry.js';
 import { heldBy } from '../workloads/hold-record.js';
 import { hold } from '../workloads/hold.js';
+import { workloadStyleOf } from '../workloads/registry.js';
 import { workloadWarnings } from '../workloads/warnings.js';
 import type { Cache, Cluster } from './ports.js';
 import { indexKeys, keyTo, namespaceKey } from './relations.js';
@@ -87,6 +88,7 @@ export async function warningsAbout(
   const autoscalers = await cluster.list(HORIZONTAL_POD_AUTOSCALERS, scope).catch(() => []);
   const key = keyTo(workload, workload.metadata);
   return workloadWarnings(
+    workloadStyleOf(rollout),
     rollout,
     workload,
     autoscalers.find((each) => indexKeys(each).includes(key)),

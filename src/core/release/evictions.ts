@@ -2,13 +2,10 @@ import { Duration } from 'luxon';
 import { answerEviction, evictionOf, mayBeEvicted } from '../api/eviction.js';
 import type { PodHash } from '../api/status.js';
 import type { Pod } from '../objects/kinds.js';
-import { controllerOf } from '../objects/metadata.js';
 import { isReady } from '../objects/pods.js';
-import { matchesSelector, selects } from '../objects/selector.js';
+import { selects } from '../objects/selector.js';
 import type { Write } from '../objects/write.js';
 import { Routing } from '../traffic/routing.js';
-import { podsIn } from '../workloads/limits.js';
-import { sizeOf } from '../workloads/replica-sets.js';
 import type { Facts } from './facts.js';
 import type { Situation } from './task.js';
 
@@ -21,21 +18,6 @@ interface Side {
   needed: number;
 }
 
-/** The pod's budget, for a side that runs in addition to the other. Otherwise the sides add up to what it counts. */
-function budgeted({ workload, snapshot }: Facts, pod: Pod): { size: number; needed: number } {
-  const { replicaSets, canary, budgets } = snapshot.workload;
-  const replicaSet = [...replicaSets, ...canary.replicaSets].find(
-    ({ metadata }) => metadata.uid === controllerOf(pod)?.uid,
-  );
-  const size = replicaSet ? sizeOf(replicaSet) : workload.replicas;
-  const budget = budgets.find(({ spec: { selector } }) => selector && matchesSelector(selector, pod.metadata.labels));
-  const { minAvailable, maxUnavailable } = budget?.spec ?? {};
-  if (!budget || workload.replacesStablePods) return { size, needed: 0 };
-  if (maxUnavailable !== undefined) return { size, needed: size - Math.ceil(podsIn(maxUnavailable, size)) };
-  if (typeof minAvailable !== 'number') return { size, needed: Math.ceil(podsIn(minAvailable, size)) };
-  return { size, needed: Math.max(Math.min(minAvailable, 1), size - (workload.replicas - minAvailable)) };
-}
-
 /** The proxy may still send the canary requests until the grace period of their withdrawal is over. */
 function canaryHasTraffic(routing: Routing, { records: { grace } }: Situation): boolean {
   const entries = routing.routeResources.flatMap((resource) => grace.entry(resource) ?? []);
@@ -46,7 +28,7 @@ function canaryHasTraffic(routing: Routing, { records: { grace } }: Situation): 
 function sideOf(situation: Situation, pod: Pod): Side | undefined {
   const { routing, workload } = situation.facts;
   if (!routing) return undefined;
-  const { size, needed } = budgeted(situation.facts, pod);
+  const { size, needed } = workload.budgetFor(pod);
   for (const { canaryLabels, canaryResource, pinnedTo, stableResource } of routing.splits) {
     if (canaryLabels && selects(canaryLabels, pod.metadata.labels) && canaryHasTraffic(routing, situation)) {
       const pods = workload.pods.filter(({ metadata }) => selects(canaryLabels, metadata.labels));

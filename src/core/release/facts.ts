@@ -19,7 +19,7 @@ import type { RoutingObjects } from '../traffic/provider.js';
 import { providerErrors } from '../traffic/registry.js';
 import { Routing } from '../traffic/routing.js';
 import { SharedRoute, sharedRouteName } from '../traffic/shared-route.js';
-import { isBypassed } from '../workloads/hold.js';
+import { isBypassed } from '../workloads/hold-record.js';
 import { openWorkload } from '../workloads/registry.js';
 import type { WorkloadObjects } from '../workloads/workload-style.js';
 import type { Workload } from '../workloads/workload.js';

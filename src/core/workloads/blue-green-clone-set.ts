@@ -5,7 +5,6 @@ import { PODS, type Pod } from '../objects/kinds.js';
 import { isLive, isOlderThan, isReady } from '../objects/pods.js';
 import { remove, type Write } from '../objects/write.js';
 import { CLONE_SET, CloneSet } from './clone-set.js';
-import { podFailure } from './pod-failures.js';
 import type { StepSize } from './stateful-set.js';
 import type { WorkloadStyle } from './workload-style.js';
 
@@ -41,7 +40,7 @@ class BlueGreenCloneSet extends CloneSet {
     const stable = this.podsOf(release.stablePodHash);
     const isStarting = (pod: Pod): boolean => !isReady(pod) && !isOlderThan(pod, release.startedAt);
     const starting = stable.length < this.replicas || stable.some(isStarting);
-    const awaited = starting && this.newPods(release).length === 0 && !podFailure(this.objects, stable);
+    const awaited = starting && this.newPods(release).length === 0 && !this.podFailure(stable);
     return awaited ? this.awaitStablePods(release.stablePodHash) : super.advance(release, size, replicas);
   }
 

@@ -12,7 +12,6 @@ import { isLive, isReady } from '../objects/pods.js';
 import { create, edit, remove, type Write } from '../objects/write.js';
 import { COUNTS_BOTH_SIDES } from './autoscaler.js';
 import { DeploymentWorkload } from './deployment.js';
-import { podTrouble } from './pod-failures.js';
 import { templateRevision } from './template.js';
 import type { WorkloadStyle } from './workload-style.js';
 import { awaitTermination } from './workload.js';
@@ -79,7 +78,7 @@ export class CanaryDeployment extends DeploymentWorkload {
 
   override awaitOwnPods(): GatedStep | undefined {
     const { pods, canary } = this.objects;
-    const message = `a ready pod of ${this.resource}, before the canary's go${podTrouble(this.objects, pods)}`;
+    const message = `a ready pod of ${this.resource}, before the canary's go${this.podTrouble(pods)}`;
     const served = pods.some(isReady) || !canary.pods.some(isReady);
     const evidence = (): Evidence => (served ? HOLDS : wait('StablePods', this.resource, message));
     const step = this.podStep('AwaitStablePods', 'await', undefined, evidence);

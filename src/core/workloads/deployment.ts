@@ -10,7 +10,6 @@ import type { Labels } from '../objects/object.js';
 import { isLive } from '../objects/pods.js';
 import { remove, type Write } from '../objects/write.js';
 import { rollingLimits } from './limits.js';
-import { podTrouble } from './pod-failures.js';
 import { keptInPlaceOf, removeCopiedAnnotations, revisionNumber, wokenInPlaceOf } from './replica-set-history.js';
 import { availableOf, chooseStable, createReplicaSet, isActive, total } from './replica-sets.js';
 import { templateRevision } from './template.js';
@@ -102,7 +101,7 @@ export abstract class DeploymentWorkload extends Workload {
       // The Deployment's own status does not say which revision its available pods run.
       const updated = this.objects.replicaSets.filter(({ spec }) => templateRevision(spec.template) === this.revision);
       const available = total(updated, availableOf);
-      const message = `${resource} to update its pods: ${available} of ${wanted} available${podTrouble(this.objects, this.objects.pods)}`;
+      const message = `${resource} to update its pods: ${available} of ${wanted} available${this.podTrouble(this.objects.pods)}`;
       return wait('WorkloadUpdate', resource, message, { progress: available });
     };
     return { ...this.resume(), evidence };

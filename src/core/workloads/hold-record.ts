@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { ABORTED, DEPLOYMENT_STRATEGY, IN_PROGRESS, ORIGINAL, STABLE_REVISION } from '../api/keys.js';
+import { ABORTED, BYPASS, DEPLOYMENT_STRATEGY, IN_PROGRESS, ORIGINAL, STABLE_REVISION } from '../api/keys.js';
 import {
   ADVANCED_DAEMON_SETS,
   ADVANCED_STATEFUL_SETS,
@@ -69,6 +69,10 @@ const marker = z.object({ rolloutName: z.string() });
 export function markedBy(workload: KubeObject): string | undefined {
   const text = workload.metadata.annotations?.[IN_PROGRESS];
   return text === undefined ? undefined : marker.safeParse(parseJson(text)).data?.rolloutName;
+}
+
+export function isBypassed(workload: KubeObject): boolean {
+  return workload.metadata.annotations?.[BYPASS] === 'true';
 }
 
 export function heldBy(workload: WorkloadObject): string | undefined {

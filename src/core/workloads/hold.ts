@@ -1,17 +1,9 @@
-import {
-  ABORTED,
-  BYPASS,
-  DEPLOYMENT_STRATEGY,
-  IN_PROGRESS,
-  ORIGINAL,
-  STABLE_REVISION,
-  WORKLOAD_TYPE,
-} from '../api/keys.js';
+import { ABORTED, DEPLOYMENT_STRATEGY, IN_PROGRESS, ORIGINAL, STABLE_REVISION, WORKLOAD_TYPE } from '../api/keys.js';
 import { isDetached, type Rollout } from '../api/rollout.js';
 import { DAEMON_SETS, isObserved, replicasOf, type WorkloadObject } from '../api/workload-kinds.js';
 import { copy, omit, sameJson } from '../objects/json.js';
 import { DEPLOYMENTS } from '../objects/kinds.js';
-import { sameKind, type KubeObject, type Labels } from '../objects/object.js';
+import { sameKind, type Labels } from '../objects/object.js';
 import { readPath, writePath } from '../objects/paths.js';
 import { edit, type Write } from '../objects/write.js';
 import {
@@ -19,6 +11,7 @@ import {
   fieldsToHold,
   heldBy,
   holdPatch,
+  isBypassed,
   originalsOf,
   specFields,
   unheldFields,
@@ -27,10 +20,6 @@ import {
 import { workloadStyleOf } from './registry.js';
 import { templateRevision } from './template.js';
 import type { WorkloadStyle } from './workload-style.js';
-
-export function isBypassed(workload: KubeObject): boolean {
-  return workload.metadata.annotations?.[BYPASS] === 'true';
-}
 
 function changesTemplate(before: WorkloadObject, after: WorkloadObject): boolean {
   return templateRevision(before.spec.template) !== templateRevision(after.spec.template);

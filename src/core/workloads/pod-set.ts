@@ -11,7 +11,6 @@ import { writePath } from '../objects/paths.js';
 import { availableAt, isLive, isReady } from '../objects/pods.js';
 import { remove, type Write } from '../objects/write.js';
 import { podsIn } from './limits.js';
-import { podTrouble } from './pod-failures.js';
 import { templateRevision } from './template.js';
 import type { Stable } from './workload-style.js';
 import { Workload } from './workload.js';
@@ -91,7 +90,7 @@ export abstract class PodSet extends Workload {
       const ready = this.available(this.podsOf(release.podHash ?? this.podHash));
       if (this.observed && ready >= this.mustBeReady(wanted) && pods.filter(isLive).length <= this.replicas)
         return HOLDS;
-      const message = `${resource} to update its pods: ${ready} of ${wanted} ready${podTrouble(this.objects, pods)}`;
+      const message = `${resource} to update its pods: ${ready} of ${wanted} ready${this.podTrouble(pods)}`;
       return wait('WorkloadUpdate', resource, message, { progress: ready });
     };
     return [{ ...this.resume(), evidence }];

@@ -4,8 +4,7 @@ import { omit } from '../objects/json.js';
 import { REPLICA_SETS, type Deployment, type ReplicaSet } from '../objects/kinds.js';
 import { isLive } from '../objects/pods.js';
 import { edit, type Write } from '../objects/write.js';
-import { holdOwner } from './hold-record.js';
-import { isBypassed } from './hold.js';
+import { holdOwner, isBypassed } from './hold-record.js';
 import { isActive } from './replica-sets.js';
 import { templateRevision } from './template.js';
 

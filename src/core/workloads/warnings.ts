@@ -3,22 +3,19 @@ import type { WorkloadObject } from '../api/workload-kinds.js';
 import type { HorizontalPodAutoscaler } from '../objects/kinds.js';
 import { resourceId } from '../objects/object.js';
 import { authoredField } from './hold-record.js';
-import { workloadStyleOf } from './registry.js';
-
-export function onDeleteWarning(resource: string): string {
-  return `${resource} has the updateStrategy OnDelete, so its changes are not held and no release runs`;
-}
+import type { WorkloadStyle } from './workload-style.js';
 
 /** What its owner should know before a release of this workload. */
 export function workloadWarnings(
-  rollout: Rollout,
+  style: WorkloadStyle | undefined,
+  { metadata }: Rollout,
   workload: WorkloadObject,
-  autoscaler: HorizontalPodAutoscaler | undefined,
+  autoscaler?: HorizontalPodAutoscaler,
 ): string[] {
-  const style = workloadStyleOf(rollout);
   const resource = resourceId(workload, workload.metadata.name);
-  if (style?.holdable?.(workload) === false) return [onDeleteWarning(resource)];
-  const own = style?.warning?.((path) => authoredField(workload, rollout.metadata.name, path));
+  if (style?.holdable?.(workload) === false)
+    return [`${resource} has the updateStrategy OnDelete, so its changes are not held and no release runs`];
+  const own = style?.warning?.((path) => authoredField(workload, metadata.name, path));
   const scaled = autoscaler && style?.autoscalerWarning;
   return [
     ...(own ? [`${resource} ${own}`] : []),

@@ -18,10 +18,12 @@ import { resourceId, type KubeObject, type Labels } from '../objects/object.js';
 import { isLive, isReady } from '../objects/pods.js';
 import { edit, type Write } from '../objects/write.js';
 import { nextBaseline, podsForLoad } from './autoscaler.js';
+import { sideBudget, type SideBudget } from './disruption-budget.js';
 import { authoredField, heldBy, holdOwner, markedBy, originalsOf, undoHold } from './hold-record.js';
 import { podsIn } from './limits.js';
-import { podTrouble } from './pod-failures.js';
+import { podFailure, podTrouble } from './pod-failures.js';
 import { templateRevision } from './template.js';
+import { workloadWarnings } from './warnings.js';
 import type { Stable, StableRecord, WorkloadInput, WorkloadObjects, WorkloadStyle } from './workload-style.js';
 
 /** The grace store's name for the action that lifts the hold. */
@@ -124,6 +126,10 @@ export abstract class Workload {
     return this.object?.metadata.labels?.[STABLE_REVISION] as PodHash | undefined;
   }
 
+  get warnings(): string[] {
+    return this.object ? workloadWarnings(this.style, this.rollout, this.object, this.objects.autoscaler) : [];
+  }
+
   /** The hash label of this release's pods, if the workload shows it. */
   podHashOf({ revision }: ReleaseIdentity): PodHash | undefined {
     return revision === this.revision ? this.podHash : undefined;
@@ -211,10 +217,24 @@ export abstract class Workload {
     return podHash === undefined ? [] : this.podsOf(podHash);
   }
 
+  /** Where the new pods replace stable ones, the two sides add up to what the budget counts anyway. */
+  budgetFor(pod: Pod): SideBudget {
+    const budget = sideBudget(this.objects, this.replicas, pod);
+    return this.replacesStablePods ? { ...budget, needed: 0 } : budget;
+  }
+
+  podFailure(pods: Pod[]): string | undefined {
+    return podFailure(this.objects, pods);
+  }
+
+  podTrouble(pods: Pod[]): string {
+    return podTrouble(this.objects, pods);
+  }
+
   awaitStablePods(hash: PodHash | undefined): Wait {
     const stable = this.podsOf(hash);
     const progress = stable.filter(isReady).length;
-    const message = `ready stable pods of ${this.resource}: ${progress} of ${this.replicas}${podTrouble(this.objects, stable)}`;
+    const message = `ready stable pods of ${this.resource}: ${progress} of ${this.replicas}${this.podTrouble(stable)}`;
     return wait('StablePods', this.resource, message, { progress });
   }
 
@@ -293,7 +313,7 @@ export abstract class Workload {
   protected scaleEvidence(pods: Pod[], count: number, available = Infinity, resource = this.resource): Evidence {
     const ready = Math.min(available, pods.filter(isReady).length);
     if (pods.length >= count && ready >= this.mustBeReady(count)) return HOLDS;
-    const message = `ready new pods of ${resource}: ${ready} of ${count}${podTrouble(this.objects, pods)}`;
+    const message = `ready new pods of ${resource}: ${ready} of ${count}${this.podTrouble(pods)}`;
     return wait('CanaryPods', resource, message, { progress: ready });
   }
 

@@ -181,7 +181,10 @@ export function describeFailingPods(base) {
     'one apply changes a pod label and the selector, and the canary serves',
     { ...options, edit: labelVersion('one') },
     async (run) => {
-      run.promises.expectLoss(30_000);
+      // As with no release: until a new pod is ready, in place of an old one if need be, and the proxy knows of it.
+      run.promises.expectLoss(
+        run.promises.allowance.lagMs + (base.replacesPods ? 2500 : 500) + (run.disturbed ? 5000 : 0),
+      );
       await run.author('workload', ({ spec }) => {
         spec.template.spec.containers[0].image = 'web:v2';
         spec.template.metadata.labels.version = 'two';

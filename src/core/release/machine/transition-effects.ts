@@ -4,7 +4,6 @@ import { HISTORY_LENGTH } from '../../api/status.js';
 import { notice, warning, type Report } from '../../effects/report.js';
 import { timestamp } from '../../effects/time.js';
 import { sameJson } from '../../objects/json.js';
-import { workloadWarnings } from '../../workloads/warnings.js';
 import { pauseWait } from '../current-step.js';
 import { ENDINGS } from '../endings.js';
 import { startMeasuring } from '../measuring.js';
@@ -43,12 +42,8 @@ const releaseStarted: Effect = ({ facts, release, records }, { before }) => {
     before.stage === 'Idle' && hasLeftovers ? [workload.canaryResource, ...(routing?.resources ?? [])] : [];
   const grace = records.grace.expect(inherited, 'inherit').forget([workload.resource, workload.ownPodsResource]);
   const message = `Releasing revision ${release.revision} of ${workload.resource}`;
-  if (!held || !workload.object) return { records: { grace } };
-  const {
-    workload: { autoscaler },
-    unread,
-  } = facts.snapshot;
-  const risks = [...workloadWarnings(facts.rollout, workload.object, autoscaler), ...unread];
+  if (!held) return { records: { grace } };
+  const risks = [...workload.warnings, ...facts.snapshot.unread];
   return {
     records: { grace },
     reports: [notice('ReleaseStarted', message), ...risks.map((each) => warning('ReleaseAtRisk', each))],

@@ -10,7 +10,8 @@ export function isScaledDown({ facts: { workload }, release }: Situation<Steppin
 /** With no room for a new pod, the release keeps its step and its pin. Its checks start again with its traffic. */
 export const restWhileScaledDown = inOrder<Stepping>(
   ({ facts: { routing }, records: { grace } }) => {
-    const canaries = routing?.splits.map(({ canaryResource }) => canaryResource) ?? [];
+    const canaries =
+      routing?.splits.filter(({ canaryLabels }) => canaryLabels).map(({ canaryResource }) => canaryResource) ?? [];
     return { records: { analysis: undefined, grace: grace.reopen(canaries) } };
   },
   whileWaiting(

@@ -5,7 +5,6 @@ import { asSubStatus, isDetached, stepsOf, strategyOf, subStatusOf } from '../..
 import type { RolloutStatus } from '../../api/status.js';
 import type { Explanation } from '../../effects/waiting.js';
 import { nonEmpty } from '../../objects/json.js';
-import { onDeleteWarning } from '../../workloads/warnings.js';
 import type { Facts } from '../facts.js';
 import type { Run } from '../machine/machine.js';
 import { stableOutage } from '../stable-outage.js';
@@ -45,8 +44,7 @@ function idleMessage({ workload, leaving, held }: Facts, { records: { history } 
   if (leaving && held) return `${workload.resource} stays held on an aborted revision`;
   if (leaving === 'Bypassed') return `${workload.resource} has the ${BYPASS} annotation, so its changes are not held`;
   if (leaving) return `${workload.resource} is left to Kubernetes`;
-  if (workload.object && workload.style.holdable?.(workload.object) === false)
-    return onDeleteWarning(workload.resource);
+  if (workload.object && workload.style.holdable?.(workload.object) === false) return workload.warnings.join('. ');
   return history[0] ? `Last release: revision ${history[0].revision}, ${history[0].outcome}` : 'No release yet';
 }
 

@@ -44,8 +44,9 @@ export class Allowance {
     if (this.atZero) this.scaledToZeroAt = run.now;
     if (this.stableDown) this.stableDownAt = run.now;
     this.atZero = state.replicas === 0;
-    // The rule covers only a canary that has weight.
-    this.stableDown = !this.atZero && !state.stableServes && (this.stableDown || state.canaryShare > 0);
+    // The rule covers only a canary that has weight, or that is all which the Service can select.
+    this.stableDown =
+      !this.atZero && !state.stableServes && (this.stableDown || state.canaryShare > 0 || state.stableIsDeselected);
     if (this.atZero) this.scaledToZeroAt = run.now;
     if (this.stableDown) this.stableDownAt = run.now;
   }

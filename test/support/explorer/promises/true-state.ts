@@ -62,6 +62,12 @@ export class TrueState {
     return 1000 * (routing?.gracePeriodSeconds ?? 0);
   }
 
+  get stableIsDeselected() {
+    const { twin, name } = this.run;
+    const selector = twin.store.get(SERVICES, name)?.spec.selector ?? {};
+    return this.pods.some((pod) => tagOf(pod) === 'v1' && !selects(selector, pod.metadata.labels));
+  }
+
   /** Whether the Service, as its user wrote it, selects a ready pod of the stable revision. */
   get stableServes() {
     const { run } = this;
