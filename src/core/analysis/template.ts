@@ -21,7 +21,7 @@ export function templateError(template: string): string | undefined {
   const unknown = placeholdersIn(template).find((name) => name !== 'range' && !NAMES.includes(name));
   if (unknown !== undefined)
     return `has the unknown placeholder ${JSON.stringify(unknown)}; use ${NAMES.join(', ')} or range`;
-  const bare = placeholdersIn(withoutStrings(template)).find((name) => name !== 'range');
+  const bare = placeholdersIn(withoutStrings(template)).find((name) => NAMES.includes(name));
   return bare && `must have {{${bare}}} inside a quoted string, where its value stays text`;
 }
 
