@@ -21,6 +21,8 @@ const files = readdirSync('test', { recursive: true })
   .sort();
 const withCluster = files.filter((file) => file.endsWith('.e2e.test.ts'));
 const explored = files.filter((file) => file.endsWith('.explorer.test.ts'));
+/** These follow the unit tests, so that the two processes with no cluster end at about the same time. */
+const ofWorkloads = explored.filter((file) => file.startsWith('test/core/workloads/'));
 const units = files.filter((file) => ![...withCluster, ...explored].includes(file));
 const sharingCluster = withCluster.filter((file) => readFileSync(file, 'utf8').includes('useSharedCluster('));
 const others = withCluster.filter((file) => ![...TWO_CLUSTERS, ...LONGEST, ...sharingCluster].includes(file));
@@ -71,8 +73,11 @@ function inSpareTime(name, files) {
 
 await Promise.all([
   runWithClusters(),
-  inSpareTime("the explorer's tests", explored),
-  inSpareTime('the unit tests', units),
+  inSpareTime(
+    "the explorer's tests",
+    explored.filter((file) => !ofWorkloads.includes(file)),
+  ),
+  inSpareTime('the unit tests', units).then(() => inSpareTime("the explorer's tests of workloads", ofWorkloads)),
 ]);
 await supervisor.stop();
 console.log('\n=== Summary');

@@ -111,6 +111,8 @@ class Upgrade {
   /** The new process cannot know how much of a grace period has passed, so it must wait for all of it. */
   expectFullGracePeriod() {
     if (this.recorded.status.waitingFor?.reason !== 'GracePeriod') return;
+    // That exit is given up, and another order starts from its top.
+    if (exitOf(this.snapshot) === 'ScaledToZero' && staysHeld(this.snapshot)) return;
     // Taking copied annotations off a ReplicaSet moves no pod.
     const acts = ({ type, patch }) =>
       type.kind !== ROLLOUTS.kind && (type.kind !== 'ReplicaSet' || !patch || patch.body.spec);

@@ -3,7 +3,7 @@ import { NAMESPACES } from '../../src/core/objects/kinds.js';
 import { SCENARIO_TIMEOUT_MS, useCluster } from './cluster.js';
 
 /** Traefik stores five route statuses a second, and loads no configuration meanwhile. More at once would make it late. */
-const SHARED_WIDTH = 8;
+const SHARED_WIDTH = 6;
 
 /**
  * Returns an `it` whose tests run up to `width` at a time, each with an app of its own.

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { ACTORS } from '../../support/explorer/actors.js';
-import { repeatedScenario, scenario } from '../../support/explorer/explore.js';
+import { repeatedScenario, sampledScenario, scenario } from '../../support/explorer/explore.js';
 import { numberFrom, SEED } from '../../support/explorer/seed.js';
 
 const leavingRoute = (run) =>
@@ -151,7 +151,7 @@ function describeActors(options) {
   for (const [when, moment] of Object.entries(MOMENTS)) {
     for (const [what, { applies = () => true, begin }] of Object.entries(ACTORS)) {
       if (!applies(options)) continue;
-      repeatedScenario(`${what} ${when}`, options, async (run) => {
+      sampledScenario(`${what} ${when}`, options, async (run) => {
         await moment.reach(run);
         run.exploreFromHere();
         const end = await begin(run);

@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import { ROLLOUTS } from '../../../src/core/api/rollout.js';
+import { removeCanaryService, restoreRoutes, restoreStableService } from '../../../src/core/release/exit-steps.js';
 import { EXITS } from '../../../src/core/release/exits.js';
 import { explore, SIMULATION_TIMEOUT_MS } from '../../support/explorer/explore.js';
 
@@ -40,8 +41,9 @@ const failureOf = (exploring) =>
     (error) => error,
   );
 
-async function withSwapped(exit, first, second, script) {
+async function withSwapped(exit, steps, script) {
   const order = EXITS.secondWorkload[exit];
+  const [first, second] = steps.map((step) => order.indexOf(step));
   const swap = () => ([order[first], order[second]] = [order[second], order[first]]);
   swap();
   try {
@@ -68,12 +70,12 @@ describe('the explorer reports the broken promise', function () {
   });
 
   it('when the canary Service goes before the route is restored', async () => {
-    const { broken } = await withSwapped('Success', 2, 3, promotion);
+    const { broken } = await withSwapped('Success', [restoreRoutes, removeCanaryService], promotion);
     expect(broken[0]).to.include({ promise: 1 });
   });
 
   it('when a rollback unpins the stable Service before the new pods are gone', async () => {
-    const { broken } = await withSwapped('Rollback', 0, 4, rollback);
+    const { broken } = await withSwapped('Rollback', [restoreRoutes, restoreStableService], rollback);
     expect(broken[0]).to.include({ promise: 2 });
   });
 

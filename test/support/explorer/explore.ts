@@ -6,6 +6,8 @@ import { numberFrom, SEED } from './seed.js';
 const HOUR_MS = 3_600_000;
 /** `npm test` plays every fault of the main scenarios, and one in this many of the others. `npm run explore` plays all. */
 const STRIDE = Number(process.env.EXPLORE_STRIDE ?? 97);
+const MATRIX_STRIDE = 4;
+
 /** For a test that plays many runs. It is there to end a hang, so it is far above what any takes on a busy machine. */
 export const SIMULATION_TIMEOUT_MS = STRIDE === 1 ? HOUR_MS : HOUR_MS / 6;
 
@@ -131,6 +133,12 @@ export function mainScenario(title, options, script) {
 /** For scenarios that repeat another style's or provider's. */
 export function repeatedScenario(title, options, script) {
   register(title, options, script, () => (STRIDE === 1 ? 1 : STRIDE * 3 + 8));
+}
+
+/** For the cells of a large matrix, of which a sample plays only some. */
+export function sampledScenario(title, options, script) {
+  const picked = numberFrom(`${SEED} ${options.style} ${title}`) % MATRIX_STRIDE === 0;
+  if (picked || FAULT || process.env.EXPLORE_STRIDE) repeatedScenario(title, options, script);
 }
 
 /** Its sample is denser at the writes that change `field` of status. */
