@@ -1,16 +1,19 @@
 import { messageOf } from '../core/objects/api-error.js';
 import { Controller } from './controller.js';
+import { loadSources } from './external/sources/sources.js';
 import type { ControllerOptions } from './options.js';
 import { loadPresets } from './presets-file.js';
 import { createLogger } from './telemetry/logger.js';
 
-export type Flags = Omit<ControllerOptions, 'presets'> & { logLevel: string; presetsFile?: string };
+export type Flags = Omit<ControllerOptions, 'presets' | 'sources'> & { logLevel: string; presetsFile?: string };
 
 /** Runs until `interrupted` aborts. Resolves to whether the controller could start. */
 export async function runController(flags: Flags, interrupted: AbortSignal): Promise<boolean> {
   const log = createLogger(flags.logLevel);
   try {
-    await new Controller({ ...flags, presets: loadPresets(flags.presetsFile) }, log).run(interrupted);
+    await new Controller({ ...flags, presets: loadPresets(flags.presetsFile), sources: loadSources(flags) }, log).run(
+      interrupted,
+    );
     return true;
   } catch (error) {
     log.error('Could not start', { error: messageOf(error) });

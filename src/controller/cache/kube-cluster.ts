@@ -121,7 +121,10 @@ export class KubeCluster implements Cluster {
     const informer = this.informer(write.type, write.name);
     if (!informer) throw new Error(`the namespace ${write.name.namespace ?? ''} is not watched`);
     if (write.verb === 'delete') {
-      const lingering = await this.writer.delete(write.type, write.name, { uid: write.uid });
+      const lingering = await this.writer.delete(write.type, write.name, {
+        uid: write.uid,
+        propagation: write.foreground ? 'Foreground' : 'Background',
+      });
       if (lingering) informer.record(lingering);
       else informer.recordGone(write.name, write.uid);
       return;

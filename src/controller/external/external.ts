@@ -8,6 +8,7 @@ import type { ControllerOptions } from '../options.js';
 import type { Logger } from '../telemetry/logger.js';
 import type { Metrics } from '../telemetry/metrics.js';
 import { FairQueue, type Limits } from './fair-queue.js';
+import { callHook } from './hook-calls.js';
 import { LuaRunner } from './lua/runner.js';
 import { ScriptQueue } from './lua/script-queue.js';
 import { Notifier, type OnSettled } from './notifier.js';
@@ -56,12 +57,8 @@ export function createExternal({ options, webhookClient, metrics, log }: Externa
         const query: Query = (...request) => queries.run(owner, () => queryPrometheus(options, ...request, term));
         return { ...call, readings: await readChecks(query, call) };
       }
-      case 'hook': {
-        const { namespace, idempotencyKey } = call.payload;
-        const request = { namespace, receiver: call.hook, body: call.payload, idempotencyKey };
-        const delivery = hooks.run(owner, () => webhookClient.deliver(request, term));
-        return { ...call, error: await delivery.then(() => undefined, messageOf) };
-      }
+      case 'hook':
+        return callHook(webhookClient, hooks, owner, call, term);
       case 'script': {
         const result = await scripts.run(owner, call).catch((error: unknown) => ({ error: messageOf(error) }));
         return { kind: 'script', result, expiresIn: 'error' in result ? RETRY_FAILED_SCRIPT : undefined };
@@ -71,7 +68,7 @@ export function createExternal({ options, webhookClient, metrics, log }: Externa
 
   return {
     presets: options.presets,
-    minDelaySeconds: options.prometheusMinDelaySeconds,
+    sources: options.sources,
     notify: notifier.notify.bind(notifier),
     call: (owner, call, onAnswer) => {
       void answerTo(owner, call).then((answer) => {

@@ -1,5 +1,6 @@
 import { request as plainRequest, type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
 import { request as tlsRequest } from 'node:https';
+import { finished } from 'node:stream/promises';
 import { abortWith } from '../../kube/pause.js';
 
 export interface PostRequest {
@@ -13,6 +14,8 @@ export interface PostRequest {
   timeoutSeconds: number;
   /** Unset to leave the reply's body unread. The time that it takes does not count towards the timeout. */
   onBody?: (chunk: Buffer) => Promise<void>;
+  /** In place of `onBody`: given the start of the body of a reply that is no 2xx. */
+  onFailure?: (start: Buffer) => void;
 }
 
 /** The reply is past one of our limits. */
@@ -20,6 +23,20 @@ export class ReplyRefused extends Error {}
 
 /** Node limits one set of headers, but would read interim replies and blank lines without end. */
 const MAX_BYTES_BEFORE_BODY = 128 * 1024;
+
+const FAILURE_BYTES = 1024;
+const FAILURE_BODY_MS = 1000;
+
+/** The code is the answer, so a body that breaks off or never ends is cut where it is. */
+async function startOf(response: IncomingMessage): Promise<Buffer> {
+  let start = Buffer.alloc(0);
+  response.on('data', (chunk: Buffer) => {
+    start = Buffer.concat([start, chunk], Math.min(FAILURE_BYTES, start.length + chunk.length));
+    if (start.length === FAILURE_BYTES) response.destroy();
+  });
+  await finished(response, { signal: AbortSignal.timeout(FAILURE_BODY_MS) }).catch(() => undefined);
+  return start;
+}
 
 function send(post: PostRequest, signal: AbortSignal): Promise<IncomingMessage> {
   const { url, address, body, ca } = post;
@@ -68,7 +85,9 @@ export async function post(request: PostRequest, signal: AbortSignal): Promise<n
         timer = setTimeout(expire, leftMs);
       }
     }
-    return response.statusCode ?? 0;
+    const { statusCode = 0 } = response;
+    if (request.onFailure && statusCode > 299) request.onFailure(await startOf(response));
+    return statusCode;
   } catch (error) {
     if (error instanceof ReplyRefused) throw error;
     const { code = 'unknown error' } = error as NodeJS.ErrnoException;

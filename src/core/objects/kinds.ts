@@ -10,7 +10,9 @@ export interface PodTemplate {
   spec?: PodSpec;
 }
 
-export type ContainerStatus = Pick<Plain<k8s.V1ContainerStatus>, 'name' | 'state'>;
+export type ContainerStatus = Pick<Plain<k8s.V1ContainerStatus>, 'name' | 'state' | 'lastState'> & {
+  restartCount?: number;
+};
 
 export interface Pod extends KubeObject {
   spec: PodSpec;
@@ -37,6 +39,19 @@ export interface Deployment extends KubeObject {
 
 export interface ControllerRevision extends KubeObject {
   data?: { spec?: { template?: Record<string, unknown> } };
+}
+
+export type JobSpec = Omit<Plain<k8s.V1JobSpec>, 'template'> & { template: PodTemplate };
+
+export interface Job extends KubeObject {
+  spec: JobSpec;
+  status?: Pick<Plain<k8s.V1JobStatus>, 'active' | 'succeeded' | 'failed' | 'terminating'> & {
+    conditions?: Condition[];
+  };
+}
+
+export interface CronJob extends KubeObject {
+  spec: { suspend?: boolean; jobTemplate: { metadata?: LabelsAndAnnotations; spec: JobSpec } };
 }
 
 export interface HorizontalPodAutoscaler extends KubeObject {
@@ -135,6 +150,8 @@ export const CONTROLLER_REVISIONS = resourceType<ControllerRevision>(
   'ControllerRevision',
   'controllerrevisions',
 );
+export const JOBS = resourceType<Job>('batch/v1', 'Job', 'jobs');
+export const CRON_JOBS = resourceType<CronJob>('batch/v1', 'CronJob', 'cronjobs');
 export const HORIZONTAL_POD_AUTOSCALERS = resourceType<HorizontalPodAutoscaler>(
   'autoscaling/v2',
   'HorizontalPodAutoscaler',

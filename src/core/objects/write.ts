@@ -12,7 +12,10 @@ export interface PatchOperation {
 export type Patch = { type: 'merge'; body: object; subresource?: 'status' } | { type: 'json'; body: PatchOperation[] };
 
 export type Write = { type: ResourceType; name: ObjectName } & (
-  { verb: 'create'; object: KubeObject } | { verb: 'patch'; patch: Patch } | { verb: 'delete'; uid: string | undefined }
+  | { verb: 'create'; object: KubeObject }
+  | { verb: 'patch'; patch: Patch }
+  /** With `foreground`, the object stays until what it owns is gone. */
+  | { verb: 'delete'; uid: string | undefined; foreground?: boolean }
 );
 
 export function create<T extends KubeObject>(type: ResourceType<T>, object: T): Write {

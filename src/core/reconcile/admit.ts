@@ -1,5 +1,6 @@
 import { checkLists } from '../analysis/checks.js';
 import { carriesGrpc, grpcWarnings, hasBlindChecks } from '../analysis/grpc-warnings.js';
+import type { Sources } from '../analysis/source.js';
 import { analysisErrors } from '../analysis/validate.js';
 import type { Presets } from '../api/analysis.js';
 import { asReleased, describePendingEdits, namesOtherWorkload } from '../api/as-released.js';
@@ -37,7 +38,7 @@ export interface Verdict {
 export interface Provisions {
   presets: Presets;
   allowedHosts: string[];
-  prometheusUrl?: URL;
+  sources: Sources;
   partitionPercentLimit: number;
   featureGates: { keepHeld: boolean };
 }
@@ -134,7 +135,7 @@ export async function admitRollout(
   cluster: Cluster,
   before: Rollout | undefined,
   after: Rollout,
-  { presets, allowedHosts, prometheusUrl, partitionPercentLimit, featureGates }: Provisions,
+  { presets, allowedHosts, sources, partitionPercentLimit, featureGates }: Provisions,
 ): Promise<Verdict> {
   const errors = [
     ...specErrors(after, partitionPercentLimit),
@@ -144,9 +145,9 @@ export async function admitRollout(
     ...(await conflicts(cluster, after)),
   ];
   const disabling = before && after.spec.disabled && !before.spec.disabled;
-  const unread = prometheusUrl
-    ? []
-    : checkLists(after).map(([at]) => `${at}: the controller has no --prometheus-url, so releases will wait`);
+  const source = sources.find(undefined, after.metadata.namespace ?? '');
+  const unread =
+    typeof source === 'string' ? checkLists(after).map(([at]) => `${at}: ${source}, so releases will wait`) : [];
   const handBack = disabling ? handBackWarnings(before, { featureGates }) : [];
   const workload = errors.length > 0 ? undefined : await workloadOf(cluster, after).catch(() => undefined);
   const risks = [

@@ -1,3 +1,4 @@
+import type { Sources } from '../analysis/source.js';
 import type { Presets } from '../api/analysis.js';
 import type { Rollout } from '../api/rollout.js';
 import type { Report } from '../effects/report.js';
@@ -50,7 +51,7 @@ export interface Clock {
 /** What lies beyond the API server. No method blocks. */
 export interface External {
   presets: Presets;
-  minDelaySeconds?: number;
+  sources?: Sources;
   /** Starts a call on behalf of `owner`, and later hands its answer to `onAnswer`. A failure is an answer too. */
   call(owner: ObjectName, call: ExternalCall, onAnswer: (answer: Answer) => void): void;
   notify(rollout: Rollout, milestone: Milestone): void;

@@ -24,8 +24,8 @@ export const ROLLOUT_KIND: ReconciledKind<RolloutStatus, Rollout> = {
   type: ROLLOUTS,
   concerned: concernedRollouts,
   async decide({ cluster, clock, external, keepHeld }, rollout, state) {
-    const { presets = new Map(), minDelaySeconds } = external ?? {};
-    const snapshot = await readSnapshot(cluster, rollout, { ...state, presets, minDelaySeconds, keepHeld });
+    const { presets = new Map(), sources } = external ?? {};
+    const snapshot = await readSnapshot(cluster, rollout, { ...state, presets, sources, keepHeld });
     return { decision: decide(snapshot, clock.now()), watched: snapshot.watched };
   },
   subject: (rollout) => rollout,

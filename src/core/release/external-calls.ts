@@ -4,11 +4,16 @@ import type { Reading } from '../analysis/reading.js';
 import type { Hook } from '../api/hooks.js';
 import type { ScriptCall, ScriptResult } from '../traffic/scripts.js';
 
-/** Reads each check over (start, end], in ms since the epoch. */
+/** Reads checks from one source. Times are in ms since the epoch. */
 export interface Measure {
   kind: 'measure';
+  /** Unset for the default. */
+  source?: string;
+  /** A comparison counts over (start, end]. */
   start: number;
   end: number;
+  /** A threshold looks this far back from `end`. It is what `{{range}}` was filled in with. */
+  rangeSeconds: number;
   checks: Check[];
 }
 

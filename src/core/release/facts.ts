@@ -1,3 +1,4 @@
+import type { Sources } from '../analysis/source.js';
 import { analysisErrors } from '../analysis/validate.js';
 import type { AnalysisStatus, Presets } from '../api/analysis.js';
 import { describeErrors } from '../api/field-error.js';
@@ -30,8 +31,8 @@ import { podsAboutToGo } from './leaving-pods.js';
 /** What the administrator has set. */
 export interface Settings {
   presets: Presets;
-  /** How long the metrics server may take to store a sample. */
-  minDelaySeconds?: number;
+  /** Unset where they cannot be known. */
+  sources?: Sources;
   /** Whether deleting or disabling a Rollout leaves its release as an abort does. */
   keepHeld?: boolean;
 }

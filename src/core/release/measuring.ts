@@ -107,6 +107,7 @@ function askWhenDue(now: Now, { checks, interval, delay }: Plan, analysis: Analy
     kind: 'measure',
     start: Math.max(counted.toMillis(), end.minus(interval).toMillis() - LONGEST_CATCH_UP_MS),
     end: end.toMillis(),
+    rangeSeconds: range,
     checks: open.map((check) => filledIn(check, sides, range)),
   };
   return { calls: [[callId(analysis), call]] };
@@ -114,8 +115,9 @@ function askWhenDue(now: Now, { checks, interval, delay }: Plan, analysis: Analy
 
 /** Takes in the latest window, and asks for the next. Until a step is in place, the checks of the one before go on. */
 export function measure(now: Now, stored: AnalysisStatus): Result {
-  const { presets, minDelaySeconds } = now.facts.snapshot;
-  const plan = planFor(now.facts.rollout, stored.step, presets, minDelaySeconds);
+  const { presets, sources, rollout } = now.facts.snapshot;
+  const source = sources?.find(undefined, rollout.metadata.namespace ?? '');
+  const plan = planFor(rollout, stored.step, presets, typeof source === 'object' ? source.delaySeconds : 0);
   const analysis = withAnswer(now, plan, { ...stored, checks: statusesFor(now, plan, (earlier) => earlier) });
   return { ...askWhenDue(now, plan, analysis), records: { analysis } };
 }

@@ -1,0 +1,26 @@
+import { fill, templateError, type Side } from './template.js';
+
+/** How the queries of a type of source are spelt. */
+export interface QueryLanguage {
+  /** What is wrong with a check's query, as a clause that follows the field's name. */
+  templateError(template: string): string | undefined;
+  /** Fills in a template that has no error. Throws if a value cannot be made to stay text. */
+  fill(template: string, side: Side, rangeSeconds: number): string;
+}
+
+export const PROMQL: QueryLanguage = { templateError, fill };
+
+/** What a decision knows of a source. Its address and its credentials stay in the controller. */
+export interface Source {
+  /** Only a source of `PROMQL` has the raw samples that a comparison needs. */
+  language: QueryLanguage;
+  /** How long a sample may take to be stored. No window is read before its end is this old. */
+  delaySeconds: number;
+  /** The length of its buckets, if it has any. A window then begins and ends where a bucket does. */
+  bucketSeconds?: number;
+}
+
+export interface Sources {
+  /** With no name, the default. A clause says why a Rollout of that namespace cannot use it. */
+  find(name: string | undefined, namespace: string): Source | string;
+}
