@@ -21,6 +21,14 @@ export interface Change {
   gone: boolean;
 }
 
+export const FOREGROUND = 'foregroundDeletion';
+
+interface DeleteOptions {
+  uid?: string;
+  force?: boolean;
+  propagation?: 'Background' | 'Foreground';
+}
+
 type Stored = KubeObject & { spec?: unknown; status?: unknown };
 
 function isFullyDeleted({ deletionTimestamp, deletionGracePeriodSeconds, finalizers = [] }: ObjectMeta): boolean {
@@ -62,7 +70,11 @@ export class Store extends ObjectMap {
   write(write: Write): void {
     if (write.verb === 'create') this.create(write.object);
     else if (write.verb === 'patch') this.patch(write.type, write.name, write.patch);
-    else this.delete(write.type, write.name, { uid: write.uid });
+    else
+      this.delete(write.type, write.name, {
+        uid: write.uid,
+        propagation: write.foreground ? 'Foreground' : 'Background',
+      });
   }
 
   create<T extends KubeObject>(object: T): T {
@@ -108,7 +120,7 @@ export class Store extends ObjectMap {
     if (!sameJson(this.current(object), object)) this.commit(object);
   }
 
-  delete(type: Kind, name: ObjectName, options: { uid?: string; force?: boolean } = {}): void {
+  delete(type: Kind, name: ObjectName, options: DeleteOptions = {}): void {
     const object = this.existing(type, name);
     const { metadata } = object;
     if (options.uid && options.uid !== metadata.uid) throw new ApiError(409, 'Conflict', 'the UID precondition failed');
@@ -116,11 +128,19 @@ export class Store extends ObjectMap {
     this.commit({ ...object, metadata: this.deletedMetadata(object, options) });
   }
 
-  protected deletedMetadata(object: KubeObject, { force }: { force?: boolean }): ObjectMeta {
+  protected deletedMetadata(object: KubeObject, { force, propagation }: DeleteOptions): ObjectMeta {
     const pod = sameKind(object, PODS) ? (object as Pod) : undefined;
     const deletionGracePeriodSeconds = pod?.spec.nodeName && !hasFinished(pod) && !force ? 30 : 0;
     const generation = (object.metadata.generation ?? 0) + 1;
-    return { ...object.metadata, deletionTimestamp: this.clock.timestamp(), deletionGracePeriodSeconds, generation };
+    const metadata = {
+      ...object.metadata,
+      deletionTimestamp: this.clock.timestamp(),
+      deletionGracePeriodSeconds,
+      generation,
+    };
+    return propagation === 'Foreground'
+      ? { ...metadata, finalizers: [...(metadata.finalizers ?? []), FOREGROUND] }
+      : metadata;
   }
 
   protected existing(type: Kind, name: ObjectName): Stored {

@@ -7,6 +7,7 @@ import { syncDaemonSet } from './daemon-sets.js';
 import { DeploymentController } from './deployments.js';
 import { EndpointSliceController } from './endpoint-slices.js';
 import { GarbageCollector } from './garbage-collector.js';
+import { JobController } from './jobs.js';
 import type { Kubelet } from './kubelet.js';
 import { NODES, registerNodes } from './nodes.js';
 import { syncReplicaSet } from './replica-sets.js';
@@ -46,7 +47,7 @@ export class ControlPlane {
   constructor(
     private readonly store: Store,
     kubelet: Kubelet,
-    first: Controller[] = [new GarbageCollector(store)],
+    first: Controller[] = [new GarbageCollector(store), new JobController(store)],
   ) {
     registerNodes(store);
     this.seen = store.changes.length;

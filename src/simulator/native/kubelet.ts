@@ -4,6 +4,10 @@ import { preStopSeconds } from '../../core/objects/pods.js';
 import type { Change, Store } from '../store.js';
 import { stamped } from './conditions.js';
 import { nodeOf, NODES } from './nodes.js';
+import { hasFinished, runsToCompletion } from './pods.js';
+
+/** How long a Job's pod runs, and how long it takes to stop if it is deleted before that. */
+export const JOB_POD_MS = { run: 2000, stop: 1000 };
 
 interface KnownPod {
   pod: Pod;
@@ -36,7 +40,8 @@ export class Kubelet {
   }
 
   protected follow(known: KnownPod): void {
-    if (known.due <= this.store.clock.elapsed) known.due = this.syncPod(known.pod, this.startMs);
+    if (known.due <= this.store.clock.elapsed)
+      known.due = runsToCompletion(known.pod) ? this.runToSuccess(known.pod) : this.syncPod(known.pod, this.startMs);
     if (known.due === Infinity) this.pods.delete(known.pod.metadata.uid);
   }
 
@@ -50,7 +55,9 @@ export class Kubelet {
     const { clock } = this.store;
     const { creationTimestamp, deletionTimestamp, deletionGracePeriodSeconds } = pod.metadata;
     const due = deletionTimestamp
-      ? clock.elapsedAt(deletionTimestamp) + 1000 * (preStopSeconds(pod.spec) ?? 0)
+      ? clock.elapsedAt(deletionTimestamp) +
+        1000 * (preStopSeconds(pod.spec) ?? 0) +
+        (runsToCompletion(pod) ? JOB_POD_MS.stop : 0)
       : clock.elapsedAt(creationTimestamp) + startMs;
     const reached = due <= clock.elapsed;
     if (reached && deletionGracePeriodSeconds) {
@@ -64,6 +71,15 @@ export class Kubelet {
     const spec = pod.spec.nodeName ? pod.spec : Object.assign({}, pod.spec, { nodeName: this.chooseNode(pod) });
     this.store.replace(Object.assign({}, pod, { spec, status: { phase: 'Running', conditions, ...details } }));
     return reached ? Infinity : due;
+  }
+
+  private runToSuccess(pod: Pod): number {
+    const { clock } = this.store;
+    if (hasFinished(pod)) return Infinity;
+    if (pod.metadata.deletionTimestamp) return this.syncPod(pod, 0);
+    const endsAt = clock.elapsedAt(pod.metadata.creationTimestamp) + JOB_POD_MS.run;
+    if (endsAt <= clock.elapsed) return this.syncPod(pod, Infinity, { phase: 'Succeeded' });
+    return Math.min(endsAt, this.syncPod(pod, 0));
   }
 
   private chooseNode(pod: Pod): string | undefined {

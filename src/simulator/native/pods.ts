@@ -10,6 +10,11 @@ export function hasFinished({ status }: Pod): boolean {
   return status?.phase === 'Failed' || status?.phase === 'Succeeded';
 }
 
+/** As a Job's pod does. */
+export function runsToCompletion({ spec: { restartPolicy } }: Pod): boolean {
+  return restartPolicy === 'Never' || restartPolicy === 'OnFailure';
+}
+
 /** Neither finished nor terminating. */
 export function isActive(pod: Pod): boolean {
   return !pod.metadata.deletionTimestamp && !hasFinished(pod);

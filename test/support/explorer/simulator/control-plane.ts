@@ -3,6 +3,7 @@ import { Autoscaler } from './autoscaler.js';
 import { DisruptionController } from './disruption.js';
 import { Drains } from './drain.js';
 import { TestGarbageCollector } from './garbage-collector.js';
+import { TestJobController } from './jobs.js';
 import { TestKubelet } from './kubelet.js';
 import { QuotaController, RESOURCE_QUOTAS } from './quotas.js';
 
@@ -14,9 +15,10 @@ export class TestControlPlane extends ControlPlane {
 
   constructor(store, podStart) {
     const [kubelet, autoscaler, drains] = [new TestKubelet(store, podStart), new Autoscaler(store), new Drains(store)];
-    const others = [new QuotaController(store), new DisruptionController(store), drains, autoscaler];
+    const jobs = new TestJobController(store);
+    const others = [jobs, new QuotaController(store), new DisruptionController(store), drains, autoscaler];
     super(store, kubelet, [new TestGarbageCollector(store), ...others]);
-    Object.assign(this, { kubelet, autoscaler, drains });
+    Object.assign(this, { kubelet, autoscaler, drains, jobs });
   }
 
   get due() {

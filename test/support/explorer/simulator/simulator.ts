@@ -35,6 +35,32 @@ export class TestSimulator extends Simulator {
     this.controlPlane.setPolicy(policy);
   }
 
+  /**
+   * `(pod) => { runMs = 2000, exitCode = 0 }` for a Job's pod, or the reason why it never starts, as from `podStart`.
+   * It is asked in every step, so it must not count its calls. Set it again if its answers change with time.
+   */
+  set jobRun(jobRun) {
+    Object.assign(this.controlPlane.kubelet, { jobRun }).wake();
+  }
+
+  /**
+   * `(pod, restartCount) => { afterMs = 0, exitCode = 1, reason, container } | undefined` for any other pod: how long
+   * after its start a container crashes. It is asked like `jobRun`. While a pod crashes, the simulator never rests.
+   */
+  set podCrash(podCrash) {
+    Object.assign(this.controlPlane.kubelet, { podCrash }).wake();
+  }
+
+  /** As before Kubernetes 1.31: a Job is Failed while its pods still stop. */
+  set jobsEndEarly(endsEarly) {
+    this.controlPlane.jobs.endsEarly = endsEarly;
+  }
+
+  /** One container exits now, and is restarted. `exit` is `{ exitCode = 1, reason, container }`. */
+  restartContainer(name, exit = {}) {
+    this.controlPlane.kubelet.restartContainer(this.store.existing(PODS, name), exit);
+  }
+
   scale(type, name, replicas) {
     scale(this.store, type, name, replicas);
   }

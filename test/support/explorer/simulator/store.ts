@@ -6,12 +6,9 @@ import { recordFailedCreate } from './events.js';
 import { quotaRefusal } from './quotas.js';
 import { prefixModifiers } from './rewrites.js';
 
-export const FOREGROUND = 'foregroundDeletion';
 export const ORPHAN = 'orphan';
 
-const GC_FINALIZERS = { Background: [], Foreground: [FOREGROUND], Orphan: [ORPHAN] };
-
-/** Adds what a plan never meets: deleted namespaces, deleting with a `propagation`, refused pods and silent writes. */
+/** Adds what a plan never meets: deleted namespaces, orphans, refused pods and silent writes. */
 export class TestStore extends Store {
   /** An admission policy, which gives the reason why it refuses a pod. */
   refusePod;
@@ -49,11 +46,10 @@ export class TestStore extends Store {
     throw new ApiError(403, 'Forbidden', message);
   }
 
-  deletedMetadata(object, { force, propagation = 'Background' }) {
-    const metadata = super.deletedMetadata(object, { force });
+  deletedMetadata(object, { force, propagation }) {
+    const metadata = super.deletedMetadata(object, { force, propagation });
     if (sameKind(object, NAMESPACES) && !force) metadata.deletionGracePeriodSeconds = 30;
-    const finalizers = [...(metadata.finalizers ?? []), ...GC_FINALIZERS[propagation]];
-    return finalizers.length > 0 ? { ...metadata, finalizers } : metadata;
+    return propagation === 'Orphan' ? { ...metadata, finalizers: [...(metadata.finalizers ?? []), ORPHAN] } : metadata;
   }
 
   /** Changes the finalizers with no new resourceVersion and no watch event, as real servers have been seen to. */
