@@ -12,6 +12,8 @@ export class TestJobController extends JobController {
 
   syncJob(job) {
     const { clock } = this.store;
+    // A scenario may make a bare Job, only to own a pod of its making.
+    if (!job.spec.template) return Infinity;
     const end = endOf(job);
     if (!end) return super.syncJob(job);
     const expiry = clock.elapsedAt(end.lastTransitionTime) + 1000 * (job.spec.ttlSecondsAfterFinished ?? Infinity);
