@@ -26,8 +26,8 @@ export class Kubelet {
   readonly #scheduler: Scheduler;
 
   constructor(
-    private readonly client: KubeClient,
-    private readonly network: PodNetwork,
+    protected readonly client: KubeClient,
+    protected readonly network: PodNetwork,
     log: (line: string) => void,
     private readonly serverFor: (pod: Pod) => PodServer | undefined = (pod) => new PodServer(pod),
   ) {
@@ -76,7 +76,7 @@ export class Kubelet {
     const local = this.#local.get(uid) ?? (finished ? undefined : await this.#admit(pod));
     if (!local) return undefined;
     if (finished) local.server.kill();
-    if (pod.metadata.deletionTimestamp) return this.#terminate(pod, local);
+    if (pod.metadata.deletionTimestamp) return this.terminate(pod, local);
     if (finished) return undefined;
     if (!isDeepStrictEqual(imagesOf(pod.spec), imagesOf(local.server.pod.spec))) {
       const remainingMs = await this.#stopContainers(pod, local, true);
@@ -84,7 +84,7 @@ export class Kubelet {
       local.startedAt = performance.now();
     }
     local.server.pod = pod;
-    return this.#run(pod, local);
+    return this.run(pod, local);
   }
 
   async #admit(pod: Pod): Promise<LocalPod | undefined> {
@@ -97,25 +97,25 @@ export class Kubelet {
     return local;
   }
 
-  async #run(pod: Pod, local: LocalPod): Promise<number | undefined> {
+  protected async run(pod: Pod, local: LocalPod): Promise<number | undefined> {
     if (tagOf(pod).startsWith('missing')) {
       const message = `Back-off pulling image "${pod.spec.containers[0]?.image ?? ''}"`;
-      await this.#report(pod, local, { ready: false, waiting: { reason: 'ImagePullBackOff', message } });
+      await this.report(pod, local, { ready: false, waiting: { reason: 'ImagePullBackOff', message } });
       return undefined;
     }
     const remainingMs = local.startedAt + numberAnnotation(pod, 'start-seconds') * 1000 - performance.now();
     if (remainingMs > 0) {
-      await this.#report(pod, local, { ready: false });
+      await this.report(pod, local, { ready: false });
       return remainingMs;
     }
     try {
       if (!local.server.listening) await local.server.listen(loopbackOf(local.address));
     } catch (error) {
       const waiting = { reason: 'CrashLoopBackOff', message: messageOf(error) };
-      await this.#report(pod, local, { ready: false, waiting });
+      await this.report(pod, local, { ready: false, waiting });
       throw error;
     }
-    await this.#report(pod, local, { ready: true });
+    await this.report(pod, local, { ready: true });
     return undefined;
   }
 
@@ -123,17 +123,22 @@ export class Kubelet {
   async #stopContainers(pod: Pod, local: LocalPod, ready: boolean): Promise<number | undefined> {
     if (!local.server.listening) return undefined;
     local.stoppingAt ??= performance.now();
-    await this.#report(pod, local, { ready });
-    const sleepSeconds = pod.spec.containers[0]?.lifecycle?.preStop?.sleep?.seconds ?? 0;
-    const preStopMs = Math.min(sleepSeconds, pod.metadata.deletionGracePeriodSeconds ?? Infinity) * 1000;
-    const remainingMs = local.stoppingAt + preStopMs - performance.now();
+    await this.report(pod, local, { ready });
+    const remainingMs = this.remainingPreStopMs(pod, local);
     if (remainingMs > 0) return remainingMs;
     await local.server.close();
     local.stoppingAt = undefined;
     return undefined;
   }
 
-  async #terminate(pod: Pod, local: LocalPod): Promise<number | undefined> {
+  protected remainingPreStopMs(pod: Pod, local: LocalPod): number {
+    local.stoppingAt ??= performance.now();
+    const sleepSeconds = pod.spec.containers[0]?.lifecycle?.preStop?.sleep?.seconds ?? 0;
+    const preStopMs = Math.min(sleepSeconds, pod.metadata.deletionGracePeriodSeconds ?? Infinity) * 1000;
+    return local.stoppingAt + preStopMs - performance.now();
+  }
+
+  protected async terminate(pod: Pod, local: LocalPod): Promise<number | undefined> {
     const remainingMs = await this.#stopContainers(pod, local, false);
     if (remainingMs !== undefined) return remainingMs;
     const uid = uidOf(pod);
@@ -142,7 +147,7 @@ export class Kubelet {
     return undefined;
   }
 
-  async #report(pod: Pod, local: LocalPod, state: PodState): Promise<void> {
+  protected async report(pod: Pod, local: LocalPod, state: PodState): Promise<void> {
     const running = local.server.pod.spec;
     const report = [state, imagesOf(running), closedGates(pod)];
     if (isDeepStrictEqual(report, local.reported)) return;

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer, type Server } from 'node:http';
+import { createServer, type Server, type ServerResponse } from 'node:http';
 import type { Pod } from '../core/objects/kinds.js';
 
 const DEFAULT_PORT = 8080;
@@ -11,7 +11,7 @@ export function tagOf(pod: Pod): string {
   return /^[^@]*?:([^:/@]+)(?:@|$)/.exec(pod.spec.containers[0]?.image ?? '')?.[1] ?? 'latest';
 }
 
-export function numberAnnotation(pod: Pod, name: 'start-seconds' | 'error-rate'): number {
+export function numberAnnotation(pod: Pod, name: string): number {
   return Number(pod.metadata.annotations?.[`sandbox.sluice.dev/${name}`]) || 0;
 }
 
@@ -24,13 +24,9 @@ export class PodServer {
     if (request.headers['x-echo']) response.setHeader('x-echo', request.headers['x-echo']);
     if (!this.listening) response.setHeader('connection', 'close');
     if (request.url === '/metrics') {
-      const lines = [...this.#answered].map(([code, count]) => `http_requests_total{code="${code}"} ${count}\n`);
+      const lines = this.metrics().map((line) => `${line}\n`);
       response.writeHead(200, { 'content-type': 'text/plain; version=0.0.4' }).end(lines.join(''));
-      return;
-    }
-    const code = Math.random() < numberAnnotation(this.pod, 'error-rate') ? 500 : 200;
-    this.#answered.set(code, (this.#answered.get(code) ?? 0) + 1);
-    response.writeHead(code, { 'content-type': 'text/plain', 'x-pod': this.pod.metadata.name }).end(tagOf(this.pod));
+    } else this.answer(response);
   });
 
   constructor(public pod: Pod) {}
@@ -54,5 +50,15 @@ export class PodServer {
 
   kill(): void {
     this.server.close().closeAllConnections();
+  }
+
+  protected answer(response: ServerResponse): void {
+    const code = Math.random() < numberAnnotation(this.pod, 'error-rate') ? 500 : 200;
+    this.#answered.set(code, (this.#answered.get(code) ?? 0) + 1);
+    response.writeHead(code, { 'content-type': 'text/plain', 'x-pod': this.pod.metadata.name }).end(tagOf(this.pod));
+  }
+
+  protected metrics(): string[] {
+    return [...this.#answered].map(([code, count]) => `http_requests_total{code="${code}"} ${count}`);
   }
 }

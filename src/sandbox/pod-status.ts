@@ -9,6 +9,8 @@ export interface PodState {
   ready: boolean;
   /** Why the containers do not run. */
   waiting?: Cause;
+  /** Replaces these fields of the status. */
+  details?: Pod['status'];
 }
 
 function condition(pod: Pod, type: string, holds: boolean, cause?: Cause): object {
@@ -38,7 +40,7 @@ export function closedGates(pod: Pod): string[] {
 }
 
 /** Builds a merge patch for the pod's status subresource. */
-export function statusPatch(pod: Pod, address: string, { ready, waiting }: PodState): object {
+export function statusPatch(pod: Pod, address: string, { ready, waiting, details }: PodState): object {
   const { containers } = pod.spec;
   const startTime = pod.metadata.creationTimestamp;
   const message = `containers with unready status: [${containers.map(({ name }) => name).join(' ')}]`;
@@ -55,8 +57,9 @@ export function statusPatch(pod: Pod, address: string, { ready, waiting }: PodSt
     startTime,
     podIP: address,
     podIPs: [{ ip: address }],
-    conditions: [condition(pod, 'PodScheduled', true), ...readiness],
     containerStatuses: containers.map(({ name, image }) => ({ name, image, ready, state })),
+    ...details,
+    conditions: [condition(pod, 'PodScheduled', true), ...readiness],
   });
 }
 

@@ -51,6 +51,8 @@ interface SandboxOptions {
   proxyProviders?: string[];
   /** Makes a pod's server. A pod that gets none is left for the caller to run. */
   serverFor?: (pod: Pod) => PodServer | undefined;
+  /** A subclass that runs the pods. */
+  kubelet?: typeof Kubelet;
 }
 
 export interface Sandbox {
@@ -97,7 +99,8 @@ async function startComponents(options: SandboxOptions, cleanups: Cleanup[]): Pr
   const etcdUrl = await plane.startEtcd();
   const [kubeconfig, controllerKubeconfig] = await plane.startApiServer(etcdUrl, options.apiServerFlags?.(supervisor));
   const client = connect({ kubeconfig, fieldManager: 'sandbox' });
-  const kubelet = new Kubelet(client, network, supervisor.log.bind(supervisor, 'kubelet'), options.serverFor);
+  const log = supervisor.log.bind(supervisor, 'kubelet');
+  const kubelet = new (options.kubelet ?? Kubelet)(client, network, log, options.serverFor);
   const relay = new Relay(new Transport(new KubeconfigFiles([kubeconfig]).load()), network);
   // Cleanups run in reverse, so the client closes before the kubelet stops and no request holds that up.
   cleanups.push(() => kubelet.stop(), client.close.bind(client), relay.close.bind(relay));

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { tagOf } from '../../src/sandbox/pod-server.js';
+import { numberAnnotation, tagOf } from '../../src/sandbox/pod-server.js';
 import { NODES } from '../../src/simulator/native/nodes.js';
 import { TestSimulator } from '../support/explorer/simulator/simulator.js';
 import { describeContract } from './contract/cases.js';
@@ -24,6 +24,10 @@ function nodesOf(simulator) {
 /** Only Kubernetes runs in it: the controller never starts. */
 function simulatedCluster() {
   const simulator = new TestSimulator({ proxyLags: () => 0, podStart: (pod) => START[tagOf(pod)] ?? 100 });
+  simulator.jobRun = (pod) => ({
+    runMs: 1000 * numberAnnotation(pod, 'run-seconds'),
+    exitCode: numberAnnotation(pod, 'exit-code'),
+  });
   const { store, clock, controlPlane } = simulator;
   let steps = 0;
   const step = () => {

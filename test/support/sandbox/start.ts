@@ -4,13 +4,15 @@ import { startSandbox } from '../../../src/sandbox/sandbox.js';
 import { auditPolicy, readAuditLog } from './audit.js';
 import { DelayQueue } from './delay-queue.js';
 import { GrpcPodServer } from './grpc-pod-server.js';
+import { annotation, TestKubelet } from './kubelet.js';
 import { MetricsServer } from './metrics-server.js';
+import { TimedPodServer } from './timed-pod-server.js';
 
 const AUDIT_LOG = 'audit.log';
 
 /** The autoscaler's round is 15 s by default, and it waits five minutes before it scales down. */
 const CONTROLLER_MANAGER_FLAGS = {
-  controllers: `${CONTROLLERS},horizontalpodautoscaling,disruption,resourcequota`,
+  controllers: `${CONTROLLERS},horizontalpodautoscaling,disruption,resourcequota,ttl-after-finished`,
   'horizontal-pod-autoscaler-sync-period': '2s',
   'horizontal-pod-autoscaler-downscale-stabilization': '6s',
 };
@@ -24,7 +26,8 @@ function auditFlags(supervisor) {
 }
 
 function serverFor(pod) {
-  return pod.spec.containers[0].ports?.[0]?.name === 'grpc' ? new GrpcPodServer(pod) : new PodServer(pod);
+  if (pod.spec.containers[0].ports?.[0]?.name === 'grpc') return new GrpcPodServer(pod);
+  return annotation(pod, 'delay-seconds') ? new TimedPodServer(pod) : new PodServer(pod);
 }
 
 function running(supervisor, program) {
@@ -45,9 +48,9 @@ async function restartControlPlane({ supervisor, kubeconfig }, outage) {
 }
 
 /**
- * A sandbox with what only tests need: autoscalers, budgets and quotas, an audit log, gRPC pods, a lag that can change
- * and outages. `ignoresPod` selects the pods that the caller runs itself. `withoutProxy` stops Traefik once the sandbox
- * is up, for benchmarks with more routes than it can follow.
+ * A sandbox with what only tests need: autoscalers, budgets and quotas, an audit log, pods that exit, are slow or speak
+ * gRPC, a lag that can change and outages. `ignoresPod` selects the pods that the caller runs itself. `withoutProxy`
+ * stops Traefik once the sandbox is up, for benchmarks with more routes than it can follow.
  */
 export async function startTestSandbox({ tools, crds, proxyLagMs, withoutProxy = false, ignoresPod = () => false }) {
   const events = new DelayQueue();
@@ -61,6 +64,7 @@ export async function startTestSandbox({ tools, crds, proxyLagMs, withoutProxy =
     // Traefik can serve its own kinds only if their CRDs are there.
     proxyProviders: crds.some(({ metadata }) => metadata.name.endsWith('.traefik.io')) ? ['kubernetesCRD'] : [],
     serverFor: (pod) => (ignoresPod(pod) ? undefined : serverFor(pod)),
+    kubelet: TestKubelet,
   });
   const { supervisor } = sandbox;
   if (withoutProxy) await running(supervisor, 'traefik').kill('SIGKILL');
