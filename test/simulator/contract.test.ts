@@ -2,6 +2,7 @@ import { expect } from 'chai';
 import { numberAnnotation, tagOf } from '../../src/sandbox/pod-server.js';
 import { NODES } from '../../src/simulator/native/nodes.js';
 import { TestSimulator } from '../support/explorer/simulator/simulator.js';
+import { annotation } from '../support/sandbox/kubelet.js';
 import { describeContract } from './contract/cases.js';
 import { Namespace } from './contract/namespace.js';
 
@@ -24,10 +25,12 @@ function nodesOf(simulator) {
 /** Only Kubernetes runs in it: the controller never starts. */
 function simulatedCluster() {
   const simulator = new TestSimulator({ proxyLags: () => 0, podStart: (pod) => START[tagOf(pod)] ?? 100 });
-  simulator.jobRun = (pod) => ({
-    runMs: 1000 * numberAnnotation(pod, 'run-seconds'),
+  const exitOf = (pod, key, name) => ({
+    [key]: 1000 * numberAnnotation(pod, name),
     exitCode: numberAnnotation(pod, 'exit-code'),
   });
+  simulator.jobRun = (pod) => annotation(pod, 'waiting-reason') ?? exitOf(pod, 'runMs', 'run-seconds');
+  simulator.podCrash = (pod) => annotation(pod, 'crash-after-seconds') && exitOf(pod, 'afterMs', 'crash-after-seconds');
   const { store, clock, controlPlane } = simulator;
   let steps = 0;
   const step = () => {

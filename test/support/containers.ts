@@ -1,6 +1,18 @@
 // The containers of a pod as a kubelet restarts and reports them, for the simulator and the sandbox alike.
 // Times are ms since the epoch.
 
+/** By the reason why a container does not start, from the container and its pod. */
+export const WAITING_MESSAGES = {
+  ImagePullBackOff: ({ image }) => `Back-off pulling image "${image}"`,
+  ErrImagePull: ({ image }) => `failed to pull and unpack image "${image}": not found`,
+  CrashLoopBackOff: ({ name }, { metadata }) =>
+    `back-off 10s restarting failed container=${name} pod=${metadata.name}_${metadata.namespace}(${metadata.uid})`,
+  CreateContainerConfigError: () => 'secret "settings" not found',
+  CreateContainerError: () => 'failed to generate spec: no command specified',
+  InvalidImageName: ({ image }) =>
+    `Failed to apply default image tag "${image}": couldn't parse image name "${image}": invalid reference format`,
+};
+
 const stamp = (time) => new Date(time).toISOString();
 
 function goDuration(ms) {

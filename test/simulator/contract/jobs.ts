@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { JOBS, PODS } from '../../../src/core/objects/kinds.js';
+import { CRON_JOBS, JOBS, PODS } from '../../../src/core/objects/kinds.js';
 import { conditionOf } from '../../../src/simulator/native/conditions.js';
 import { batchJob } from '../../support/sandbox/batch-job.js';
 
@@ -63,6 +63,21 @@ export function jobContract(it) {
       cause: 'DeadlineExceeded: Job was active longer than specified deadline',
     });
     await ns.becomes(() => ns.list(PODS), []);
+  });
+
+  for (const reason of ['InvalidImageName', 'CreateContainerError'])
+    it(`keeps a Job active while its pod waits with ${reason}`, async (ns) => {
+      await ns.create(JOBS, batchJob({ 'waiting-reason': reason }, { backoffLimit: 0 }));
+      const stateOf = ({ status }) => [status?.phase, status?.containerStatuses?.[0].state.waiting?.reason];
+      await ns.becomes(async () => (await ns.list(PODS)).map(stateOf), [['Pending', reason]]);
+      await ns.becomes(async () => counts(await ns.get(JOBS)), [1, undefined, undefined]);
+    });
+
+  it("runs a Job that is made from a suspended CronJob's template", async (ns) => {
+    const spec = { schedule: '* * * * *', suspend: true, jobTemplate: { spec: batchJob({}).spec } };
+    await ns.create(CRON_JOBS, { apiVersion: 'batch/v1', kind: 'CronJob', metadata: { name: 'web' }, spec });
+    await ns.create(JOBS, { ...batchJob({}), spec: (await ns.get(CRON_JOBS)).spec.jobTemplate.spec });
+    expect((await ended(ns, 'Complete')).counts).to.deep.equal([undefined, 1, undefined]);
   });
 
   it('keeps a Job that is deleted in the foreground until its pod has stopped', async (ns) => {

@@ -4,6 +4,7 @@ import { DEPLOYMENTS, ENDPOINT_SLICES, PODS, SERVICES } from '../../../src/core/
 import { isReady } from '../../../src/core/objects/pods.js';
 import { tagOf } from '../../../src/sandbox/pod-server.js';
 import { conditionOf } from '../../../src/simulator/native/conditions.js';
+import { behaviour } from '../../support/sandbox/batch-job.js';
 import { LINGERING } from './namespace.js';
 
 const phases = async (ns) => (await ns.list(PODS)).map(({ status }) => status?.phase).sort();
@@ -70,6 +71,24 @@ export function podContract(it) {
       expect((await ns.list(PODS)).map(({ metadata }) => metadata.uid)).not.to.include(before[0].metadata.uid);
     });
   }
+
+  it('keeps a pod that crashes, with no ready endpoint while it backs off', async (ns) => {
+    await ns.deployment({ replicas: 1, strategy: { rollingUpdate: { maxSurge: 0, maxUnavailable: 1 } } });
+    await ns.service('web');
+    const annotations = behaviour({ 'crash-after-seconds': 0.2, 'exit-code': 2 });
+    await ns.patch(DEPLOYMENTS, { spec: { template: { metadata: { annotations } } } });
+    const stateOf = ({ status }) => {
+      const { restartCount, state, lastState } = status?.containerStatuses?.[0] ?? {};
+      return [status?.phase, restartCount >= 2, state?.waiting?.reason, lastState?.terminated?.exitCode];
+    };
+    const readiness = ({ endpoints }) => (endpoints ?? []).map(({ conditions }) => conditions.ready);
+    await ns.becomes(
+      async () => [(await ns.list(PODS)).map(stateOf), (await ns.list(ENDPOINT_SLICES)).flatMap(readiness)],
+      [[['Running', true, 'CrashLoopBackOff', 2]], [false]],
+    );
+    // The simulator never rests while a pod crashes.
+    await ns.cluster.delete(DEPLOYMENTS, ns.at('web'));
+  });
 
   it('says why a pod has no node, and runs it once there is one', async (ns) => {
     const nodes = await ns.cluster.nodes();

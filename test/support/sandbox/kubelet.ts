@@ -3,7 +3,7 @@ import { Kubelet } from '../../../src/sandbox/kubelet.js';
 import { loopbackOf } from '../../../src/sandbox/pod-network.js';
 import { numberAnnotation, tagOf } from '../../../src/sandbox/pod-server.js';
 import { runsToCompletion } from '../../../src/simulator/native/pods.js';
-import { Containers } from '../containers.js';
+import { Containers, WAITING_MESSAGES } from '../containers.js';
 
 /** A real kubelet backs off for 10 s at first, and five minutes at most. */
 const TIMING = { noticeMs: 200, firstBackOffMs: 1000, maxBackOffMs: 8000 };
@@ -14,10 +14,15 @@ export const annotation = (pod, name) => pod.metadata.annotations?.[`sandbox.slu
 
 const msIn = (pod, name) => 1000 * numberAnnotation(pod, name);
 
-/** Adds containers that exit: those of Jobs, and servers that crash. */
+/** Adds containers that exit: those of Jobs, and servers that crash. Adds those that never start. */
 export class TestKubelet extends Kubelet {
   run(pod, local) {
     if (tagOf(pod).startsWith('missing')) return super.run(pod, local);
+    const reason = annotation(pod, 'waiting-reason');
+    if (reason) {
+      const waiting = { reason, message: WAITING_MESSAGES[reason](pod.spec.containers[0], pod) };
+      return this.report(pod, local, { ready: false, waiting });
+    }
     if (runsToCompletion(pod)) return this.#runToCompletion(pod, local);
     return annotation(pod, 'crash-after-seconds') ? this.#runCrashing(pod, local) : super.run(pod, local);
   }

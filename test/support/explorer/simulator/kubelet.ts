@@ -3,20 +3,9 @@ import { JOB_POD_MS, Kubelet } from '../../../../src/simulator/native/kubelet.js
 import { stamped } from '../../../../src/simulator/native/conditions.js';
 import { nodeOf, NODES } from '../../../../src/simulator/native/nodes.js';
 import { hasFinished, runsToCompletion } from '../../../../src/simulator/native/pods.js';
-import { Containers } from '../../containers.js';
+import { Containers, WAITING_MESSAGES } from '../../containers.js';
 
 const TIMING = { noticeMs: 1000, firstBackOffMs: 10_000, maxBackOffMs: 300_000 };
-
-const WAITING_MESSAGES = {
-  ImagePullBackOff: ({ image }) => `Back-off pulling image "${image}"`,
-  ErrImagePull: ({ image }) => `failed to pull and unpack image "${image}": not found`,
-  CrashLoopBackOff: ({ name }, { metadata }) =>
-    `back-off 10s restarting failed container=${name} pod=${metadata.name}_${metadata.namespace}(${metadata.uid})`,
-  CreateContainerConfigError: () => 'secret "settings" not found',
-  CreateContainerError: () => 'failed to generate spec: no command specified',
-  InvalidImageName: ({ image }) =>
-    `Failed to apply default image tag "${image}": couldn't parse image name "${image}": invalid reference format`,
-};
 
 /**
  * `podStart` gives the ms that a pod takes to become ready, or the reason why it never does: 'Unschedulable', or one of
