@@ -8,7 +8,10 @@ const LUA_WORKER = 'controller/external/lua';
 /** These need the sandbox. The code of each is in the folder of its name under src/cli. */
 const COMMANDS_NOT_IN_IMAGE = ['demo'];
 
-const OPTIONS = {
+/** Each is imported by the first query that needs it. */
+export const LAZY_PACKAGES = ['@aws-sdk/credential-provider-node', 'aws4', 'csv-parse', 'google-auth-library'];
+
+export const OPTIONS = {
   absWorkingDir: ROOT,
   bundle: true,
   metafile: true,
@@ -32,7 +35,13 @@ const OPTIONS = {
 
 /** Replaces the compiled entry, so that the controller loads one file: hundreds cost it memory and half a second. */
 export async function bundleController(): Promise<void> {
-  await build({ ...OPTIONS, entryPoints: ['src/controller/main.ts'], outfile: 'dist/controller/main.js' });
+  await build({
+    ...OPTIONS,
+    entryPoints: ['src/controller/main.ts'],
+    outfile: 'dist/controller/main.js',
+    // Code in the file costs memory even if it never runs.
+    external: LAZY_PACKAGES,
+  });
 }
 
 /** A command imports its code when it runs. For those left out, that import gets a module that only throws. */

@@ -5,15 +5,18 @@ import type { ControllerOptions } from './options.js';
 import { loadPresets } from './presets-file.js';
 import { createLogger } from './telemetry/logger.js';
 
-export type Flags = Omit<ControllerOptions, 'presets' | 'sources'> & { logLevel: string; presetsFile?: string };
+export type Flags = Omit<ControllerOptions, 'presets' | 'sources'> & {
+  logLevel: string;
+  presetsFile?: string;
+  sourcesFile?: string;
+};
 
 /** Runs until `interrupted` aborts. Resolves to whether the controller could start. */
 export async function runController(flags: Flags, interrupted: AbortSignal): Promise<boolean> {
   const log = createLogger(flags.logLevel);
   try {
-    await new Controller({ ...flags, presets: loadPresets(flags.presetsFile), sources: loadSources(flags) }, log).run(
-      interrupted,
-    );
+    const sources = loadSources(flags, (error) => log.error('The sources file has an error', { error }));
+    await new Controller({ ...flags, presets: loadPresets(flags.presetsFile), sources }, log).run(interrupted);
     return true;
   } catch (error) {
     log.error('Could not start', { error: messageOf(error) });

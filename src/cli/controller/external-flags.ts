@@ -44,7 +44,9 @@ export function externalFlags(): Option[] {
   const file = (flag: string, description: string): Option =>
     new Option(`${flag} <file>`, description).argParser(parseReadable);
   return [
-    new Option('--prometheus-url <url>', 'the server that checks are read from').argParser(parsePrometheusUrl),
+    new Option('--prometheus-url <url>', 'the server that checks are read from by default').argParser(
+      parsePrometheusUrl,
+    ),
     file('--prometheus-token-file', 'holds a bearer token'),
     file('--prometheus-basic-auth-file', 'holds USER:PASSWORD').conflicts('prometheusTokenFile'),
     file('--prometheus-ca-file', "holds the certificates to trust, in place of the system's"),
@@ -55,6 +57,8 @@ export function externalFlags(): Option[] {
     new Option('--prometheus-min-delay-seconds <seconds>', 'how long the server may take to store a sample')
       .argParser(integerBetween(0, 600, 'seconds'))
       .default(0),
+    // Not checked here: a bad one must not stop the releases that use none of its sources.
+    new Option('--sources-file <file>', 'holds more sources for checks, by name, as YAML'),
     file('--presets-file', 'holds more presets for checks, as YAML'),
     new Option('--allowed-hosts <hosts>', 'where else hooks and notifications may go; separated by commas')
       .argParser(parseHosts)

@@ -12,14 +12,11 @@ import { callHook } from './hook-calls.js';
 import { LuaRunner } from './lua/runner.js';
 import { ScriptQueue } from './lua/script-queue.js';
 import { Notifier, type OnSettled } from './notifier.js';
-import { queryPrometheus } from './prometheus.js';
-import { readChecks, type Query } from './read-checks.js';
+import { SourceReader } from './sources/source-reader.js';
 import type { WebhookClient } from './webhook-client.js';
 
 /** Each kind of work has a queue of its own, so that slow hooks, say, hold up no query. */
 export const LIMITS = {
-  // By default Prometheus runs 20 queries at once. Any more would spend their timeout in its queue.
-  queries: { total: 16, perNamespace: 12 },
   // A hook may take minutes, and costs no more than a socket meanwhile.
   hooks: { total: 512, perNamespace: 128 },
   notifications: { total: 256, perNamespace: 64 },
@@ -35,11 +32,11 @@ export interface ExternalParts {
   log: Logger;
 }
 
-/** The real Prometheus, hooks, scripts and receivers, for one term as leader. What is under way ends with the term. */
+/** The real sources, hooks, scripts and receivers, for one term as leader. What is under way ends with the term. */
 export function createExternal({ options, webhookClient, metrics, log }: ExternalParts, term: AbortSignal): External {
   // Every request under way listens to it.
   setMaxListeners(0, term);
-  const queries = new FairQueue(LIMITS.queries, term);
+  const reader = new SourceReader(options.sources, term);
   const hooks = new FairQueue(LIMITS.hooks, term);
   const scripts = new ScriptQueue(() => new LuaRunner(), term);
 
@@ -53,10 +50,8 @@ export function createExternal({ options, webhookClient, metrics, log }: Externa
   /** Never rejects: a failure is an answer too. Every timeout starts when the work does, after its wait in a queue. */
   async function answerTo(owner: ObjectName, call: ExternalCall): Promise<Answer> {
     switch (call.kind) {
-      case 'measure': {
-        const query: Query = (...request) => queries.run(owner, () => queryPrometheus(options, ...request, term));
-        return { ...call, readings: await readChecks(query, call) };
-      }
+      case 'measure':
+        return { ...call, readings: await reader.read(owner, call) };
       case 'hook':
         return callHook(webhookClient, hooks, owner, call, term);
       case 'script': {

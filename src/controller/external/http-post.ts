@@ -1,4 +1,9 @@
-import { request as plainRequest, type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
+import {
+  request as plainRequest,
+  type IncomingHttpHeaders,
+  type IncomingMessage,
+  type OutgoingHttpHeaders,
+} from 'node:http';
 import { request as tlsRequest } from 'node:https';
 import { finished } from 'node:stream/promises';
 import { abortWith } from '../../kube/pause.js';
@@ -8,10 +13,15 @@ export interface PostRequest {
   /** Where to connect, in place of what DNS says of the URL's host. */
   address?: string;
   headers: OutgoingHttpHeaders;
-  body: string;
+  /** With none, the request is a GET. */
+  body: string | undefined;
   /** Trusted in place of the system's authorities. */
   ca?: string;
+  /** A client certificate and its key. */
+  cert?: string;
+  key?: string;
   timeoutSeconds: number;
+  onHeaders?: (headers: IncomingHttpHeaders) => void;
   /** Unset to leave the reply's body unread. The time that it takes does not count towards the timeout. */
   onBody?: (chunk: Buffer) => Promise<void>;
   /** In place of `onBody`: given the start of the body of a reply that is no 2xx. */
@@ -39,9 +49,10 @@ async function startOf(response: IncomingMessage): Promise<Buffer> {
 }
 
 function send(post: PostRequest, signal: AbortSignal): Promise<IncomingMessage> {
-  const { url, address, body, ca } = post;
+  const { url, address, body, ca, cert, key } = post;
   const headers = { ...post.headers, host: url.host, 'user-agent': 'sluice' };
-  const options = { method: 'POST', headers, ca, signal, agent: false, ...(address && { hostname: address }) };
+  const method = body === undefined ? 'GET' : 'POST';
+  const options = { method, headers, ca, cert, key, signal, agent: false, ...(address && { hostname: address }) };
   return new Promise((resolve, reject) => {
     const request = (url.protocol === 'https:' ? tlsRequest : plainRequest)(url, options, resolve);
     request.on('socket', (socket) => {
@@ -62,7 +73,7 @@ function send(post: PostRequest, signal: AbortSignal): Promise<IncomingMessage> 
 }
 
 /**
- * One POST, with no retry and no redirect. Resolves to the reply's code. Its errors quote neither the request nor the
+ * One request, with no retry and no redirect. Resolves to the reply's code. Its errors quote neither the request nor the
  * reply, so status may show them.
  */
 export async function post(request: PostRequest, signal: AbortSignal): Promise<number> {
@@ -76,6 +87,7 @@ export async function post(request: PostRequest, signal: AbortSignal): Promise<n
   try {
     signal.throwIfAborted();
     response = await send(request, cancel.signal);
+    request.onHeaders?.(response.headers);
     if (onBody) {
       for await (const chunk of response as AsyncIterable<Buffer>) {
         const leftMs = deadline - performance.now();

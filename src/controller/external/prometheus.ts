@@ -1,10 +1,8 @@
 import { readFile } from 'node:fs/promises';
-import type { OutgoingHttpHeaders } from 'node:http';
-import { post } from './http-post.js';
 import { PrometheusReply, type OnSample, type Outcome, type ResultType } from './prometheus-reply.js';
 import { describeError, describeNotice, PARTIAL, tellsOfLostData } from './prometheus-texts.js';
+import { Connection, FORM, type ReplyHead } from './sources/connection.js';
 
-const TIMEOUT_SECONDS = 10;
 /** Parameters that Prometheus ignores. */
 const EXTENSIONS = {
   // Thanos would answer from those of its stores that are up.
@@ -29,21 +27,12 @@ export interface PrometheusOptions {
   prometheusMinDelaySeconds: number;
 }
 
-/** Files are read for each query, so that a rotated one needs no restart. */
-async function headersFor(options: PrometheusOptions): Promise<OutgoingHttpHeaders> {
-  const { prometheusTokenFile: token, prometheusBasicAuthFile: basic, prometheusTenant: tenant } = options;
-  const line = async (path: string): Promise<string> => (await readFile(path, 'utf8')).trim();
-  return {
-    'content-type': 'application/x-www-form-urlencoded',
-    ...(token && { authorization: `Bearer ${await line(token)}` }),
-    ...(basic && { authorization: `Basic ${Buffer.from(await line(basic)).toString('base64')}` }),
-    ...(tenant && { [options.prometheusTenantHeader ?? 'x-scope-orgid']: tenant }),
-  };
-}
-
-function resultOf(code: number, outcome: Outcome | undefined): QueryResult {
-  if (outcome && 'error' in outcome)
-    throw new Error(`Prometheus answered ${code}: ${describeError(code, outcome.error)}`);
+function resultOf({ code, credentials }: ReplyHead, outcome: Outcome | undefined): QueryResult {
+  if (outcome && 'error' in outcome) {
+    // A proxy in front of the server may echo the request.
+    const error = credentials.some((each) => outcome.error.includes(each)) ? '' : outcome.error;
+    throw new Error(`Prometheus answered ${code}: ${describeError(code, error)}`);
+  }
   if (!outcome || code !== 200)
     throw new Error(`Prometheus answered ${code}${code === 200 ? ', but not with numbers' : ''}`);
   const { data, isPartial, warnings, infos } = outcome;
@@ -52,26 +41,42 @@ function resultOf(code: number, outcome: Outcome | undefined): QueryResult {
 }
 
 /** An instant query at `time`, in seconds since the epoch. Neither its result nor its errors hold a series' labels. */
-export async function queryPrometheus(
-  options: PrometheusOptions,
+export async function instantQuery(
+  connection: Connection,
   query: string,
   time: number,
   onSample: OnSample,
   signal: AbortSignal,
 ): Promise<QueryResult> {
-  const { prometheusUrl: base, prometheusCaFile } = options;
-  if (!base) throw new Error('the controller has no --prometheus-url');
-  const url = new URL(base);
-  url.pathname = `${base.pathname.replace(/\/$/, '')}/api/v1/query`;
-  const headers = await headersFor(options);
-  const ca = prometheusCaFile && (await readFile(prometheusCaFile, 'utf8'));
-  const ask = async (extensions: Record<string, string>): Promise<[number, Outcome | undefined]> => {
-    const body = new URLSearchParams({ query, time: time.toFixed(3), ...extensions }).toString();
+  const ask = async (extensions: [string, string][]): Promise<[ReplyHead, Outcome | undefined]> => {
+    const body = new URLSearchParams([['query', query], ['time', time.toFixed(3)], ...extensions]).toString();
     const reply = new PrometheusReply(onSample);
-    const request = { url, headers, body, ca, timeoutSeconds: TIMEOUT_SECONDS, onBody: reply.write.bind(reply) };
-    return [await post(request, signal), reply.outcome];
+    const request = { path: '/api/v1/query', headers: FORM, body };
+    return [await connection.stream(request, reply.write.bind(reply), signal), reply.outcome];
   };
-  const [code, outcome] = await ask(EXTENSIONS);
+  const [head, outcome] = await ask(Object.entries(EXTENSIONS).filter(([name]) => !connection.setsParameter(name)));
   // Google's managed Prometheus refuses any parameter that it does not know, in a reply that is not Prometheus' own.
-  return code === 400 && !outcome ? resultOf(...(await ask({}))) : resultOf(code, outcome);
+  return head.code === 400 && !outcome ? resultOf(...(await ask([]))) : resultOf(head, outcome);
+}
+
+/** Files are read for each query, so that a rotated one needs no restart. */
+async function authorizationOf(options: PrometheusOptions): Promise<Record<string, string>> {
+  const { prometheusTokenFile: token, prometheusBasicAuthFile: basic } = options;
+  const line = async (path: string): Promise<string> => (await readFile(path, 'utf8')).trim();
+  return {
+    ...(token && { authorization: `Bearer ${await line(token)}` }),
+    ...(basic && { authorization: `Basic ${Buffer.from(await line(basic)).toString('base64')}` }),
+  };
+}
+
+/** An instant query to the server that the flags name. */
+export async function queryPrometheus(
+  options: PrometheusOptions,
+  ...request: [query: string, time: number, onSample: OnSample, signal: AbortSignal]
+): Promise<QueryResult> {
+  const { prometheusUrl: url, prometheusCaFile: file, prometheusTenant: tenant } = options;
+  if (!url) throw new Error('the controller has no --prometheus-url');
+  const headers = tenant ? { [options.prometheusTenantHeader ?? 'x-scope-orgid']: tenant } : {};
+  const endpoint = { url, headers, ...(file && { ca: { file } }) };
+  return instantQuery(new Connection('Prometheus', endpoint, { headers: () => authorizationOf(options) }), ...request);
 }

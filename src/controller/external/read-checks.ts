@@ -36,10 +36,15 @@ async function readCheck(query: Query, check: Check, start: number, end: number)
   return warnings.size > 0 ? { ...reading, warnings: [...warnings] } : reading;
 }
 
-/** One reading for each check. Every query names the window's end, so a late one reads the same data. Never rejects. */
-export async function readChecks(query: Query, { checks, start, end }: Measure): Promise<Reading[]> {
+/** One reading for each check, one after another. Never rejects. */
+export async function readEach(checks: Check[], read: (check: Check) => Promise<Reading>): Promise<Reading[]> {
   const failed = (error: unknown): Reading => ({ kind: 'sourceError', detail: messageOf(error) });
   const readings: Reading[] = [];
-  for (const check of checks) readings.push(await readCheck(query, check, start / 1000, end / 1000).catch(failed));
+  for (const check of checks) readings.push(await read(check).catch(failed));
   return readings;
+}
+
+/** Reads checks in PromQL. Every query names the window's end, so a late one reads the same data. */
+export function readChecks(query: Query, { checks, start, end }: Measure): Promise<Reading[]> {
+  return readEach(checks, (check) => readCheck(query, check, start / 1000, end / 1000));
 }

@@ -4,6 +4,7 @@ import { mock } from 'node:test';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect } from 'chai';
 import { createExternal, LIMITS } from '../../../src/controller/external/external.js';
+import { loadSources } from '../../../src/controller/external/sources/sources.js';
 import { Receiver } from '../../support/receiver.js';
 import { sample } from '../../support/sample.js';
 
@@ -20,7 +21,7 @@ describe("many Rollouts' external calls", function () {
     prometheus = await Receiver.start();
     [term, deliveries, threads] = [new AbortController(), [], []];
     const parts = {
-      options: { prometheusUrl: new URL(prometheus.url) },
+      options: { sources: loadSources({ prometheusUrl: new URL(prometheus.url) }, expect.fail) },
       webhookClient: { deliver: (request) => new Promise(() => deliveries.push(request)) },
       metrics: { answered() {}, notified() {} },
     };
@@ -52,7 +53,7 @@ describe("many Rollouts' external calls", function () {
     prometheus.answer = () => (open--, ONE);
     const answers = await Promise.all(times(1000, (index) => measure(ownerAt(index, 10), 'up')));
     unsubscribe('net.client.socket', onSocket);
-    expect(most).to.equal(LIMITS.queries.total);
+    expect(most).to.equal(16);
     expect(answers.flatMap(({ readings }) => readings)).to.deep.equal(Array(1000).fill({ kind: 'value', value: 1 }));
     const asAsked = prometheus.requests.filter(({ body }) => body.startsWith('query=up&time=30.000&'));
     expect([asAsked.length, prometheus.requests.length]).to.deep.equal([1000, 1000]);
@@ -67,7 +68,7 @@ describe("many Rollouts' external calls", function () {
   });
 
   it("do not count the wait for a turn towards a query's timeout", async () => {
-    const { perNamespace } = LIMITS.queries;
+    const perNamespace = 12;
     const allArrived = new Promise((resolve) => {
       prometheus.answer = ({ body }) => {
         if (prometheus.requests.length === perNamespace) resolve();
