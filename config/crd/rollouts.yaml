@@ -250,14 +250,24 @@ spec:
                                       - Wait
                                       - Fail
                                       - Pass
+                                  initialDelaySeconds:
+                                    description: How long new pods have traffic unjudged.
+                                    type: integer
+                                    minimum: 0
+                                    maximum: 3600
                                   checks:
                                     maxItems: 10
                                     type: array
                                     items:
                                       type: object
                                       properties:
+                                        source:
+                                          description: "One that the administrator has named. Default: the controller's Prometheus."
+                                          type: string
+                                          maxLength: 63
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                                         query:
-                                          description: PromQL that gives one number.
+                                          description: Gives one number, in the source's language.
                                           type: string
                                           minLength: 1
                                           maxLength: 2048
@@ -293,6 +303,11 @@ spec:
                                               type: string
                                               minLength: 1
                                               maxLength: 2048
+                                            good:
+                                              description: In place of errors, such as a histogram's bucket. The rest count as errors.
+                                              type: string
+                                              minLength: 1
+                                              maxLength: 2048
                                             stable:
                                               description: Selectors for the stable side, if placeholders cannot tell the sides apart.
                                               type: object
@@ -303,13 +318,17 @@ spec:
                                                   maxLength: 2048
                                                   description: A selector of counters.
                                                 errors:
+                                                  description: The same, for those that failed. Several may be joined by +.
                                                   type: string
                                                   minLength: 1
                                                   maxLength: 2048
-                                                  description: The same, for those that failed. Several may be joined by +.
+                                                good:
+                                                  description: In place of errors, such as a histogram's bucket. The rest count as errors.
+                                                  type: string
+                                                  minLength: 1
+                                                  maxLength: 2048
                                               required:
                                                 - requests
-                                                - errors
                                             minRequests:
                                               description: Canary requests that each step needs. Default 200.
                                               type: integer
@@ -326,6 +345,24 @@ spec:
                                               type: number
                                               minimum: 0
                                               maximum: 1
+                                        seconds:
+                                          description: "For a -slow preset: the bound of one of its buckets."
+                                          type: number
+                                          minimum: 0.0001
+                                          maximum: 3600
+                                        pods:
+                                          description: Fails if a new pod restarts too often or cannot start. It needs no source.
+                                          type: object
+                                          properties:
+                                            maxRestarts:
+                                              description: In one pod, within this release. Default 0.
+                                              type: integer
+                                              minimum: 0
+                                              maximum: 2147483647
+                                              format: int32
+                                        dryRun:
+                                          description: Measured and shown, but never holds or fails a release.
+                                          type: boolean
                                         name:
                                           description: "Default: the preset's."
                                           type: string
@@ -452,14 +489,24 @@ spec:
                                 - Wait
                                 - Fail
                                 - Pass
+                            initialDelaySeconds:
+                              description: How long new pods have traffic unjudged.
+                              type: integer
+                              minimum: 0
+                              maximum: 3600
                             checks:
                               maxItems: 10
                               type: array
                               items:
                                 type: object
                                 properties:
+                                  source:
+                                    description: "One that the administrator has named. Default: the controller's Prometheus."
+                                    type: string
+                                    maxLength: 63
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                                   query:
-                                    description: PromQL that gives one number.
+                                    description: Gives one number, in the source's language.
                                     type: string
                                     minLength: 1
                                     maxLength: 2048
@@ -495,6 +542,11 @@ spec:
                                         type: string
                                         minLength: 1
                                         maxLength: 2048
+                                      good:
+                                        description: In place of errors, such as a histogram's bucket. The rest count as errors.
+                                        type: string
+                                        minLength: 1
+                                        maxLength: 2048
                                       stable:
                                         description: Selectors for the stable side, if placeholders cannot tell the sides apart.
                                         type: object
@@ -505,13 +557,17 @@ spec:
                                             maxLength: 2048
                                             description: A selector of counters.
                                           errors:
+                                            description: The same, for those that failed. Several may be joined by +.
                                             type: string
                                             minLength: 1
                                             maxLength: 2048
-                                            description: The same, for those that failed. Several may be joined by +.
+                                          good:
+                                            description: In place of errors, such as a histogram's bucket. The rest count as errors.
+                                            type: string
+                                            minLength: 1
+                                            maxLength: 2048
                                         required:
                                           - requests
-                                          - errors
                                       minRequests:
                                         description: Canary requests that each step needs. Default 200.
                                         type: integer
@@ -528,6 +584,24 @@ spec:
                                         type: number
                                         minimum: 0
                                         maximum: 1
+                                  seconds:
+                                    description: "For a -slow preset: the bound of one of its buckets."
+                                    type: number
+                                    minimum: 0.0001
+                                    maximum: 3600
+                                  pods:
+                                    description: Fails if a new pod restarts too often or cannot start. It needs no source.
+                                    type: object
+                                    properties:
+                                      maxRestarts:
+                                        description: In one pod, within this release. Default 0.
+                                        type: integer
+                                        minimum: 0
+                                        maximum: 2147483647
+                                        format: int32
+                                  dryRun:
+                                    description: Measured and shown, but never holds or fails a release.
+                                    type: boolean
                                   name:
                                     description: "Default: the preset's."
                                     type: string
@@ -820,14 +894,24 @@ spec:
                                       - Wait
                                       - Fail
                                       - Pass
+                                  initialDelaySeconds:
+                                    description: How long new pods have traffic unjudged.
+                                    type: integer
+                                    minimum: 0
+                                    maximum: 3600
                                   checks:
                                     maxItems: 10
                                     type: array
                                     items:
                                       type: object
                                       properties:
+                                        source:
+                                          description: "One that the administrator has named. Default: the controller's Prometheus."
+                                          type: string
+                                          maxLength: 63
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                                         query:
-                                          description: PromQL that gives one number.
+                                          description: Gives one number, in the source's language.
                                           type: string
                                           minLength: 1
                                           maxLength: 2048
@@ -863,6 +947,11 @@ spec:
                                               type: string
                                               minLength: 1
                                               maxLength: 2048
+                                            good:
+                                              description: In place of errors, such as a histogram's bucket. The rest count as errors.
+                                              type: string
+                                              minLength: 1
+                                              maxLength: 2048
                                             stable:
                                               description: Selectors for the stable side, if placeholders cannot tell the sides apart.
                                               type: object
@@ -873,13 +962,17 @@ spec:
                                                   maxLength: 2048
                                                   description: A selector of counters.
                                                 errors:
+                                                  description: The same, for those that failed. Several may be joined by +.
                                                   type: string
                                                   minLength: 1
                                                   maxLength: 2048
-                                                  description: The same, for those that failed. Several may be joined by +.
+                                                good:
+                                                  description: In place of errors, such as a histogram's bucket. The rest count as errors.
+                                                  type: string
+                                                  minLength: 1
+                                                  maxLength: 2048
                                               required:
                                                 - requests
-                                                - errors
                                             minRequests:
                                               description: Canary requests that each step needs. Default 200.
                                               type: integer
@@ -896,6 +989,24 @@ spec:
                                               type: number
                                               minimum: 0
                                               maximum: 1
+                                        seconds:
+                                          description: "For a -slow preset: the bound of one of its buckets."
+                                          type: number
+                                          minimum: 0.0001
+                                          maximum: 3600
+                                        pods:
+                                          description: Fails if a new pod restarts too often or cannot start. It needs no source.
+                                          type: object
+                                          properties:
+                                            maxRestarts:
+                                              description: In one pod, within this release. Default 0.
+                                              type: integer
+                                              minimum: 0
+                                              maximum: 2147483647
+                                              format: int32
+                                        dryRun:
+                                          description: Measured and shown, but never holds or fails a release.
+                                          type: boolean
                                         name:
                                           description: "Default: the preset's."
                                           type: string
@@ -1022,14 +1133,24 @@ spec:
                                 - Wait
                                 - Fail
                                 - Pass
+                            initialDelaySeconds:
+                              description: How long new pods have traffic unjudged.
+                              type: integer
+                              minimum: 0
+                              maximum: 3600
                             checks:
                               maxItems: 10
                               type: array
                               items:
                                 type: object
                                 properties:
+                                  source:
+                                    description: "One that the administrator has named. Default: the controller's Prometheus."
+                                    type: string
+                                    maxLength: 63
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                                   query:
-                                    description: PromQL that gives one number.
+                                    description: Gives one number, in the source's language.
                                     type: string
                                     minLength: 1
                                     maxLength: 2048
@@ -1065,6 +1186,11 @@ spec:
                                         type: string
                                         minLength: 1
                                         maxLength: 2048
+                                      good:
+                                        description: In place of errors, such as a histogram's bucket. The rest count as errors.
+                                        type: string
+                                        minLength: 1
+                                        maxLength: 2048
                                       stable:
                                         description: Selectors for the stable side, if placeholders cannot tell the sides apart.
                                         type: object
@@ -1075,13 +1201,17 @@ spec:
                                             maxLength: 2048
                                             description: A selector of counters.
                                           errors:
+                                            description: The same, for those that failed. Several may be joined by +.
                                             type: string
                                             minLength: 1
                                             maxLength: 2048
-                                            description: The same, for those that failed. Several may be joined by +.
+                                          good:
+                                            description: In place of errors, such as a histogram's bucket. The rest count as errors.
+                                            type: string
+                                            minLength: 1
+                                            maxLength: 2048
                                         required:
                                           - requests
-                                          - errors
                                       minRequests:
                                         description: Canary requests that each step needs. Default 200.
                                         type: integer
@@ -1098,6 +1228,24 @@ spec:
                                         type: number
                                         minimum: 0
                                         maximum: 1
+                                  seconds:
+                                    description: "For a -slow preset: the bound of one of its buckets."
+                                    type: number
+                                    minimum: 0.0001
+                                    maximum: 3600
+                                  pods:
+                                    description: Fails if a new pod restarts too often or cannot start. It needs no source.
+                                    type: object
+                                    properties:
+                                      maxRestarts:
+                                        description: In one pod, within this release. Default 0.
+                                        type: integer
+                                        minimum: 0
+                                        maximum: 2147483647
+                                        format: int32
+                                  dryRun:
+                                    description: Measured and shown, but never holds or fails a release.
+                                    type: boolean
                                   name:
                                     description: "Default: the preset's."
                                     type: string
@@ -1517,13 +1665,35 @@ spec:
                       description: The step whose checks these are.
                       format: int32
                     since:
+                      description: When that step's traffic was in place and warm. Until it is set, only pods are checked.
                       type: string
                       format: date-time
-                      description: When that step's traffic was in place.
                     windowEnd:
+                      description: Up to when the default source has been read.
                       type: string
                       format: date-time
-                      description: Up to when requests have been counted.
+                    sources:
+                      description: The same for the other sources, which have delays of their own.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            description: Its name.
+                          windowEnd:
+                            type: string
+                            format: date-time
+                            description: Up to when it has been read.
+                        required:
+                          - name
+                          - windowEnd
+                    warmPods:
+                      description: The most new pods that a warm-up has begun for.
+                      type: integer
+                      minimum: -2147483648
+                      maximum: 2147483647
+                      format: int32
                     checks:
                       type: array
                       items:
@@ -1537,7 +1707,13 @@ spec:
                             description: Of the definition. An edited check starts again.
                           query:
                             type: string
-                            description: As it was last sent to Prometheus.
+                            description: As it was last sent.
+                          source:
+                            description: Unset for the default.
+                            type: string
+                          dryRun:
+                            description: If set, the verdict has no effect.
+                            type: boolean
                           value:
                             description: For a comparison, the evidence that the canary is worse.
                             type: number
@@ -1613,6 +1789,24 @@ spec:
                             type: array
                             items:
                               type: number
+                          earlierRestarts:
+                            description: What a pod check leaves out, for pods that are older than the release.
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                container:
+                                  type: string
+                                  description: The pod's UID and its name.
+                                count:
+                                  type: integer
+                                  minimum: -2147483648
+                                  maximum: 2147483647
+                                  description: Its restarts.
+                                  format: int32
+                              required:
+                                - container
+                                - count
                         required:
                           - name
                           - digest
@@ -1626,9 +1820,76 @@ spec:
                   required:
                     - release
                     - step
-                    - since
-                    - windowEnd
                     - checks
+                dryRuns:
+                  description: What the running release's dry-run checks would have done so far.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      check:
+                        type: string
+                        description: The check's name.
+                      step:
+                        type: integer
+                        minimum: -2147483648
+                        maximum: 2147483647
+                        description: The step.
+                        format: int32
+                      wouldHave:
+                        type: string
+                        enum:
+                          - Failed
+                          - Held
+                        description: What the check would have done to the release.
+                      message:
+                        type: string
+                        description: What was measured.
+                    required:
+                      - check
+                      - step
+                      - wouldHave
+                      - message
+                checkRun:
+                  description: The answer to "sluice check", for as long as it is asked for.
+                  type: object
+                  properties:
+                    id:
+                      type: string
+                      description: The value of the annotation that asked for it.
+                    error:
+                      description: Why some or all of the queries were not run.
+                      type: string
+                    queries:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          check:
+                            type: string
+                            description: The check's name.
+                          source:
+                            description: Unset for the default.
+                            type: string
+                          query:
+                            type: string
+                            description: Filled in for the stable pods.
+                          value:
+                            description: What it gives.
+                            type: number
+                          error:
+                            description: Why it gives no number.
+                            type: string
+                          note:
+                            description: What else there is to know.
+                            type: string
+                        required:
+                          - check
+                          - query
+                      description: The results.
+                  required:
+                    - id
+                    - queries
                 hooks:
                   description: The latest call of each hook.
                   type: array
@@ -1786,6 +2047,35 @@ spec:
                             - action
                             - user
                             - at
+                      dryRuns:
+                        description: The dry-run checks that would have failed it or held it.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            check:
+                              type: string
+                              description: The check's name.
+                            step:
+                              type: integer
+                              minimum: -2147483648
+                              maximum: 2147483647
+                              description: The step.
+                              format: int32
+                            wouldHave:
+                              type: string
+                              enum:
+                                - Failed
+                                - Held
+                              description: What the check would have done to the release.
+                            message:
+                              type: string
+                              description: What was measured.
+                          required:
+                            - check
+                            - step
+                            - wouldHave
+                            - message
                       startedAt:
                         type: string
                         format: date-time
@@ -2433,14 +2723,24 @@ spec:
                                       - Wait
                                       - Fail
                                       - Pass
+                                  initialDelaySeconds:
+                                    description: How long new pods have traffic unjudged.
+                                    type: integer
+                                    minimum: 0
+                                    maximum: 3600
                                   checks:
                                     maxItems: 10
                                     type: array
                                     items:
                                       type: object
                                       properties:
+                                        source:
+                                          description: "One that the administrator has named. Default: the controller's Prometheus."
+                                          type: string
+                                          maxLength: 63
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                                         query:
-                                          description: PromQL that gives one number.
+                                          description: Gives one number, in the source's language.
                                           type: string
                                           minLength: 1
                                           maxLength: 2048
@@ -2476,6 +2776,11 @@ spec:
                                               type: string
                                               minLength: 1
                                               maxLength: 2048
+                                            good:
+                                              description: In place of errors, such as a histogram's bucket. The rest count as errors.
+                                              type: string
+                                              minLength: 1
+                                              maxLength: 2048
                                             stable:
                                               description: Selectors for the stable side, if placeholders cannot tell the sides apart.
                                               type: object
@@ -2486,13 +2791,17 @@ spec:
                                                   maxLength: 2048
                                                   description: A selector of counters.
                                                 errors:
+                                                  description: The same, for those that failed. Several may be joined by +.
                                                   type: string
                                                   minLength: 1
                                                   maxLength: 2048
-                                                  description: The same, for those that failed. Several may be joined by +.
+                                                good:
+                                                  description: In place of errors, such as a histogram's bucket. The rest count as errors.
+                                                  type: string
+                                                  minLength: 1
+                                                  maxLength: 2048
                                               required:
                                                 - requests
-                                                - errors
                                             minRequests:
                                               description: Canary requests that each step needs. Default 200.
                                               type: integer
@@ -2509,6 +2818,24 @@ spec:
                                               type: number
                                               minimum: 0
                                               maximum: 1
+                                        seconds:
+                                          description: "For a -slow preset: the bound of one of its buckets."
+                                          type: number
+                                          minimum: 0.0001
+                                          maximum: 3600
+                                        pods:
+                                          description: Fails if a new pod restarts too often or cannot start. It needs no source.
+                                          type: object
+                                          properties:
+                                            maxRestarts:
+                                              description: In one pod, within this release. Default 0.
+                                              type: integer
+                                              minimum: 0
+                                              maximum: 2147483647
+                                              format: int32
+                                        dryRun:
+                                          description: Measured and shown, but never holds or fails a release.
+                                          type: boolean
                                         name:
                                           description: "Default: the preset's."
                                           type: string
@@ -2641,14 +2968,24 @@ spec:
                                 - Wait
                                 - Fail
                                 - Pass
+                            initialDelaySeconds:
+                              description: How long new pods have traffic unjudged.
+                              type: integer
+                              minimum: 0
+                              maximum: 3600
                             checks:
                               maxItems: 10
                               type: array
                               items:
                                 type: object
                                 properties:
+                                  source:
+                                    description: "One that the administrator has named. Default: the controller's Prometheus."
+                                    type: string
+                                    maxLength: 63
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                                   query:
-                                    description: PromQL that gives one number.
+                                    description: Gives one number, in the source's language.
                                     type: string
                                     minLength: 1
                                     maxLength: 2048
@@ -2684,6 +3021,11 @@ spec:
                                         type: string
                                         minLength: 1
                                         maxLength: 2048
+                                      good:
+                                        description: In place of errors, such as a histogram's bucket. The rest count as errors.
+                                        type: string
+                                        minLength: 1
+                                        maxLength: 2048
                                       stable:
                                         description: Selectors for the stable side, if placeholders cannot tell the sides apart.
                                         type: object
@@ -2694,13 +3036,17 @@ spec:
                                             maxLength: 2048
                                             description: A selector of counters.
                                           errors:
+                                            description: The same, for those that failed. Several may be joined by +.
                                             type: string
                                             minLength: 1
                                             maxLength: 2048
-                                            description: The same, for those that failed. Several may be joined by +.
+                                          good:
+                                            description: In place of errors, such as a histogram's bucket. The rest count as errors.
+                                            type: string
+                                            minLength: 1
+                                            maxLength: 2048
                                         required:
                                           - requests
-                                          - errors
                                       minRequests:
                                         description: Canary requests that each step needs. Default 200.
                                         type: integer
@@ -2717,6 +3063,24 @@ spec:
                                         type: number
                                         minimum: 0
                                         maximum: 1
+                                  seconds:
+                                    description: "For a -slow preset: the bound of one of its buckets."
+                                    type: number
+                                    minimum: 0.0001
+                                    maximum: 3600
+                                  pods:
+                                    description: Fails if a new pod restarts too often or cannot start. It needs no source.
+                                    type: object
+                                    properties:
+                                      maxRestarts:
+                                        description: In one pod, within this release. Default 0.
+                                        type: integer
+                                        minimum: 0
+                                        maximum: 2147483647
+                                        format: int32
+                                  dryRun:
+                                    description: Measured and shown, but never holds or fails a release.
+                                    type: boolean
                                   name:
                                     description: "Default: the preset's."
                                     type: string
@@ -3009,14 +3373,24 @@ spec:
                                       - Wait
                                       - Fail
                                       - Pass
+                                  initialDelaySeconds:
+                                    description: How long new pods have traffic unjudged.
+                                    type: integer
+                                    minimum: 0
+                                    maximum: 3600
                                   checks:
                                     maxItems: 10
                                     type: array
                                     items:
                                       type: object
                                       properties:
+                                        source:
+                                          description: "One that the administrator has named. Default: the controller's Prometheus."
+                                          type: string
+                                          maxLength: 63
+                                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                                         query:
-                                          description: PromQL that gives one number.
+                                          description: Gives one number, in the source's language.
                                           type: string
                                           minLength: 1
                                           maxLength: 2048
@@ -3052,6 +3426,11 @@ spec:
                                               type: string
                                               minLength: 1
                                               maxLength: 2048
+                                            good:
+                                              description: In place of errors, such as a histogram's bucket. The rest count as errors.
+                                              type: string
+                                              minLength: 1
+                                              maxLength: 2048
                                             stable:
                                               description: Selectors for the stable side, if placeholders cannot tell the sides apart.
                                               type: object
@@ -3062,13 +3441,17 @@ spec:
                                                   maxLength: 2048
                                                   description: A selector of counters.
                                                 errors:
+                                                  description: The same, for those that failed. Several may be joined by +.
                                                   type: string
                                                   minLength: 1
                                                   maxLength: 2048
-                                                  description: The same, for those that failed. Several may be joined by +.
+                                                good:
+                                                  description: In place of errors, such as a histogram's bucket. The rest count as errors.
+                                                  type: string
+                                                  minLength: 1
+                                                  maxLength: 2048
                                               required:
                                                 - requests
-                                                - errors
                                             minRequests:
                                               description: Canary requests that each step needs. Default 200.
                                               type: integer
@@ -3085,6 +3468,24 @@ spec:
                                               type: number
                                               minimum: 0
                                               maximum: 1
+                                        seconds:
+                                          description: "For a -slow preset: the bound of one of its buckets."
+                                          type: number
+                                          minimum: 0.0001
+                                          maximum: 3600
+                                        pods:
+                                          description: Fails if a new pod restarts too often or cannot start. It needs no source.
+                                          type: object
+                                          properties:
+                                            maxRestarts:
+                                              description: In one pod, within this release. Default 0.
+                                              type: integer
+                                              minimum: 0
+                                              maximum: 2147483647
+                                              format: int32
+                                        dryRun:
+                                          description: Measured and shown, but never holds or fails a release.
+                                          type: boolean
                                         name:
                                           description: "Default: the preset's."
                                           type: string
@@ -3211,14 +3612,24 @@ spec:
                                 - Wait
                                 - Fail
                                 - Pass
+                            initialDelaySeconds:
+                              description: How long new pods have traffic unjudged.
+                              type: integer
+                              minimum: 0
+                              maximum: 3600
                             checks:
                               maxItems: 10
                               type: array
                               items:
                                 type: object
                                 properties:
+                                  source:
+                                    description: "One that the administrator has named. Default: the controller's Prometheus."
+                                    type: string
+                                    maxLength: 63
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                                   query:
-                                    description: PromQL that gives one number.
+                                    description: Gives one number, in the source's language.
                                     type: string
                                     minLength: 1
                                     maxLength: 2048
@@ -3254,6 +3665,11 @@ spec:
                                         type: string
                                         minLength: 1
                                         maxLength: 2048
+                                      good:
+                                        description: In place of errors, such as a histogram's bucket. The rest count as errors.
+                                        type: string
+                                        minLength: 1
+                                        maxLength: 2048
                                       stable:
                                         description: Selectors for the stable side, if placeholders cannot tell the sides apart.
                                         type: object
@@ -3264,13 +3680,17 @@ spec:
                                             maxLength: 2048
                                             description: A selector of counters.
                                           errors:
+                                            description: The same, for those that failed. Several may be joined by +.
                                             type: string
                                             minLength: 1
                                             maxLength: 2048
-                                            description: The same, for those that failed. Several may be joined by +.
+                                          good:
+                                            description: In place of errors, such as a histogram's bucket. The rest count as errors.
+                                            type: string
+                                            minLength: 1
+                                            maxLength: 2048
                                         required:
                                           - requests
-                                          - errors
                                       minRequests:
                                         description: Canary requests that each step needs. Default 200.
                                         type: integer
@@ -3287,6 +3707,24 @@ spec:
                                         type: number
                                         minimum: 0
                                         maximum: 1
+                                  seconds:
+                                    description: "For a -slow preset: the bound of one of its buckets."
+                                    type: number
+                                    minimum: 0.0001
+                                    maximum: 3600
+                                  pods:
+                                    description: Fails if a new pod restarts too often or cannot start. It needs no source.
+                                    type: object
+                                    properties:
+                                      maxRestarts:
+                                        description: In one pod, within this release. Default 0.
+                                        type: integer
+                                        minimum: 0
+                                        maximum: 2147483647
+                                        format: int32
+                                  dryRun:
+                                    description: Measured and shown, but never holds or fails a release.
+                                    type: boolean
                                   name:
                                     description: "Default: the preset's."
                                     type: string
@@ -3730,13 +4168,35 @@ spec:
                       description: The step whose checks these are.
                       format: int32
                     since:
+                      description: When that step's traffic was in place and warm. Until it is set, only pods are checked.
                       type: string
                       format: date-time
-                      description: When that step's traffic was in place.
                     windowEnd:
+                      description: Up to when the default source has been read.
                       type: string
                       format: date-time
-                      description: Up to when requests have been counted.
+                    sources:
+                      description: The same for the other sources, which have delays of their own.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            description: Its name.
+                          windowEnd:
+                            type: string
+                            format: date-time
+                            description: Up to when it has been read.
+                        required:
+                          - name
+                          - windowEnd
+                    warmPods:
+                      description: The most new pods that a warm-up has begun for.
+                      type: integer
+                      minimum: -2147483648
+                      maximum: 2147483647
+                      format: int32
                     checks:
                       type: array
                       items:
@@ -3750,7 +4210,13 @@ spec:
                             description: Of the definition. An edited check starts again.
                           query:
                             type: string
-                            description: As it was last sent to Prometheus.
+                            description: As it was last sent.
+                          source:
+                            description: Unset for the default.
+                            type: string
+                          dryRun:
+                            description: If set, the verdict has no effect.
+                            type: boolean
                           value:
                             description: For a comparison, the evidence that the canary is worse.
                             type: number
@@ -3826,6 +4292,24 @@ spec:
                             type: array
                             items:
                               type: number
+                          earlierRestarts:
+                            description: What a pod check leaves out, for pods that are older than the release.
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                container:
+                                  type: string
+                                  description: The pod's UID and its name.
+                                count:
+                                  type: integer
+                                  minimum: -2147483648
+                                  maximum: 2147483647
+                                  description: Its restarts.
+                                  format: int32
+                              required:
+                                - container
+                                - count
                         required:
                           - name
                           - digest
@@ -3839,9 +4323,76 @@ spec:
                   required:
                     - release
                     - step
-                    - since
-                    - windowEnd
                     - checks
+                dryRuns:
+                  description: What the running release's dry-run checks would have done so far.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      check:
+                        type: string
+                        description: The check's name.
+                      step:
+                        type: integer
+                        minimum: -2147483648
+                        maximum: 2147483647
+                        description: The step.
+                        format: int32
+                      wouldHave:
+                        type: string
+                        enum:
+                          - Failed
+                          - Held
+                        description: What the check would have done to the release.
+                      message:
+                        type: string
+                        description: What was measured.
+                    required:
+                      - check
+                      - step
+                      - wouldHave
+                      - message
+                checkRun:
+                  description: The answer to "sluice check", for as long as it is asked for.
+                  type: object
+                  properties:
+                    id:
+                      type: string
+                      description: The value of the annotation that asked for it.
+                    error:
+                      description: Why some or all of the queries were not run.
+                      type: string
+                    queries:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          check:
+                            type: string
+                            description: The check's name.
+                          source:
+                            description: Unset for the default.
+                            type: string
+                          query:
+                            type: string
+                            description: Filled in for the stable pods.
+                          value:
+                            description: What it gives.
+                            type: number
+                          error:
+                            description: Why it gives no number.
+                            type: string
+                          note:
+                            description: What else there is to know.
+                            type: string
+                        required:
+                          - check
+                          - query
+                      description: The results.
+                  required:
+                    - id
+                    - queries
                 hooks:
                   description: The latest call of each hook.
                   type: array
@@ -3999,6 +4550,35 @@ spec:
                             - action
                             - user
                             - at
+                      dryRuns:
+                        description: The dry-run checks that would have failed it or held it.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            check:
+                              type: string
+                              description: The check's name.
+                            step:
+                              type: integer
+                              minimum: -2147483648
+                              maximum: 2147483647
+                              description: The step.
+                              format: int32
+                            wouldHave:
+                              type: string
+                              enum:
+                                - Failed
+                                - Held
+                              description: What the check would have done to the release.
+                            message:
+                              type: string
+                              description: What was measured.
+                          required:
+                            - check
+                            - step
+                            - wouldHave
+                            - message
                       startedAt:
                         type: string
                         format: date-time

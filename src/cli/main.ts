@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { messageOf } from '../core/objects/api-error.js';
+import { addCheckCommand } from './check/command.js';
 import { addCleanupCommand } from './cleanup/command.js';
 import { EXIT } from './common/exit-codes.js';
 import { inCommanderStyle } from './common/kubectl-style.js';
@@ -30,7 +31,7 @@ import { addWaitCommand } from './wait/command.js';
 const COMMANDS: Record<string, ((program: Command) => void)[]> = {
   'Follow a release:': [addListCommand, addStatusCommand, addHistoryCommand, addWaitCommand, addDashboardCommand],
   'Steer a release:': [addActionCommands],
-  'Write a Rollout:': [addInitCommand, addLintCommand, addPlanCommand],
+  'Write a Rollout:': [addInitCommand, addLintCommand, addPlanCommand, addCheckCommand],
   'Run Sluice:': [
     addDoctorCommand,
     addControllerCommand,

@@ -1,6 +1,7 @@
 import type { Check } from '../core/analysis/checks.js';
 import { assumedPresets } from '../core/analysis/presets.js';
 import type { Reading } from '../core/analysis/reading.js';
+import type { Sources } from '../core/analysis/source.js';
 import type { Presets } from '../core/api/analysis.js';
 import type { Rollout } from '../core/api/rollout.js';
 import type { Answer, ExternalCall } from '../core/release/external-calls.js';
@@ -10,6 +11,7 @@ import type { ScriptCall } from '../core/traffic/scripts.js';
 /** What the simulator has in place of Prometheus, hooks and the receivers of notifications. */
 export interface SimulatedExternal {
   presets: Presets;
+  sources?: Sources;
   /** Called when a call is sent. Its answer reaches the controller after `latencyMs`, if that still runs. */
   answer(call: ExternalCall): Answer;
   latencyMs: number;

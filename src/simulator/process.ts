@@ -91,6 +91,7 @@ export class ControllerProcess {
   private delayed(external: SimulatedExternal): External {
     return {
       presets: external.presets,
+      sources: external.sources,
       notify: (_rollout, milestone) => external.notify?.(milestone),
       call: (_owner, call, onAnswer) => {
         const deliver = onAnswer.bind(undefined, external.answer(call));

@@ -46,9 +46,9 @@ export class Desk extends ScenarioRun {
   }
 
   /** Runs a command that waits for the controller, which gets a turn before each of its reads. */
-  async withController(command) {
+  async withController(command, turnMs = 50) {
     const { get } = this.client;
-    this.client.get = (...request) => this.sleep(50).then(() => get(...request));
+    this.client.get = (...request) => this.sleep(turnMs).then(() => get(...request));
     return command().finally(() => (this.client.get = get));
   }
 

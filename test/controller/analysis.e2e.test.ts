@@ -5,6 +5,7 @@ import { readChecks } from '../../src/controller/external/read-checks.js';
 import { resolve } from '../../src/core/analysis/checks.js';
 import { BUILT_IN_PRESETS } from '../../src/core/analysis/presets.js';
 import { filledIn } from '../../src/core/analysis/reading.js';
+import { PROMQL } from '../../src/core/analysis/source.js';
 import { SERVICES } from '../../src/core/objects/kinds.js';
 import { freePort } from '../../src/sandbox/ports.js';
 import { readConfig } from '../../src/sandbox/sluice.js';
@@ -56,14 +57,15 @@ function itReadsEveryPreset(urlOf) {
     it(`tells the sides apart with the presets for ${title}, in a mock of its metrics`, async () => {
       end ??= await storedWindow(urlOf());
       const sides = { canary: { namespace, service: 'web-canary' }, stable: { namespace, service: 'web' } };
-      const list = ['errors', 'latency'].map((what) =>
-        filledIn(resolve({ preset: `${preset}-${what}` }, BUILT_IN_PRESETS), sides, 5),
+      const list = ['errors', 'latency', 'slow'].map((what) =>
+        filledIn(resolve({ preset: `${preset}-${what}`, seconds: 0.5 }, BUILT_IN_PRESETS), PROMQL, sides, 5),
       );
-      const [errors, latency] = await readFrom(urlOf(), list, end);
+      const [errors, latency, slow] = await readFrom(urlOf(), list, end);
       expect(errors.kind, errors.detail).to.equal('counts');
       const { canary, stable } = errors;
       expect([canary.errors / canary.requests, stable.errors / stable.requests]).to.deep.equal([0.2, 0.01]);
       expect(latency.value).to.be.closeTo(0.495, 1e-6);
+      expect([slow.canary, slow.stable].map(({ errors, requests }) => errors / requests)).to.deep.equal([0, 1]);
     });
   }
 }

@@ -116,6 +116,7 @@ function linesOf(proxy, labels, { good, failed, seconds }, scrapes) {
     ...proxy.failed.map((outcome) => `${counter}{${labels},${outcome}} ${scrapes * failed}`),
     ...[0.5, 2].map((le) => bucket(le * unitsPerSecond, seconds <= le)),
     bucket('+Inf', true),
+    `${histogram}_count{${labels}} ${scrapes * (good + failed)}`,
   ];
 }
 

@@ -4,7 +4,7 @@ import { waitTime, span } from '../common/durations.js';
 import { readiness } from '../inspection/revisions.js';
 import { toneOf } from '../inspection/summary.js';
 import type { Progress } from '../inspection/timeline.js';
-import { analysisScope, checkTone, type RolloutView } from '../inspection/view.js';
+import { analysisScope, checkTitle, checkTone, type RolloutView } from '../inspection/view.js';
 import { describeEnd, describeExit, describeRevision, releaseDetails, stateName } from '../inspection/words.js';
 import { badge, card, caveats, html, table, type Content, type Html, type Page } from './layout.js';
 import { plot, type Point } from './plot.js';
@@ -105,7 +105,7 @@ function analysis(view: RolloutView): Content {
   const items = view.analysis?.checks.map(
     (check) =>
       html`<li>
-        <p>${badge(check.verdict, checkTone(check))} <strong>${check.name}</strong></p>
+        <p>${badge(check.verdict, checkTone(check))} <strong>${checkTitle(check)}</strong></p>
         <p class="muted">${check.message}</p>
       </li>`,
   );

@@ -70,6 +70,7 @@ function rolloutFor(workload: WorkloadObject, routings: RoutingSpec[]): Rollout 
   const canary = {
     ...(sameKind(workload, DEPLOYMENTS) && { enableExtraWorkloadForCanary: true }),
     ...(routed && { trafficRoutings: routings }),
+    analysis: { checks: [{ name: 'crashes', pods: { maxRestarts: 1 } }] },
     steps: [step('20%', {}), step('50%', { duration: 60 })],
   };
   return {
@@ -121,6 +122,7 @@ export async function draftRollout(client: KubeClient, namespace: string, refere
   notes.push(...warnings.map((warning) => `Warning: ${warning}.`));
   const configuration = configurationNote(fixedConfiguration(workload));
   if (configuration) notes.push(`Note: ${configuration}.`);
+  notes.push('The check aborts a release if a new pod cannot start, or restarts twice.');
   notes.push('The first step waits for "sluice approve".');
   return { rollout: { ...rollout, spec: omit<unknown>(rollout.spec, 'disabled') }, notes };
 }

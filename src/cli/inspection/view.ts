@@ -11,7 +11,10 @@ import { suggestionsFor, type Suggestion } from './suggestions.js';
 import { summaryOf, type Summary } from './summary.js';
 import { describeTraffic, finalisationOf, stepViews, type Finalisation, type StepView } from './timeline.js';
 
-export type CheckView = Pick<CheckStatus, 'name' | 'verdict' | 'measurement' | 'message' | 'value'>;
+export type CheckView = Pick<
+  CheckStatus,
+  'name' | 'verdict' | 'measurement' | 'message' | 'value' | 'source' | 'dryRun'
+>;
 
 /** All that `status` and the page show, and what `status -o json` prints. */
 export interface RolloutView extends Summary {
@@ -32,15 +35,19 @@ export interface RolloutView extends Summary {
 }
 
 /** A check that has passed goes on being measured, so its latest measurement can matter more than its verdict. */
-export function checkTone({ verdict, measurement = 'Pass' }: CheckView): Tone {
-  if (verdict === 'Failed') return 'bad';
+export function checkTone({ verdict, measurement = 'Pass', dryRun }: CheckView): Tone {
+  if (verdict === 'Failed') return dryRun ? 'attention' : 'bad';
   if (verdict === 'Skipped') return 'idle';
   if (measurement !== 'Pass') return 'attention';
   return verdict === 'Passed' ? 'good' : 'busy';
 }
 
-function checkView({ name, verdict, measurement, message, value }: CheckStatus): CheckView {
-  return { name, verdict, measurement, message, value };
+function checkView({ name, verdict, measurement, message, value, source, dryRun }: CheckStatus): CheckView {
+  return { name, verdict, measurement, message, value, source, dryRun };
+}
+
+export function checkTitle({ name, source, dryRun }: CheckView): string {
+  return `${name}${source ? ` from ${source}` : ''}${dryRun ? ' (dry run)' : ''}`;
 }
 
 export function analysisScope({ analysis, revision }: RolloutView): string {

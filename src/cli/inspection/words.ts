@@ -1,5 +1,6 @@
 import type { HistoryEntry } from '../../core/api/history.js';
 import type { ExitReason } from '../../core/api/status.js';
+import { describeDryRun } from '../../core/release/dry-runs.js';
 import { describeActors } from '../../core/release/names.js';
 import { since } from '../common/durations.js';
 import type { Summary } from './summary.js';
@@ -43,9 +44,13 @@ export function releaseDetails({
   changeCause,
   reason,
   actors,
-}: Pick<HistoryEntry, 'changeCause' | 'reason' | 'actors'>): [label: string, text: string][] {
+  dryRuns = [],
+}: Pick<HistoryEntry, 'changeCause' | 'reason' | 'actors' | 'dryRuns'>): [label: string, text: string][] {
   const lines = { Cause: changeCause, Reason: reason, Actors: actors && describeActors(actors) };
-  return Object.entries(lines).flatMap(([label, text]): [string, string][] => (text ? [[label, text]] : []));
+  return [
+    ...Object.entries(lines).flatMap(([label, text]): [string, string][] => (text ? [[label, text]] : [])),
+    ...dryRuns.map((each): [string, string] => ['Dry run', describeDryRun(each)]),
+  ];
 }
 
 /** Such as "at step 2, after 3m, 1h ago". */

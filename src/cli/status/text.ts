@@ -4,7 +4,7 @@ import { paint, table, type Cell, type Tone } from '../common/terminal.js';
 import { readiness } from '../inspection/revisions.js';
 import { toneOf } from '../inspection/summary.js';
 import type { Progress } from '../inspection/timeline.js';
-import { analysisScope, checkTone, type RolloutView } from '../inspection/view.js';
+import { analysisScope, checkTitle, checkTone, type RolloutView } from '../inspection/view.js';
 import { describeEnd, describeExit, describeRevision, releaseDetails, stateName } from '../inspection/words.js';
 
 const MARKS: Record<Progress, { text: string; tone: Tone }> = {
@@ -49,7 +49,7 @@ export function statusText(view: RolloutView, now: number): string[] {
   const pods = view.pods.map((group) => [group.role, group.revision, readiness(group), group.images.join(', ')]);
   const checks = (view.analysis?.checks ?? []).map((check) => [
     { text: check.verdict, tone: checkTone(check) },
-    check.name,
+    checkTitle(check),
     check.message,
   ]);
   return [

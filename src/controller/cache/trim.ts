@@ -37,8 +37,20 @@ function neededManagers(object: KubeObject): ManagedFieldsEntry[] | undefined {
   return workloadTypeOf(object) ? undefined : managedFields?.filter(({ subresource }) => !subresource);
 }
 
-function waiting(containers: ContainerStatus[] | undefined): ContainerStatus[] | undefined {
-  return containers?.filter(({ state }) => state?.waiting).map(({ name, state }) => ({ name, state }));
+/** A container's last words can be 4 KiB long, and are not ours to show. */
+function trimState({ waiting, terminated }: ContainerStatus['state'] = {}): ContainerStatus['state'] {
+  return { waiting, terminated: terminated && { ...terminated, message: undefined, containerID: undefined } };
+}
+
+function troubled(containers: ContainerStatus[] | undefined): ContainerStatus[] | undefined {
+  return containers
+    ?.filter(({ state, restartCount }) => state?.waiting ?? restartCount)
+    .map(({ name, state, lastState, restartCount }) => ({
+      name,
+      restartCount,
+      state: trimState(state),
+      lastState: trimState(lastState),
+    }));
 }
 
 function trimPod({ apiVersion, kind, metadata, status = {} }: Pod): Pod {
@@ -58,8 +70,8 @@ function trimPod({ apiVersion, kind, metadata, status = {} }: Pod): Pod {
         message,
         lastTransitionTime,
       })),
-      containerStatuses: waiting(status.containerStatuses),
-      initContainerStatuses: waiting(status.initContainerStatuses),
+      containerStatuses: troubled(status.containerStatuses),
+      initContainerStatuses: troubled(status.initContainerStatuses),
     },
   };
 }

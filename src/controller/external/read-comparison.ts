@@ -1,7 +1,7 @@
 import type { Comparison, Selectors } from '../../core/analysis/checks.js';
 import { Increase } from '../../core/analysis/counters.js';
 import type { Reading } from '../../core/analysis/reading.js';
-import { termsOf } from '../../core/analysis/template.js';
+import { isBucket, termsOf } from '../../core/analysis/template.js';
 import type { Counts } from '../../core/api/analysis.js';
 import type { OnSample, ResultType } from './prometheus-reply.js';
 
@@ -9,6 +9,8 @@ import type { OnSample, ResultType } from './prometheus-reply.js';
 const LOOKBACK_SECONDS = 300;
 /** Sums of larger values could reach infinity, which status cannot store. */
 const MAX_COUNT = 2 ** 64;
+/** A sample can be stored between the two queries. */
+const MAX_GOOD_SHARE = 1.25;
 
 /** An instant query at `time`, in seconds since the epoch. */
 export type Read = (query: string, time: number, onSample: OnSample) => Promise<ResultType>;
@@ -29,14 +31,40 @@ async function increaseOf(read: Read, selector: string, start: number, end: numb
   return gained;
 }
 
+interface Side {
+  counts: Counts;
+  allNew: boolean;
+  /** Whether `good` is used, and selects nothing. */
+  lacksGood: boolean;
+}
+
+async function readSide(
+  read: Read,
+  { requests, errors, good = '' }: Selectors,
+  start: number,
+  end: number,
+): Promise<Side> {
+  const { total, allNew } = await increaseOf(read, requests, start, end);
+  const terms: Increase[] = [];
+  for (const selector of termsOf(errors ?? good)) terms.push(await increaseOf(read, selector, start, end));
+  const counted = terms.reduce((sum, term) => sum + term.total, 0);
+  if (errors) return { counts: { requests: total, errors: counted }, allNew, lacksGood: false };
+  if (counted > total * MAX_GOOD_SHARE + 1)
+    throw new Error('good counts more than requests does; it must select one bucket');
+  const counts = { requests: total, errors: Math.max(0, total - counted) };
+  return { counts, allNew, lacksGood: total > 0 && terms.every(({ isEmpty }) => isEmpty) };
+}
+
 export async function countsOf(read: Read, check: Comparison, start: number, end: number): Promise<Reading> {
-  const side = async (selectors: Selectors): Promise<{ counts: Counts; allNew: boolean }> => {
-    const requests = await increaseOf(read, selectors.requests, start, end);
-    let errors = 0;
-    for (const selector of termsOf(selectors.errors)) errors += (await increaseOf(read, selector, start, end)).total;
-    return { counts: { requests: requests.total, errors }, allNew: requests.allNew };
-  };
-  const [canary, stable] = [await side(check.canary), await side(check.stable)];
+  const [canary, stable] = [
+    await readSide(read, check.canary, start, end),
+    await readSide(read, check.stable, start, end),
+  ];
   if (stable.allNew) return { kind: 'noData', detail: 'the stable side was not scraped before this window' };
+  // Against a stable side with nothing good, any canary would pass. A histogram has all its buckets from the start.
+  if (stable.lacksGood || (canary.lacksGood && isBucket(check.canary.good)))
+    throw new Error(
+      `good selects no series of the ${stable.lacksGood ? 'stable side' : 'canary'}, though requests does`,
+    );
   return { kind: 'counts', canary: canary.counts, stable: stable.counts };
 }

@@ -23,7 +23,7 @@ export interface GaugeSources {
 /** Every metric of one controller process. */
 export class Metrics extends MetricFactory {
   readonly reported: Reporter = addReleaseMetrics(this);
-  readonly #readings = this.counter('check_readings_total', 'Readings of a check from Prometheus.', 'result');
+  readonly #readings = this.counter('check_readings_total', 'Readings of a check from its source.', 'result');
   readonly #calls = this.counter('hook_calls_total', 'Attempts to call a hook.', 'when', 'result');
   readonly #notifications = this.counter('notifications_total', 'Notifications, delivered or dropped.', 'result');
   readonly #reconciles = this.counter('reconciles_total', 'Reconciles, by result.', 'result');

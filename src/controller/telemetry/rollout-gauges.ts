@@ -79,6 +79,10 @@ const CHECK_GAUGES: Record<string, Gauge<CheckStatus>> = {
     labels: ['verdict', 'measurement'],
     series: ({ verdict, measurement = 'None' }) => [[1, verdict, measurement]],
   },
+  dry_run: {
+    help: '1 for a check whose verdict has no effect.',
+    series: ({ dryRun }) => (dryRun ? [[1]] : []),
+  },
   value: {
     help: "A check's latest value; for a comparison, the evidence that the canary is worse.",
     series: ({ value }) => [[value]],

@@ -13,6 +13,10 @@ export class Increase {
     private readonly end: number,
   ) {}
 
+  get isEmpty(): boolean {
+    return this.last.series < 0;
+  }
+
   /** Whether every counter first shows after `start`. Then scraping may only just have begun, long after counting did. */
   get allNew(): boolean {
     return this.last.series >= 0 && !this.seenBefore;

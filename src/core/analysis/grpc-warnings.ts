@@ -4,6 +4,7 @@ import { INGRESSES, SERVICES } from '../objects/kinds.js';
 import { readPath } from '../objects/paths.js';
 import { checkLists, withPreset } from './checks.js';
 import { BUILT_IN_PRESETS } from './presets.js';
+import { isBucket } from './template.js';
 
 const BACKEND_PROTOCOL = 'nginx.ingress.kubernetes.io/backend-protocol';
 
@@ -33,7 +34,8 @@ function blindChecks(rollout: Rollout): string[] {
     const comparisons = checks.flatMap((spec, index) => {
       const { compare } = withPreset(spec, BUILT_IN_PRESETS);
       const blind = BLIND_COUNTERS.find(([counter]) => compare?.errors?.startsWith(counter));
-      return compare ? { field: `${at}[${index}]`, cause: blind?.[1] } : [];
+      // A histogram's bucket tells of slow calls, and not of failed ones.
+      return compare && !isBucket(compare.good) ? { field: `${at}[${index}]`, cause: blind?.[1] } : [];
     });
     if (comparisons.some(({ cause }) => !cause)) return [];
     return comparisons.map(

@@ -2,6 +2,7 @@ import type { Analysis, CheckStatus, Counts } from '../api/analysis.js';
 import type { Check, Comparison, Threshold } from './checks.js';
 import type { Reading } from './reading.js';
 import { addWindow, evidenceAbove, evidenceOf, NO_EVIDENCE } from './sequential.js';
+import { isBucket } from './template.js';
 
 export interface Rules {
   noData: NonNullable<Analysis['noData']>;
@@ -11,7 +12,7 @@ export interface Rules {
   canaryAlone: boolean;
 }
 
-const CANARY_FAILED = 'the canary failed ';
+const CANARY = 'the canary ';
 const NO_COUNTS: Counts = { requests: 0, errors: 0 };
 
 function rounded(value: number, digits = 4): string {
@@ -26,15 +27,16 @@ function errorRate({ requests, errors }: Counts): string {
   return `${rounded((100 * errors) / Math.max(requests, 1), 3)}%`;
 }
 
-function describeRates(canary: Counts, stable: Counts): string {
+function describeRates(check: Comparison, canary: Counts, stable: Counts): string {
   const against = stable.requests > 0 ? `, against ${errorRate(stable)} on stable` : '';
-  return `${CANARY_FAILED}${errorRate(canary)} of ${Math.round(canary.requests)} requests${against}`;
+  const verb = isBucket(check.canary.good) ? 'was too slow for' : 'failed';
+  return `${CANARY}${verb} ${errorRate(canary)} of ${Math.round(canary.requests)} requests${against}`;
 }
 
 /** Why a check has failed, as a clause about the revision that is called `name`. */
 export function describeFailure({ name: check, message }: CheckStatus, name: string): string {
-  return message.startsWith(CANARY_FAILED)
-    ? `${name} failed ${message.slice(CANARY_FAILED.length)} (check ${check})`
+  return message.startsWith(CANARY)
+    ? `${name} ${message.slice(CANARY.length)} (check ${check})`
     : `${name} failed check ${check}: ${message}`;
 }
 
@@ -71,7 +73,7 @@ function judgeTotals(check: Comparison, status: CheckStatus, { evidenceLimit }: 
   const { canary = NO_COUNTS, stable = NO_COUNTS, logLikelihoods = NO_EVIDENCE } = status;
   const { minRequests, maxErrorRate = 1 } = check;
   const value = evidenceOf(logLikelihoods);
-  const rates = describeRates(canary, stable);
+  const rates = describeRates(check, canary, stable);
   const withVerdict = (verdict: CheckStatus['verdict'], more: string): CheckStatus => {
     const measurement = verdict === 'Failed' ? 'Fail' : 'Pass';
     return { ...status, value, verdict, measurement, passes: 0, failures: 0, message: rates + more };
@@ -125,5 +127,7 @@ function judgeReading(check: Check, status: CheckStatus, reading: Reading, rules
 export function judge(check: Check, status: CheckStatus, reading: Reading, rules: Rules): CheckStatus {
   const judged = judgeReading(check, status, reading, rules);
   const { warnings } = reading;
-  return warnings ? { ...judged, message: `${judged.message}; Prometheus warns: ${warnings.join('; ')}` } : judged;
+  return warnings
+    ? { ...judged, message: `${judged.message}; ${check.source ?? 'Prometheus'} warns: ${warnings.join('; ')}` }
+    : judged;
 }

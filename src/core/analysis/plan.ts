@@ -3,33 +3,35 @@ import type { Presets } from '../api/analysis.js';
 import { stepsOf, type Rollout } from '../api/rollout.js';
 import { digest } from '../objects/json.js';
 import { memoized } from '../objects/memo.js';
-import { analysisAt, resolve, type Check } from './checks.js';
+import { analysisAt, resolve, type Check, type PodCheck } from './checks.js';
 import type { Rules } from './judge.js';
 import { ALPHA } from './sequential.js';
 
-const LONGEST_DELAY_SECONDS = 60;
-
 /** What a step measures, and how. */
 export interface Plan extends Pick<Rules, 'noData' | 'evidenceLimit'> {
+  /** Those that read a source. */
   checks: Check[];
   interval: Duration;
-  /** How far in the past a window ends, so that its last scrape has been stored. */
-  delay: Duration;
+  warmUp: Duration;
 }
 
-export function digestOf(check: Check): string {
+export function digestOf(check: Check | PodCheck): string {
   return digest(check, 10);
 }
 
-function checksAt(rollout: Rollout, step: number, presets: Presets): Check[] {
+export function checksAt(rollout: Rollout, step: number, presets: Presets): (Check | PodCheck)[] {
   return analysisAt(rollout, step).checks.map((spec) => resolve(spec, presets));
+}
+
+export function intervalAt(rollout: Rollout, step: number): Duration {
+  return Duration.fromObject({ seconds: analysisAt(rollout, step).intervalSeconds ?? 30 });
 }
 
 /** How many comparisons share ALPHA. One that the step before also has keeps its evidence, and so counts once. */
 function countComparisons(rollout: Rollout, presets: Presets): number {
   const bySteps = stepsOf(rollout).map((_step, index) =>
     checksAt(rollout, index + 1, presets)
-      .filter(({ kind }) => kind === 'comparison')
+      .filter(({ kind, dryRun }) => kind === 'comparison' && !dryRun)
       .map(digestOf),
   );
   return bySteps.flatMap((digests, index) => digests.filter((each) => !bySteps[index - 1]?.includes(each))).length;
@@ -40,15 +42,13 @@ const comparisonsIn = memoized((rollout: Rollout) =>
   memoized((presets: Presets) => countComparisons(rollout, presets)),
 );
 
-export function planFor(rollout: Rollout, step: number, presets: Presets, minDelaySeconds = 0): Plan {
-  const { intervalSeconds = 30, noData = 'Wait' } = analysisAt(rollout, step);
+export function planFor(rollout: Rollout, step: number, presets: Presets): Plan {
+  const { noData = 'Wait', initialDelaySeconds = 0 } = analysisAt(rollout, step);
   return {
-    checks: checksAt(rollout, step, presets),
-    interval: Duration.fromObject({ seconds: intervalSeconds }),
-    delay: Duration.fromObject({
-      seconds: Math.max(Math.min(intervalSeconds, LONGEST_DELAY_SECONDS), minDelaySeconds),
-    }),
+    checks: checksAt(rollout, step, presets).filter((check) => check.kind !== 'pods'),
+    interval: intervalAt(rollout, step),
+    warmUp: Duration.fromObject({ seconds: initialDelaySeconds }),
     noData,
-    evidenceLimit: Math.round(comparisonsIn(rollout)(presets) / ALPHA),
+    evidenceLimit: Math.round(Math.max(1, comparisonsIn(rollout)(presets)) / ALPHA),
   };
 }

@@ -47,18 +47,40 @@ function p99(histogram: string, labels: string): string {
   return `histogram_quantile(0.99, sum by (le) (rate(${histogram}_bucket{${labels}}[{{range}}])))`;
 }
 
+function fastShare(histogram: string, labels: string, unit: 'seconds' | 'milliseconds' = 'seconds'): Selectors {
+  return { requests: `${histogram}_count{${labels}}`, good: `${histogram}_bucket{${labels},le="{{${unit}}}"}` };
+}
+
+const TRAEFIK_DURATION = 'traefik_service_request_duration_seconds';
+const NGINX_DURATION = 'nginx_ingress_controller_request_duration_seconds';
+const ISTIO_DURATION = 'istio_request_duration_milliseconds';
+
 export const BUILT_IN_PRESETS: Presets = new Map<string, CheckSpec>([
   ['traefik-errors', { compare: TRAEFIK_ERRORS }],
-  ['traefik-latency', { query: p99('traefik_service_request_duration_seconds', TRAEFIK) }],
+  ['traefik-latency', { query: p99(TRAEFIK_DURATION, TRAEFIK) }],
+  ['traefik-slow', { compare: fastShare(TRAEFIK_DURATION, TRAEFIK) }],
   ['nginx-errors', { compare: { ...nginxErrors(NGINX_CANARY), stable: nginxErrors(NGINX_STABLE) } }],
-  ['nginx-latency', { query: p99('nginx_ingress_controller_request_duration_seconds', NGINX_CANARY) }],
+  ['nginx-latency', { query: p99(NGINX_DURATION, NGINX_CANARY) }],
+  [
+    'nginx-slow',
+    { compare: { ...fastShare(NGINX_DURATION, NGINX_CANARY), stable: fastShare(NGINX_DURATION, NGINX_STABLE) } },
+  ],
   ['istio-errors', { compare: ISTIO_ERRORS }],
-  ['istio-latency', { query: `${p99('istio_request_duration_milliseconds', ISTIO)} / 1000` }],
+  ['istio-latency', { query: `${p99(ISTIO_DURATION, ISTIO)} / 1000` }],
+  ['istio-slow', { compare: fastShare(ISTIO_DURATION, ISTIO, 'milliseconds') }],
 ]);
 
-function assumedPreset({ compare, min }: CheckSpec): CheckSpec {
+/** The query that asks of the stable side what a threshold asks of the canary, once its placeholders are filled in. */
+export function forStableSide(query: string): string {
+  return query.replaceAll(NGINX_CANARY, NGINX_STABLE);
+}
+
+function assumedPreset({ compare, pods, seconds, min }: CheckSpec): CheckSpec {
   const selector = 'unknown{revision="{{revision}}"}';
-  return compare ? { compare: { requests: selector, errors: selector } } : { query: selector, max: min ?? 0 };
+  if (pods) return {};
+  if (seconds !== undefined) return { compare: fastShare('unknown', 'revision="{{revision}}"') };
+  if (compare) return { compare: { requests: selector, errors: compare.good ? undefined : selector } };
+  return { query: selector, max: min ?? 0 };
 }
 
 /** For commands that cannot know an administrator's presets. Each unknown one is assumed to suit its check. */

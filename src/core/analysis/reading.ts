@@ -1,6 +1,8 @@
 import type { Counts } from '../api/analysis.js';
 import type { Check, Selectors } from './checks.js';
-import { fill, termsOf, type Side } from './template.js';
+import { messageOf } from '../objects/api-error.js';
+import type { QueryLanguage } from './source.js';
+import { termsOf, type Side } from './template.js';
 
 export type Sides = Record<'canary' | 'stable', Side>;
 
@@ -11,18 +13,25 @@ export type Reading = { warnings?: string[] } & (
   | { kind: 'noData' | 'sourceError'; detail: string }
 );
 
-/** The check with queries in place of its templates. */
-export function filledIn(check: Check, sides: Sides, rangeSeconds: number): Check {
-  if (check.kind === 'threshold') return { ...check, query: fill(check.query, sides.canary, rangeSeconds) };
-  const side = (name: keyof Sides): Selectors => ({
-    requests: fill(check[name].requests, sides[name], rangeSeconds),
-    errors: fill(check[name].errors, sides[name], rangeSeconds),
+/** The check with queries in place of its templates, or why its source's language cannot spell them. */
+export function filledIn(check: Check, language: QueryLanguage, sides: Sides, rangeSeconds: number): Check | string {
+  const fill = (template: string, side: keyof Sides): string => language.fill(template, sides[side], rangeSeconds);
+  const selectors = ({ requests, errors, good }: Selectors, side: keyof Sides): Selectors => ({
+    requests: fill(requests, side),
+    errors: errors && fill(errors, side),
+    good: good && fill(good, side),
   });
-  return { ...check, canary: side('canary'), stable: side('stable') };
+  try {
+    if (check.kind === 'threshold') return { ...check, query: fill(check.query, 'canary') };
+    return { ...check, canary: selectors(check.canary, 'canary'), stable: selectors(check.stable, 'stable') };
+  } catch (error) {
+    return messageOf(error);
+  }
 }
 
 export function queryOf(check: Check): string {
   if (check.kind === 'threshold') return check.query;
-  const { requests, errors } = check.canary;
-  return `${termsOf(errors).length > 1 ? `(${errors})` : errors} / ${requests}`;
+  const { requests, errors, good = '' } = check.canary;
+  const counted = errors ?? good;
+  return `${errors ? '' : '1 - '}${termsOf(counted).length > 1 ? `(${counted})` : counted} / ${requests}`;
 }

@@ -24,3 +24,17 @@ export interface Sources {
   /** With no name, the default. A clause says why a Rollout of that namespace cannot use it. */
   find(name: string | undefined, namespace: string): Source | string;
 }
+
+/** Stands for a source that cannot be known, or used. What is asked of it fails where its errors are known. */
+const UNKNOWN: Source = { language: { templateError: () => undefined, fill: (template) => template }, delaySeconds: 0 };
+const UNSET_DEFAULT: Source = { language: PROMQL, delaySeconds: 0 };
+
+export function sourceFor(sources: Sources | undefined, name: string | undefined, namespace: string): Source {
+  const found = sources?.find(name, namespace);
+  if (typeof found === 'object') return found;
+  return name === undefined ? UNSET_DEFAULT : UNKNOWN;
+}
+
+export function cannotCompare({ language }: Source): boolean {
+  return language !== PROMQL && language !== UNKNOWN.language;
+}

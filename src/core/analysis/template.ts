@@ -30,6 +30,11 @@ export function isSelector(template: string): boolean {
   return /^(?=.)([a-zA-Z_:][\w:]*)?\s*(\{[^{}]*\})?$/.test(withoutStrings(template).trim());
 }
 
+/** Whether it selects a bucket of a histogram. */
+export function isBucket(selector = ''): boolean {
+  return /[{,]\s*le\s*=/.test(selector);
+}
+
 /** The parts between the plus signs that stand in no string or comment. */
 export function termsOf(sum: string): string[] {
   const masked = sum.replace(TOKEN, (token) => ' '.repeat(token.length));

@@ -10,14 +10,15 @@ export const time = z
   .refine((text) => RFC_3339.safeParse(text).success)
   .meta({ format: 'date-time' });
 const promQl = z.string().min(1).max(2048);
-const selectors = z.object({
-  requests: promQl.describe('A selector of counters.'),
-  errors: promQl.describe('The same, for those that failed. Several may be joined by +.'),
-});
+const outcomes = {
+  errors: promQl.optional().describe('The same, for those that failed. Several may be joined by +.'),
+  good: promQl.optional().describe("In place of errors, such as a histogram's bucket. The rest count as errors."),
+};
+const selectors = z.object({ requests: promQl.describe('A selector of counters.'), ...outcomes });
 
 const comparison = z.object({
   requests: promQl.optional().describe('A selector of counters, filled in once for each side.'),
-  errors: promQl.optional().describe('The same, for those that failed. Several may be joined by +.'),
+  ...outcomes,
   stable: selectors.optional().describe('Selectors for the stable side, if placeholders cannot tell the sides apart.'),
   minRequests: z.int32().min(1).optional().describe('Canary requests that each step needs. Default 200.'),
   toleratedRatio: z.number().min(1).max(100).optional().describe('Of canary to stable error rate. Default 1.5.'),
@@ -25,12 +26,19 @@ const comparison = z.object({
 });
 
 const criteria = z.object({
-  query: promQl.optional().describe('PromQL that gives one number.'),
+  source: shortName.optional().describe("One that the administrator has named. Default: the controller's Prometheus."),
+  query: promQl.optional().describe("Gives one number, in the source's language."),
   min: z.number().optional().describe('The lowest value that passes.'),
   max: z.number().optional().describe('The highest value that passes.'),
   minPasses: z.int32().min(1).optional().describe('Passes in a row that each step needs. Default 3.'),
   failureLimit: z.int32().min(0).optional().describe('Failures in a row that are tolerated. Default 2.'),
   compare: comparison.optional().describe("Compares the canary's error rate with stable's."),
+  seconds: z.number().min(0.0001).max(3600).optional().describe('For a -slow preset: the bound of one of its buckets.'),
+  pods: z
+    .object({ maxRestarts: z.int32().min(0).optional().describe('In one pod, within this release. Default 0.') })
+    .optional()
+    .describe('Fails if a new pod restarts too often or cannot start. It needs no source.'),
+  dryRun: z.boolean().optional().describe('Measured and shown, but never holds or fails a release.'),
 });
 
 const check = criteria.extend({
@@ -41,6 +49,7 @@ const check = criteria.extend({
 export const analysisSchema = z.object({
   intervalSeconds: z.int32().min(1).max(3600).optional().describe('Default 30. At least the scrape interval.'),
   noData: z.enum(['Wait', 'Fail', 'Pass']).optional().describe('What a measurement with no data counts as.'),
+  initialDelaySeconds: z.int32().min(0).max(3600).optional().describe('How long new pods have traffic unjudged.'),
   checks: z.array(check).max(10).describe('All of these must pass.'),
 });
 
@@ -55,7 +64,9 @@ const counts = z.object({
 const checkStatus = z.object({
   name: z.string().describe("The check's name."),
   digest: z.string().describe('Of the definition. An edited check starts again.'),
-  query: z.string().describe('As it was last sent to Prometheus.'),
+  query: z.string().describe('As it was last sent.'),
+  source: z.string().optional().describe('Unset for the default.'),
+  dryRun: z.boolean().optional().describe('If set, the verdict has no effect.'),
   value: z.number().optional().describe('For a comparison, the evidence that the canary is worse.'),
   threshold: z
     .object({ min: z.number().optional().describe('The lower.'), max: z.number().optional().describe('The upper.') })
@@ -68,16 +79,62 @@ const checkStatus = z.object({
   canary: counts.optional().describe('In this step.'),
   stable: counts.optional().describe('In this step.'),
   logLikelihoods: z.array(z.number()).optional().describe("The comparison's state, over the whole release."),
+  earlierRestarts: z
+    .array(
+      z.object({
+        container: z.string().describe("The pod's UID and its name."),
+        count: z.int32().describe('Its restarts.'),
+      }),
+    )
+    .optional()
+    .describe('What a pod check leaves out, for pods that are older than the release.'),
 });
 
 export const analysisStatusSchema = z.object({
   release: z.string().describe('The id of the position that was measured.'),
   step: z.int32().describe('The step whose checks these are.'),
-  since: time.describe("When that step's traffic was in place."),
-  windowEnd: time.describe('Up to when requests have been counted.'),
+  since: time
+    .optional()
+    .describe("When that step's traffic was in place and warm. Until it is set, only pods are checked."),
+  windowEnd: time.optional().describe('Up to when the default source has been read.'),
+  sources: z
+    .array(
+      z.object({ name: z.string().describe('Its name.'), windowEnd: time.describe('Up to when it has been read.') }),
+    )
+    .optional()
+    .describe('The same for the other sources, which have delays of their own.'),
+  warmPods: z.int32().optional().describe('The most new pods that a warm-up has begun for.'),
   checks: z.array(checkStatus).describe('The state of each check.'),
 });
 
+export const dryRunsSchema = z.array(
+  z.object({
+    check: z.string().describe("The check's name."),
+    step: z.int32().describe('The step.'),
+    wouldHave: z.enum(['Failed', 'Held']).describe('What the check would have done to the release.'),
+    message: z.string().describe('What was measured.'),
+  }),
+);
+
+export const checkRunSchema = z.object({
+  id: z.string().describe('The value of the annotation that asked for it.'),
+  error: z.string().optional().describe('Why some or all of the queries were not run.'),
+  queries: z
+    .array(
+      z.object({
+        check: z.string().describe("The check's name."),
+        source: z.string().optional().describe('Unset for the default.'),
+        query: z.string().describe('Filled in for the stable pods.'),
+        value: z.number().optional().describe('What it gives.'),
+        error: z.string().optional().describe('Why it gives no number.'),
+        note: z.string().optional().describe('What else there is to know.'),
+      }),
+    )
+    .describe('The results.'),
+});
+
+export type DryRun = z.output<typeof dryRunsSchema>[number];
+export type CheckRun = z.output<typeof checkRunSchema>;
 export type Analysis = z.output<typeof analysisSchema>;
 export type CheckSpec = z.output<typeof check>;
 export type Presets = ReadonlyMap<string, z.output<typeof criteria>>;

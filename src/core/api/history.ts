@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { time } from './analysis.js';
+import { dryRunsSchema, time } from './analysis.js';
 
 export const MAX_ACTORS = 20;
 /** Of a user's name, and of a change cause. */
@@ -39,6 +39,7 @@ export const historyEntrySchema = z.object({
   reason: z.string().optional().describe('Why the release ended, in a sentence.'),
   step: z.int32().optional().describe('The step that was reached. Unset if none began.'),
   actors: actorsSchema.optional().describe(`Who steered the release, oldest first; the last ${MAX_ACTORS}.`),
+  dryRuns: dryRunsSchema.optional().describe('The dry-run checks that would have failed it or held it.'),
   startedAt: time.describe('When the release began.'),
   endedAt: time.describe('When it ended.'),
 });

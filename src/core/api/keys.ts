@@ -9,6 +9,7 @@ export const FINALIZER = 'rollouts.kruise.io/rollout';
 export const APPROVE = 'sluice.dev/approve';
 export const PROMOTE = 'sluice.dev/promote';
 export const ABORT = 'sluice.dev/abort';
+export const CHECK = 'sluice.dev/check';
 export const DETACHED = 'sluice.dev/detached';
 export const CHECKPOINT = 'sluice.dev/checkpoint';
 export const SHARED_ROUTE = 'rollouts.kruise.io/trafficrouting';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { analysisStatusSchema, time } from './analysis.js';
+import { analysisStatusSchema, checkRunSchema, dryRunsSchema, time } from './analysis.js';
 import {
   actorsSchema,
   attributionSchema,
@@ -193,6 +193,8 @@ export const statusSchema = z.object({
     .optional()
     .describe('The last change to each object, and whether the proxy has had time to apply it.'),
   analysis: analysisStatusSchema.optional().describe('The checks of the running release, or of the last.'),
+  dryRuns: dryRunsSchema.optional().describe("What the running release's dry-run checks would have done so far."),
+  checkRun: checkRunSchema.optional().describe('The answer to "sluice check", for as long as it is asked for.'),
   hooks: z.array(hookStatusSchema).optional().describe('The latest call of each hook.'),
   actors: actorsSchema.optional().describe('Who has steered the running release, oldest first.'),
   requestedBy: attributionSchema

@@ -20,7 +20,7 @@ const MAX_COUNT = 1e9;
 const TIMES = [
   ...['position.startedAt', 'position.stateSince', 'graceExpectations.*.lastModified'],
   ...['progress.at', 'progress.stoppedAt', 'waitingFor.since', 'waitingFor.progress.at'],
-  ...['analysis.since', 'analysis.windowEnd', 'hooks.*.since', 'hooks.*.retryAt'],
+  ...['analysis.since', 'analysis.windowEnd', 'analysis.sources.*.windowEnd', 'hooks.*.since', 'hooks.*.retryAt'],
 ];
 const COUNTS = ['analysis.checks.*.passes', 'analysis.checks.*.failures', 'hooks.*.failures'];
 const TOTALS = ['canary', 'stable'].flatMap((side) =>

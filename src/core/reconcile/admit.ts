@@ -1,7 +1,6 @@
-import { checkLists } from '../analysis/checks.js';
 import { carriesGrpc, grpcWarnings, hasBlindChecks } from '../analysis/grpc-warnings.js';
 import type { Sources } from '../analysis/source.js';
-import { analysisErrors } from '../analysis/validate.js';
+import { analysisErrors, sourcesRead } from '../analysis/validate.js';
 import type { Presets } from '../api/analysis.js';
 import { asReleased, describePendingEdits, namesOtherWorkload } from '../api/as-released.js';
 import type { FieldError } from '../api/field-error.js';
@@ -131,23 +130,39 @@ function editWarnings(before: Rollout | undefined, after: Rollout): string[] {
   return pending ? [pending] : [];
 }
 
+/** A source that has broken since the Rollout named it must not stand in the way of other edits. */
+function unusableSources(
+  before: Rollout | undefined,
+  after: Rollout,
+  { presets, sources }: Pick<Provisions, 'presets' | 'sources'>,
+): Verdict {
+  const verdict: Verdict = { errors: [], warnings: [] };
+  const named = before && sourcesRead(before, presets);
+  for (const [name, field] of sourcesRead(after, presets)) {
+    const cause = sources.find(name, after.metadata.namespace ?? '');
+    if (typeof cause !== 'string') continue;
+    if (name === undefined || named?.has(name)) verdict.warnings.push(`${field}: ${cause}, so releases will wait`);
+    else verdict.errors.push({ field, cause });
+  }
+  return verdict;
+}
+
 export async function admitRollout(
   cluster: Cluster,
   before: Rollout | undefined,
   after: Rollout,
   { presets, allowedHosts, sources, partitionPercentLimit, featureGates }: Provisions,
 ): Promise<Verdict> {
+  const unusable = unusableSources(before, after, { presets, sources });
   const errors = [
     ...specErrors(after, partitionPercentLimit),
     ...providerErrors(after, await scriptsFor(cluster, after)),
-    ...analysisErrors(after, presets),
+    ...analysisErrors(after, presets, sources),
+    ...unusable.errors,
     ...destinationErrors(after, allowedHosts),
     ...(await conflicts(cluster, after)),
   ];
   const disabling = before && after.spec.disabled && !before.spec.disabled;
-  const source = sources.find(undefined, after.metadata.namespace ?? '');
-  const unread =
-    typeof source === 'string' ? checkLists(after).map(([at]) => `${at}: ${source}, so releases will wait`) : [];
   const handBack = disabling ? handBackWarnings(before, { featureGates }) : [];
   const workload = errors.length > 0 ? undefined : await workloadOf(cluster, after).catch(() => undefined);
   const risks = [
@@ -156,7 +171,7 @@ export async function admitRollout(
   ];
   return {
     errors,
-    warnings: [...specWarnings(after), ...unread, ...handBack, ...editWarnings(before, after), ...risks],
+    warnings: [...specWarnings(after), ...unusable.warnings, ...handBack, ...editWarnings(before, after), ...risks],
   };
 }
 

@@ -17,7 +17,7 @@ function ownPart(status: RolloutStatus | undefined): object {
 function essentials(status: Partial<RolloutStatus> = {}): unknown[] {
   const { position, graceExpectations, history, phase, observedGeneration, analysis, hooks, conditions = [] } = status;
   const verdicts = [conditions.map((each) => [each.type, each.status]), stalledReason(conditions)];
-  return [position, graceExpectations, history, phase, observedGeneration, analysis, hooks, verdicts];
+  return [position, graceExpectations, history, phase, observedGeneration, analysis, hooks, status.checkRun, verdicts];
 }
 
 export const ROLLOUT_KIND: ReconciledKind<RolloutStatus, Rollout> = {
@@ -32,8 +32,8 @@ export const ROLLOUT_KIND: ReconciledKind<RolloutStatus, Rollout> = {
   sameStatus: (a, b) => sameJson(ownPart(a), ownPart(b)),
   onlyDescribes: (stored, next) => next.position !== undefined && sameJson(essentials(stored), essentials(next)),
   checkStored(written, stored) {
-    if (written.position && !stored.status?.position)
-      throw new Error('the API server dropped status.position; install the Rollout CRD from config/crd');
+    const dropped = (['position', 'checkRun'] as const).find((key) => written[key] && !stored.status?.[key]);
+    if (dropped) throw new Error(`the API server dropped status.${dropped}; install the Rollout CRD from config/crd`);
   },
   milestones: milestonesOf,
 };

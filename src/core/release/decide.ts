@@ -12,6 +12,7 @@ import { failureWait } from '../effects/write-failure.js';
 import { sameJson } from '../objects/json.js';
 import { addFinalizer, addMetadata, hasFinalizer, removeAnnotation, removeFinalizer } from '../objects/metadata.js';
 import type { Write } from '../objects/write.js';
+import { answerCheckRequest } from './check-run.js';
 import { attach, detach } from './checkpoint.js';
 import { dropSpentCommand } from './commands.js';
 import { onlyWrites, withScripts, type Decision } from './decision.js';
@@ -103,13 +104,14 @@ function effectsOf(facts: Facts, run: Run): Decision<RolloutStatus> {
   const wait = run.outcome.kind === 'wait' ? run.outcome : failureWait(snapshot.failure, writes);
   const explanation = wait && explainWait({ facts, ...run }, wait);
   const [release = run.release, abort] = abortIfDue({ facts, ...run }, explanation) ?? [];
-  const status = statusFor(facts, { ...run, release }, explanation);
+  const { checkRun, calls = [] } = answerCheckRequest(facts);
+  const status = { ...statusFor(facts, { ...run, release }, explanation), checkRun };
   return {
     kind: 'effects',
     status: sameJson(status, rollout.status) ? undefined : status,
     timers: run.records.grace.timers,
     reports: [...(run.reports ?? []), ...reports, ...stallWarnings(rollout.status?.conditions, explanation)],
-    calls: new Map(run.calls),
+    calls: new Map([...(run.calls ?? []), ...calls]),
     writes: abort ? { kind: 'write', writes: [abort] } : writes,
     wakeIn: soonest([...(run.wakeUps ?? []), explanation?.wakeIn, ...podWakeUps(facts, run)]),
   };

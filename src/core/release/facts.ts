@@ -1,6 +1,6 @@
 import type { Sources } from '../analysis/source.js';
 import { analysisErrors } from '../analysis/validate.js';
-import type { AnalysisStatus, Presets } from '../api/analysis.js';
+import type { AnalysisStatus, DryRun, Presets } from '../api/analysis.js';
 import { describeErrors } from '../api/field-error.js';
 import type { Actor } from '../api/history.js';
 import type { HookStatus } from '../api/hooks.js';
@@ -73,6 +73,7 @@ export interface Records {
   readonly history: HistoryEntry[];
   /** Of the running release. */
   readonly actors: Actor[];
+  readonly dryRuns: DryRun[];
 }
 
 export type Command = typeof ABORT | typeof PROMOTE | typeof APPROVE;
@@ -123,12 +124,12 @@ function leavingReason({ metadata, spec }: Rollout, { object }: Workload): Facts
   return object && isBypassed(object) ? 'Bypassed' : undefined;
 }
 
-function specProblem({ rollout, routing, presets, elder }: Snapshot, resource: string): Wait | undefined {
+function specProblem({ rollout, routing, presets, sources, elder }: Snapshot, resource: string): Wait | undefined {
   // The limit on partition steps is the administrator's, and applies at admission.
   const errors = [
     ...specErrors(rollout, 100),
     ...providerErrors(rollout, routing.scripts),
-    ...analysisErrors(rollout, presets),
+    ...analysisErrors(rollout, presets, sources),
   ];
   if (elder) errors.push({ field: 'spec.workloadRef', cause: `is already managed by Rollout ${elder.metadata.name}` });
   return errors.length > 0 ? fault('InvalidSpec', resource, describeErrors(errors)) : undefined;
@@ -141,6 +142,7 @@ function storedRecords({ rollout: { status }, timers }: Snapshot, time: Time): R
     analysis: status?.analysis,
     history: status?.history ?? [],
     actors: status?.actors ?? [],
+    dryRuns: status?.dryRuns ?? [],
   };
 }
 

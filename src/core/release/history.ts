@@ -8,6 +8,7 @@ import { nonEmpty } from '../objects/json.js';
 import { imagesOf } from '../objects/pods.js';
 import { cutAt } from '../objects/text.js';
 import { Workload } from '../workloads/workload.js';
+import { dryRunsOf } from './dry-runs.js';
 import { ENDINGS, SUPERSEDED } from './endings.js';
 import type { Facts } from './facts.js';
 import type { Situation } from './task.js';
@@ -52,7 +53,8 @@ export function endedEntry({ facts, records }: Situation, release: Release, outc
   const { revision, images, changeCause, stableRevision: replaces, startedAt } = release;
   const ending = { outcome, reason: reasonFor(facts, release, outcome), step: stepReached(release) };
   const times = { startedAt, endedAt: timestamp(facts.time.wall) };
-  return { revision, images, changeCause, replaces, ...ending, actors: nonEmpty(records.actors), ...times };
+  const notes = { actors: nonEmpty(records.actors), dryRuns: nonEmpty(dryRunsOf(release, records.dryRuns)) };
+  return { revision, images, changeCause, replaces, ...ending, ...notes, ...times };
 }
 
 export const BYPASSED_AT_REST = 'It went out with no steps, because the workload asks for a bypass.';

@@ -1,27 +1,40 @@
-import { DateTime } from 'luxon';
+import { DateTime, Duration } from 'luxon';
 import { usesService, type Check } from '../analysis/checks.js';
 import { judge, type Rules } from '../analysis/judge.js';
 import { digestOf, planFor, type Plan } from '../analysis/plan.js';
+import { isOfPods } from '../analysis/pod-check.js';
 import { filledIn, queryOf, type Sides } from '../analysis/reading.js';
+import { sourceFor, type Source } from '../analysis/source.js';
+import { dueAt, windowAt } from '../analysis/windows.js';
 import type { AnalysisStatus, CheckStatus } from '../api/analysis.js';
 import { stepPositionOf, type Release, type Stepping } from '../api/release.js';
 import { timestamp } from '../effects/time.js';
 import { digest } from '../objects/json.js';
 import type { Measure } from './external-calls.js';
-import type { Result, Situation, Task } from './task.js';
+import type { Facts } from './facts.js';
+import { merge, type Result, type Situation, type Task } from './task.js';
+import { withWarmUp } from './warm-up.js';
 
-/** After a long outage of the controller, older samples are left out, so that the answer stays small. */
-const LONGEST_CATCH_UP_MS = 600_000;
+// The checks that read a source. Each source has windows of its own, so that a late one holds up no other.
 
 type Now = Situation<Release>;
+type SourceName = string | undefined;
 
-function sidesOf({ facts: { rollout, routing }, release }: Now): Sides {
+export function sourceOf({ rollout, snapshot }: Facts, name: SourceName): Source {
+  return sourceFor(snapshot.sources, name, rollout.metadata.namespace ?? '');
+}
+
+export function sidesOf({ rollout, routing }: Facts, hashes: Pick<Release, 'podHash' | 'stablePodHash'>): Sides {
   const common = { namespace: rollout.metadata.namespace ?? '', workload: rollout.spec.workloadRef.name };
   const service = (side: keyof Sides): string => routing?.splits[0]?.sides[side] ?? '';
   return {
-    canary: { ...common, revision: release.podHash ?? '', service: service('canary') },
-    stable: { ...common, revision: release.stablePodHash ?? '', service: service('stable') },
+    canary: { ...common, revision: hashes.podHash ?? '', service: service('canary') },
+    stable: { ...common, revision: hashes.stablePodHash ?? '', service: service('stable') },
   };
+}
+
+function filledFor({ facts, release }: Now, check: Check, rangeSeconds: number): Check | string {
+  return filledIn(check, sourceOf(facts, check.source).language, sidesOf(facts, release), rangeSeconds);
 }
 
 function rulesFor({ facts, release }: Now, { noData, evidenceLimit }: Plan): Rules {
@@ -37,24 +50,26 @@ function rulesFor({ facts, release }: Now, { noData, evidenceLimit }: Plan): Rul
   return { noData: release.stage === 'Stepping' && !withdrawn ? noData : 'Wait', evidenceLimit, canaryAlone };
 }
 
-function unmeasured(check: Check, sides: Sides, { interval, evidenceLimit }: Plan): CheckStatus {
-  return {
-    name: check.name,
-    digest: digestOf(check),
-    query: queryOf(filledIn(check, sides, interval.as('seconds'))),
-    threshold: check.kind === 'threshold' ? { min: check.min, max: check.max } : { max: evidenceLimit },
-    verdict: 'Pending',
-    message: 'not measured yet',
-    passes: 0,
-    failures: 0,
-  };
+function unmeasured(now: Now, check: Check, { interval, evidenceLimit }: Plan): CheckStatus {
+  const { name, source, dryRun } = check;
+  const filled = filledFor(now, check, interval.as('seconds'));
+  const threshold = check.kind === 'threshold' ? { min: check.min, max: check.max } : { max: evidenceLimit };
+  const status = { name, source, dryRun, digest: digestOf(check), threshold, passes: 0, failures: 0 };
+  return typeof filled === 'string'
+    ? {
+        ...status,
+        query: queryOf(check),
+        verdict: 'Pending',
+        measurement: 'SourceError',
+        message: `source error: ${filled}`,
+      }
+    : { ...status, query: queryOf(filled), verdict: 'Pending', message: 'not measured yet' };
 }
 
 /** One status for each check of the plan. `carried` picks what a check keeps of its earlier status. */
 function statusesFor(now: Now, plan: Plan, carried: (earlier: CheckStatus) => Partial<CheckStatus>): CheckStatus[] {
-  const sides = sidesOf(now);
   return plan.checks.map((check) => {
-    const fresh = unmeasured(check, sides, plan);
+    const fresh = unmeasured(now, check, plan);
     const earlier = now.records.analysis?.checks.find((each) => each.digest === fresh.digest);
     const status = { ...fresh, ...(earlier && carried(earlier)), threshold: fresh.threshold };
     if (stepPositionOf(now.release).desired.traffic || !usesService(check))
@@ -67,21 +82,40 @@ function statusesFor(now: Now, plan: Plan, carried: (earlier: CheckStatus) => Pa
 export const startMeasuring: Task<Stepping> = (situation) => {
   const { facts, release, records } = situation;
   const plan = planFor(facts.rollout, release.step, facts.snapshot.presets);
-  const now = timestamp(facts.time.wall);
-  const counted = records.analysis?.windowEnd ?? now;
-  const checks = statusesFor(situation, plan, ({ logLikelihoods }) => ({ logLikelihoods }));
+  const { windowEnd, since: warm, sources = [], warmPods, checks: earlier = [] } = records.analysis ?? {};
   // A clock that was set back must not lead over the same requests again.
-  const since = counted > now ? counted : now;
-  return { records: { analysis: { release: release.id, step: release.step, since, windowEnd: since, checks } } };
+  const counted = [timestamp(facts.time.wall), warm, windowEnd, ...sources.map((each) => each.windowEnd)];
+  const since = counted.filter(Boolean).sort().at(-1);
+  const ofPods = earlier.filter(isOfPods);
+  const checks = [...statusesFor(situation, plan, ({ logLikelihoods }) => ({ logLikelihoods })), ...ofPods];
+  const analysis = { release: release.id, step: release.step, since, windowEnd: since, warmPods, checks };
+  return { records: { analysis: withWarmUp(situation, plan, analysis) } };
 };
 
-function callId({ release, step, windowEnd, checks }: AnalysisStatus): string {
-  return digest([release, step, windowEnd, checks.map((check) => [check.digest, check.verdict])], 16);
+/** Up to when a source has been read, in ms since the epoch. */
+export function countedUpTo({ since = '', windowEnd, sources }: AnalysisStatus, name: SourceName): number {
+  const end = name === undefined ? windowEnd : sources?.find((each) => each.name === name)?.windowEnd;
+  return Math.max(Date.parse(since), Date.parse(end ?? since));
+}
+
+function withWindowEnd(analysis: AnalysisStatus, name: SourceName, end: number): AnalysisStatus {
+  const windowEnd = timestamp(DateTime.fromMillis(end));
+  if (name === undefined) return { ...analysis, windowEnd };
+  const inUse = (other: string): boolean => other !== name && analysis.checks.some(({ source }) => source === other);
+  return {
+    ...analysis,
+    sources: [...(analysis.sources ?? []).filter((each) => inUse(each.name)), { name, windowEnd }],
+  };
+}
+
+function callId(analysis: AnalysisStatus, name: SourceName): string {
+  const checks = analysis.checks.filter(({ source }) => source === name).map((each) => [each.digest, each.verdict]);
+  return digest([analysis.release, analysis.step, name, countedUpTo(analysis, name), checks], 16);
 }
 
 /** The window's end and what was learnt from it go into one status, so no crash can count it twice. */
-function withAnswer(now: Now, plan: Plan, analysis: AnalysisStatus): AnalysisStatus {
-  const answer = now.facts.snapshot.answers.get(callId(analysis));
+function withAnswer(now: Now, plan: Plan, analysis: AnalysisStatus, source: SourceName): AnalysisStatus {
+  const answer = now.facts.snapshot.answers.get(callId(analysis, source));
   if (answer?.kind !== 'measure') return analysis;
   const rules = rulesFor(now, plan);
   const checks = analysis.checks.map((status) => {
@@ -89,35 +123,32 @@ function withAnswer(now: Now, plan: Plan, analysis: AnalysisStatus): AnalysisSta
     const [check, reading] = [answer.checks[index], answer.readings[index]];
     return check && reading ? judge(check, { ...status, query: queryOf(check) }, reading, rules) : status;
   });
-  return { ...analysis, windowEnd: timestamp(DateTime.fromMillis(answer.end)), checks };
+  return withWindowEnd({ ...analysis, checks }, source, answer.end);
 }
 
-function askWhenDue(now: Now, { checks, interval, delay }: Plan, analysis: AnalysisStatus): Result {
-  const open = checks.filter((_check, index) => ['Pending', 'Passed'].includes(analysis.checks[index]?.verdict ?? ''));
+function askWhenDue(now: Now, plan: Plan, analysis: AnalysisStatus, name: SourceName): Result {
+  const isOpen = (index: number): boolean => ['Pending', 'Passed'].includes(analysis.checks[index]?.verdict ?? '');
+  const open = plan.checks.filter((check, index) => check.source === name && isOpen(index));
   if (open.length === 0) return {};
-  const end = now.facts.time.wall.minus(delay);
-  const counted = DateTime.fromISO(analysis.windowEnd);
-  const left = counted.plus(interval).diff(end);
-  if (left.toMillis() > 0) return { wakeUps: [left] };
-  // Two intervals hold the two samples that a rate needs. Further back than the step, another revision may have run.
-  const sinceStep = end.diff(DateTime.fromISO(analysis.since)).as('seconds');
-  const range = Math.floor(Math.min(2 * interval.as('seconds'), sinceStep));
-  const sides = sidesOf(now);
-  const call: Measure = {
-    kind: 'measure',
-    start: Math.max(counted.toMillis(), end.minus(interval).toMillis() - LONGEST_CATCH_UP_MS),
-    end: end.toMillis(),
-    rangeSeconds: range,
-    checks: open.map((check) => filledIn(check, sides, range)),
-  };
-  return { calls: [[callId(analysis), call]] };
+  const [source, wall] = [sourceOf(now.facts, name), now.facts.time.wall.toMillis()];
+  const counted = countedUpTo(analysis, name);
+  const left = dueAt(source, plan.interval, counted) - wall;
+  if (left > 0) return { wakeUps: [Duration.fromMillis(left)] };
+  const window = windowAt(source, plan.interval, wall, Date.parse(analysis.since ?? ''), counted);
+  const checks = open
+    .map((check) => filledFor(now, check, window.rangeSeconds))
+    .filter((each) => typeof each !== 'string');
+  const call: Measure = { kind: 'measure', source: name, ...window, checks };
+  return checks.length > 0 ? { calls: [[callId(analysis, name), call]] } : {};
 }
 
-/** Takes in the latest window, and asks for the next. Until a step is in place, the checks of the one before go on. */
+/** Takes in the latest windows, and asks for the next. Until a step is in place, the checks of the one before go on. */
 export function measure(now: Now, stored: AnalysisStatus): Result {
-  const { presets, sources, rollout } = now.facts.snapshot;
-  const source = sources?.find(undefined, rollout.metadata.namespace ?? '');
-  const plan = planFor(rollout, stored.step, presets, typeof source === 'object' ? source.delaySeconds : 0);
-  const analysis = withAnswer(now, plan, { ...stored, checks: statusesFor(now, plan, (earlier) => earlier) });
-  return { ...askWhenDue(now, plan, analysis), records: { analysis } };
+  const plan = planFor(now.facts.rollout, stored.step, now.facts.snapshot.presets);
+  const sources = [...new Set(plan.checks.map(({ source }) => source))];
+  const current = { ...stored, checks: statusesFor(now, plan, (earlier) => earlier) };
+  const answered = sources.reduce((analysis, source) => withAnswer(now, plan, analysis, source), current);
+  const analysis = withWarmUp(now, plan, answered);
+  const asked = sources.map((source) => askWhenDue(now, plan, analysis, source));
+  return asked.reduce(merge, { records: { analysis } });
 }

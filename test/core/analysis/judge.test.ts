@@ -1,4 +1,6 @@
 import { expect } from 'chai';
+import { Duration } from 'luxon';
+import { windowAt } from '../../../src/core/analysis/windows.js';
 import { resolve } from '../../../src/core/analysis/checks.js';
 import { judge } from '../../../src/core/analysis/judge.js';
 import { planFor } from '../../../src/core/analysis/plan.js';
@@ -74,8 +76,8 @@ describe('verdicts', () => {
 describe("a window's delay", () => {
   it('is one interval, up to a minute, and never less than the least delay', () => {
     const delayOf = ([intervalSeconds, least]) => {
-      const { rollout } = sample({ strategy: { analysis: { intervalSeconds, checks: [] } } });
-      return planFor(rollout, 1, BUILT_IN_PRESETS, least).delay.as('seconds');
+      const { end } = windowAt({ delaySeconds: least ?? 0 }, Duration.fromObject({ seconds: intervalSeconds }), 1e6);
+      return (1e6 - end) / 1000;
     };
     expect([[10], [300], [10, 30], [40, 30], [300, 90]].map(delayOf)).to.deep.equal([10, 60, 30, 40, 90]);
   });

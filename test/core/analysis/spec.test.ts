@@ -54,16 +54,39 @@ describe('the validation of checks and hooks', () => {
     ],
     [{ preset: 'traefik-errors', max: 1 }, '[0]: is a comparison'],
     [{ preset: 'traefik-latency' }, '[0]: needs min, max or both'],
+    [{ preset: 'traefik-slow' }, '[0].seconds: is required'],
+    [{ preset: 'traefik-errors', seconds: 1 }, '[0].seconds: applies only to a -slow preset'],
+    [
+      { name: 'a', compare: { requests: SIDE, errors: SIDE, good: SIDE } },
+      '[0].compare.errors: may not be set beside good',
+    ],
+    [{ name: 'a', compare: { requests: SIDE, good: 'b' } }, '[0].compare.good: needs {{revision}} or'],
+    [{ name: 'a', pods: {}, query: 'up', max: 1 }, '[0]: needs exactly one of'],
+    [{ name: 'a', pods: {}, source: 'b' }, '[0].source: does not apply to a check of pods'],
     [{ preset: 'constructor' }, '[0].preset: is not one of'],
   ];
   for (const [check, message] of CASES)
     it(`refuses ${JSON.stringify(check)}`, () => expect(errorsOf([check])).to.include(`analysis.checks${message}`));
 
   it('accepts every built-in preset, once, where there is a canary Service', () => {
-    const checks = [...BUILT_IN_PRESETS].map(([preset, { query }]) => ({ preset, ...(query && { max: 1 }) }));
+    const checks = [...BUILT_IN_PRESETS].map(([preset, { query }]) => ({
+      preset,
+      ...(query && { max: 1 }),
+      ...(preset.endsWith('-slow') && { seconds: 1 }),
+    }));
     expect(errorsOf(checks)).to.equal('');
     expect(errorsOf([checks[0], checks[0]])).to.include('[1].name: appears twice');
     expect(errorsOf(checks, { trafficRoutings: [] })).to.include('[0]: uses {{service}}');
+  });
+
+  it("puts a -slow preset's bound into its unit, in either spelling of a whole number", () => {
+    const boundOf = (preset, seconds) => /le=.*"/.exec(resolve({ preset, seconds }, BUILT_IN_PRESETS).stable.good)[0];
+    expect([
+      boundOf('nginx-slow', 0.25),
+      boundOf('traefik-slow', 5),
+      boundOf('istio-slow', 0.0005),
+      boundOf('istio-slow', 1.1),
+    ]).to.deep.equal(['le="0.25"', 'le=~"5([.]0)?"', 'le="0.5"', 'le=~"1100([.]0)?"']);
   });
 
   it('names what is wrong with a hook', () => {

@@ -53,7 +53,7 @@ class DecisionCache {
 
   rootKey({ clock, external, keepHeld }, object, state) {
     const { wall, uptime } = clock.now();
-    let key = `${this.idOf(object)} ${wall.toMillis()} ${uptime.toMillis()} ${keepHeld} ${external && this.presetsId(external.presets)}`;
+    let key = `${this.idOf(object)} ${wall.toMillis()} ${uptime.toMillis()} ${keepHeld} ${external && this.presetsId(external.presets)} ${this.keyOf(external?.sources)}`;
     for (const [resource, timer] of state.timers) key += ` ${resource}=${this.timerKey(timer)}`;
     for (const field in state) if (field !== 'timers') key += ` ${this.keyOf(state[field])}`;
     return key;

@@ -1,14 +1,28 @@
 import { expect } from 'chai';
 import { BUILT_IN_PRESETS } from '../../../src/core/analysis/presets.js';
 import { addWindow, NO_EVIDENCE } from '../../../src/core/analysis/sequential.js';
+import { PROMQL } from '../../../src/core/analysis/source.js';
 import { ROLLOUTS } from '../../../src/core/api/rollout.js';
 import { tagOf } from './promises.js';
 
 const REQUESTS_PER_SECOND = 200;
 
+const OTHER_LANGUAGE = {
+  templateError: () => undefined,
+  fill: (template, { revision }) => template.replace('{{revision}}', revision),
+};
+const BY_NAME = {
+  thanos: { language: PROMQL, delaySeconds: 0 },
+  cloud: { language: OTHER_LANGUAGE, delaySeconds: 120, bucketSeconds: 60 },
+};
+const SOURCES = {
+  find: (name = 'thanos') => BY_NAME[name] ?? `there is no source ${name}`,
+};
+
 /** Prometheus, hooks and a receiver of notifications for a run. It records what the controller asks of them. */
 export class RecordingExternal {
   presets = BUILT_IN_PRESETS;
+  sources = SOURCES;
   latencyMs = 300;
   /** By image tag. */
   errorRates = { v1: 0.01, bad: 0.2 };
@@ -17,6 +31,7 @@ export class RecordingExternal {
   trouble;
   refuses = () => false;
   windows = [];
+  measures = [];
   calls = [];
   milestones = [];
 
@@ -30,7 +45,10 @@ export class RecordingExternal {
   }
 
   answer(probe) {
-    if (probe.kind === 'measure') return { ...probe, readings: probe.checks.map((check) => this.read(check, probe)) };
+    if (probe.kind === 'measure') {
+      this.measures.push({ ...probe, wall: this.run.wall });
+      return { ...probe, readings: probe.checks.map((check) => this.read(check, probe)) };
+    }
     const error = this.refuses(probe.payload) ? 'it answered 503' : undefined;
     const backends = this.run.get('route').spec.rules.flatMap(({ backendRefs }) => backendRefs);
     const weight = backends.find(({ name }) => name === 'web-canary')?.weight ?? 0;

@@ -68,6 +68,11 @@ export class ScenarioRun {
     return this.simulator.clock.elapsed;
   }
 
+  /** The cluster's time of day, in ms since the epoch. */
+  get wall() {
+    return Date.parse(this.simulator.clock.timestamp());
+  }
+
   disturb(cluster, fault) {
     const injected = (message) => Object.assign(new Error(message), { injected: true });
     this.processStartedAt = this.now;

@@ -44,6 +44,9 @@ const recordActor: Effect = (situation, transition) => {
   };
 };
 
+const forgetDryRuns: Effect = (_situation, { release, before }) =>
+  running(release)?.id === running(before)?.id ? {} : { records: { dryRuns: [] } };
+
 const releaseStarted: Effect = ({ facts, release, records }, { before }) => {
   if (release.stage === 'Idle' || release.id === running(before)?.id) return {};
   const { workload, routing, held, hasLeftovers } = facts;
@@ -157,7 +160,16 @@ const stepStateEntered: Effect = (situation, { before, event }) => {
 };
 
 // The actor is recorded last, because one that is on record is not named again.
-const EFFECTS = [recordOutcome, releaseStarted, releaseClosed, steered, exitTaken, stepStateEntered, recordActor];
+const EFFECTS = [
+  recordOutcome,
+  forgetDryRuns,
+  releaseStarted,
+  releaseClosed,
+  steered,
+  exitTaken,
+  stepStateEntered,
+  recordActor,
+];
 
 export function effectsOf(situation: Situation, transition: Transition): Result {
   return EFFECTS.reduce<Result>((result, effect) => merge(result, effect(after(situation, result), transition)), {});

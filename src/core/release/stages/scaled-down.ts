@@ -1,5 +1,6 @@
 import type { Stepping } from '../../api/release.js';
 import { wait } from '../../effects/outcome.js';
+import { stopMeasuring } from '../checks.js';
 import { gated, inOrder, whileWaiting, type Situation } from '../task.js';
 import { ensureIsolation, ensurePods } from './desired.js';
 
@@ -9,10 +10,11 @@ export function isScaledDown({ facts: { workload }, release }: Situation<Steppin
 
 /** With no room for a new pod, the release keeps its step and its pin. Its checks start again with its traffic. */
 export const restWhileScaledDown = inOrder<Stepping>(
+  stopMeasuring,
   ({ facts: { routing }, records: { grace } }) => {
     const canaries =
       routing?.splits.filter(({ canaryLabels }) => canaryLabels).map(({ canaryResource }) => canaryResource) ?? [];
-    return { records: { analysis: undefined, grace: grace.reopen(canaries) } };
+    return { records: { grace: grace.reopen(canaries) } };
   },
   whileWaiting(
     gated(({ facts }) => facts.routing?.withdraw() ?? []),

@@ -27,7 +27,7 @@ function phaseOf(facts: Facts, run: Run): string {
 
 export function statusFor(facts: Facts, run: Run, explanation: Explanation | undefined): RolloutStatus {
   const { rollout, routing } = facts;
-  const { grace, analysis, hooks, history, actors } = run.records;
+  const { grace, analysis, hooks, history, actors, dryRuns } = run.records;
   const release = running(run.release);
   const phase = phaseOf(facts, run);
   const message = messageFor(facts, run, explanation);
@@ -47,6 +47,7 @@ export function statusFor(facts: Facts, run: Run, explanation: Explanation | und
     progress: explanation?.progress ?? (underWay ? rollout.status?.progress : undefined),
     graceExpectations: nonEmpty(grace.entries),
     analysis,
+    dryRuns: nonEmpty(dryRuns),
     // Only those that the spec still has.
     hooks: nonEmpty((strategyOf(rollout).hooks ?? []).flatMap(({ name }) => hooks.get(name) ?? [])),
     actors: nonEmpty(actors),

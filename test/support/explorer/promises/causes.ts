@@ -191,7 +191,8 @@ function selectsNeighbour({ run, state }) {
 
 /** The reasons for which a release that goes on may be Stalled, and whether the true state bears each out. */
 export const ALARMS = {
-  CheckFailed: ({ owner }) => owner.status.analysis.checks.some(({ verdict }) => verdict === 'Failed'),
+  CheckFailed: ({ owner }) =>
+    owner.status.analysis.checks.some(({ verdict, dryRun }) => verdict === 'Failed' && !dryRun),
   StableUnavailable: ({ state }) => !state.stableServes,
   ServiceShared: selectsNeighbour,
 };
@@ -295,6 +296,14 @@ export const CAUSES = {
       (owner.status.analysis?.checks ?? []).reduce(
         (sum, { passes = 0, canary }) => sum + passes + (canary?.requests ?? 0),
         0,
+      ),
+  },
+  AnalysisDelay: {
+    planned: true,
+    holds: ({ namesOwner, owner, message }) =>
+      namesOwner &&
+      Boolean(
+        owner.status.analysis?.checks.some(({ name, verdict }) => verdict === 'Pending' && message.includes(name)),
       ),
   },
   WriteFailed: { holds: writeHasFailed },

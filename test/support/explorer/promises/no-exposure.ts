@@ -4,7 +4,15 @@ import { canaryShareOf, isLive, podCount, tagOf } from './true-state.js';
 /** How long an abort may go unheeded: more than the latest cache, a restart and the proxy's delay together. */
 const ABORT_MS = 10_000;
 /** The waits of a release that is going forward. Any other may be part of an abort, and is for promise 5 to judge. */
-const FORWARD_WAITS = new Set([undefined, 'Approval', 'TimedPause', 'Paused', 'CanaryPods', 'Analysis']);
+const FORWARD_WAITS = new Set([
+  undefined,
+  'Approval',
+  'TimedPause',
+  'Paused',
+  'CanaryPods',
+  'Analysis',
+  'AnalysisDelay',
+]);
 
 const NO_TRAFFIC = { weight: 0, matches: [] };
 const ALL_TRAFFIC = { weight: 100, matches: [] };
