@@ -24,7 +24,7 @@ leaseSeconds: 15
 shutdownDelaySeconds: 5
 
 prometheus:
-  # The server that checks are read from, such as http://prometheus.monitoring.svc:9090.
+  # The server that checks are read from by default, such as http://prometheus.monitoring.svc:9090.
   url: ''
   # Sent with each query, in tenantHeader. That defaults to X-Scope-OrgID; Thanos reads THANOS-TENANT.
   tenant: ''
@@ -36,6 +36,12 @@ prometheus:
   tokenKey: ''
   basicAuthKey: ''
   caKey: ''
+# More sources for checks, by name. A credential is a secretKeyRef to a Secret in Sluice's namespace. See docs/sources.md.
+#   datadog:
+#     type: datadog
+#     apiKey: { secretKeyRef: { name: datadog, key: api-key } }
+#     applicationKey: { secretKeyRef: { name: datadog, key: app-key } }
+sources: {}
 # More presets for checks, by name. See docs/analysis.md.
 presets: {}
 

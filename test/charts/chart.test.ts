@@ -40,6 +40,14 @@ describe('the chart', () => {
   for (const [values, message] of [
     [{ webhook: { port: 8080 } }, 'webhook.port, metricsPort and healthPort must differ'],
     [{ prometheus: { tenantHeader: 'THANOS-TENANT' } }, 'prometheus.tenantHeader needs prometheus.tenant'],
+    [
+      { sources: { a: { type: 'http', basicAuth: { password: { secretKeyRef: { name: 'a' } } } } } },
+      'sources.a.basicAuth.password must be { secretKeyRef: { name: NAME, key: KEY } }',
+    ],
+    [
+      { sources: { a: { type: 'http', ca: { secretKeyRef: { name: 'a', key: '../b' } } } } },
+      'sources.a.ca.secretKeyRef must have the name of a Secret and one of its keys',
+    ],
     [{ hostNetwork: true, networkPolicy: { enabled: true } }, 'networkPolicy.enabled: most CNIs apply no policy'],
   ]) {
     it(`refuses ${JSON.stringify(values)}`, async () => {
@@ -166,6 +174,38 @@ describe('the chart', () => {
       { apiGroups: [''], resources: ['secrets'], verbs: ['get'], resourceNames: ['hooks'] },
     ]);
     expect(onSecrets(await render({}))).to.deep.equal([]);
+  });
+
+  it('gives the controller its sources, and mounts the keys that they name', async () => {
+    const ref = (name, key) => ({ secretKeyRef: { name, key } });
+    const sourcesWith = (credential) => ({
+      relic: { type: 'newrelic', accountId: 12345678, apiKey: credential('relic', 'key'), namespaces: ['on'] },
+      mimir: {
+        type: 'prometheus',
+        url: 'https://mimir.example/{{a}}?b="c"',
+        headers: { 'X-Key': credential('relic', 'key') },
+        oauth2: { tokenUrl: 'https://login.example', clientId: '007', clientSecret: credential('a.b', '.c_D') },
+        ca: { file: '/var/run/ca.crt' },
+      },
+    });
+    const podOf = (all) => all('Deployment')[0].spec.template;
+    const all = await render({ sources: sourcesWith(ref) });
+    const { containers, volumes } = podOf(all).spec;
+    const mounted = (name, key) => ({ file: `/etc/sluice/credentials/${name}/${key}` });
+    expect(parse(all('ConfigMap')[0].data['sources.yaml'])).to.deep.equal(sourcesWith(mounted));
+    expect(containers[0].args).to.include('--sources-file=/etc/sluice/sources/sources.yaml');
+    const secret = (name, key) => ({ secret: { name, optional: true, items: [{ key, path: `${name}/${key}` }] } });
+    expect(containers[0].volumeMounts).to.deep.equal(
+      ['credentials', 'sources'].map((name) => ({ name, mountPath: `/etc/sluice/${name}`, readOnly: true })),
+    );
+    expect(volumes).to.deep.equal([
+      { name: 'credentials', projected: { sources: [secret('a.b', '.c_D'), secret('relic', 'key')] } },
+      { name: 'sources', configMap: { name: 'sluice-sources' } },
+    ]);
+
+    const other = podOf(await render({ sources: { graphite: { type: 'graphite', url: 'http://graphite' } } }));
+    expect(other.spec.volumes.map(({ name }) => name)).to.deep.equal(['sources']);
+    expect(other.metadata.annotations, 'what restarts the pods').not.to.deep.equal(podOf(all).metadata.annotations);
   });
 
   it("makes no CA when it is given one of cert-manager's issuers", async () => {

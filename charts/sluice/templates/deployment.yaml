@@ -23,6 +23,15 @@
 {{- /* Presets are read at the start, so a change must restart the pods. */}}
 {{- $_ := set $annotations "sluice.dev/presets" (toYaml . | sha256sum) }}
 {{- end }}
+{{- if .Values.sources }}
+{{- $sources := include "sluice.sources" . | fromYaml }}
+{{- $_ := set $volumes "sources" (dict "configMap" (dict "name" "sluice-sources")) }}
+{{- /* So are sources. Their credentials are read for each query. */}}
+{{- $_ := set $annotations "sluice.dev/sources" (sha256sum $sources.file) }}
+{{- with $sources.secrets }}
+{{- $_ := set $volumes "credentials" (dict "projected" (dict "sources" .)) }}
+{{- end }}
+{{- end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -94,6 +103,9 @@ spec:
             {{- with $key }}
             - --prometheus-{{ $flag }}-file=/etc/sluice/prometheus/{{ . }}
             {{- end }}
+            {{- end }}
+            {{- if .Values.sources }}
+            - --sources-file=/etc/sluice/sources/sources.yaml
             {{- end }}
             {{- if .Values.presets }}
             - --presets-file=/etc/sluice/presets/presets.yaml
