@@ -14,12 +14,13 @@ import { until } from '../../src/sandbox/until.js';
 import { condition } from '../support/app.js';
 import { NAMESPACE, TestCluster } from '../support/cluster.js';
 import { Prometheus } from '../support/install/prometheus.js';
+import { hasProgram } from '../support/programs.js';
 import { mockProxyMetrics, PROXIES } from '../support/proxy-metrics.js';
 import { Receiver } from '../support/receiver.js';
 import { strategyIn } from '../support/sample.js';
 import { requireToolSet, requireTools } from '../support/sandbox.js';
 import { restartablePrometheus } from '../support/sandbox/restartable.js';
-import { hasVictoriaMetrics, startVictoriaMetrics } from '../support/sandbox/victoria-metrics.js';
+import { startVictoriaMetrics } from '../support/sandbox/victoria-metrics.js';
 import { sideBySide } from '../support/scenarios.js';
 
 const SAMPLE = strategyIn(readConfig('samples/analysis.yaml').at(-1)).analysis;
@@ -372,7 +373,7 @@ describe('analysis, hooks and notifications, with a real Prometheus', function (
   describe('and with a real VictoriaMetrics in its place', function () {
     let victoriaUrl;
     before(async function () {
-      if (!(await hasVictoriaMetrics())) this.skip();
+      if (!hasProgram('victoria-metrics')) this.skip();
       receivers.push(await mockProxyMetrics());
       victoriaUrl = await startVictoriaMetrics(cluster.sandbox, [`127.0.0.1:${receivers.at(-1).port}`]);
       await Promise.all([cluster.controller.kill('SIGTERM'), prometheus.stop()]);

@@ -1,17 +1,8 @@
 import { freePort } from '../../../src/sandbox/ports.js';
 import { scrapeConfigFor } from '../../../src/sandbox/prometheus.js';
 import { until } from '../../../src/sandbox/until.js';
-import { run } from '../cluster.js';
 
 const PROGRAM = 'victoria-metrics';
-
-/** conda-forge does not have it, so it must be on PATH. With CI=true, its absence is a failure. */
-export async function hasVictoriaMetrics() {
-  if ((await run(PROGRAM, ['-version'])).code !== 'ENOENT') return true;
-  if (process.env.CI === 'true') throw new Error(`${PROGRAM} is not on PATH`);
-  console.error(`\n*** SKIPPED: some tests need ${PROGRAM} on PATH. Debian has a package of that name. ***\n`);
-  return false;
-}
 
 /** Scrapes what the sandbox's Prometheus does, and `targets`. Its settings for queries are the defaults. */
 export async function startVictoriaMetrics(sandbox, targets) {

@@ -1,3 +1,4 @@
+import { createPrivateKey, X509Certificate } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import * as z from 'zod';
 import { post, ReplyRefused } from '../http-post.js';
@@ -76,6 +77,14 @@ function credentialsIn(header: string): string[] {
   if (!header.startsWith('Basic ')) return [token];
   const pair = Buffer.from(token, 'base64').toString();
   return [token, pair.slice(pair.indexOf(':') + 1)];
+}
+
+function isKeyPair({ cert, key }: Record<'cert' | 'key', string>): boolean {
+  try {
+    return new X509Certificate(cert).checkPrivateKey(createPrivateKey(key));
+  } catch {
+    return false;
+  }
 }
 
 /** Sends requests to one server, with the administrator's credentials. It follows no redirect. */
@@ -164,10 +173,12 @@ export class Connection {
       return text;
     };
     if (this.endpoint.url.protocol !== 'https:') return {};
-    return {
-      ca: ca && (await pem('ca', ca)),
-      cert: pair && (await pem('clientCertificate.cert', pair.cert)),
-      key: pair && (await pem('clientCertificate.key', pair.key)),
+    const identity = pair && {
+      cert: await pem('clientCertificate.cert', pair.cert),
+      key: await pem('clientCertificate.key', pair.key),
     };
+    if (identity && !isKeyPair(identity))
+      throw new Error('clientCertificate is not a certificate with its own unencrypted key');
+    return { ca: ca && (await pem('ca', ca)), ...identity };
   }
 }

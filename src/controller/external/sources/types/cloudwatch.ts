@@ -171,6 +171,10 @@ export const cloudwatch = z
     url: endpointFields.url.optional(),
     ...awsFields,
   })
+  .refine(({ bucketSeconds = MINUTE }) => bucketSeconds % MINUTE === 0, {
+    path: ['bucketSeconds'],
+    error: 'must be whole minutes, to which CloudWatch rounds a window',
+  })
   .transform((settings) => {
     const { region, bucketSeconds = MINUTE } = settings;
     const url =

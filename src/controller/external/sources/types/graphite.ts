@@ -36,7 +36,7 @@ const LANGUAGE = languageOf({
 const replies = new Replies('Graphite', [
   [/unknown function/i, 'the query calls an unknown function'],
   [/ParseException/, SYNTAX],
-  [/Invalid parameters/, 'a function has the wrong arguments'],
+  [/Invalid parameters|positional argument/, 'a function has the wrong arguments'],
 ]);
 
 /** Infinity is written as 1e9999, which `z.number` refuses. */
