@@ -199,6 +199,11 @@ export function sourceContract(title, fixture) {
       expect(await readings).to.deep.equal(Array(5).fill(STEADY));
     });
 
+    it('refuses a CA that it would not use', () => {
+      const metrics = { ...fixture.settings(h.server.url, h.file('secret', SECRET)), ca: h.file('ca.crt', '') };
+      expect(h.load({ metrics })).to.deep.equal(['source metrics: url: must be https, for ca or clientCertificate']);
+    });
+
     it('says that the server is down', async () => {
       h.server.server.on('connection', (socket) => socket.destroy());
       expectError(await h.read(query), 'the request failed');

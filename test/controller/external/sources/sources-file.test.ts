@@ -30,7 +30,6 @@ describe('the sources file', () => {
     [{ ...GOOD, google: {}, headers: { Authorization: KEY } }, 'only one of google and headers.Authorization'],
     [{ ...GOOD, oauth2: { ...OAUTH2, clientAssertion: KEY } }, 'oauth2: needs exactly one of clientSecret and'],
     [{ ...GOOD, headers: { Host: 'a' } }, 'headers.Host: is not a name that can be set'],
-    [{ ...GOOD, url: 'http://metrics.example', ca: KEY }, 'url: must be https, for ca or clientCertificate'],
     [{ ...GOOD, delaySeconds: '2m' }, 'delaySeconds: '],
     [{ ...GOOD, maxConcurrentQueries: 0 }, 'maxConcurrentQueries: '],
     [{ ...GOOD, namespaces: 'shop' }, 'namespaces: '],

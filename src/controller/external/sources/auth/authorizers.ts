@@ -38,7 +38,7 @@ export const serverFields = { ...endpointFields, ...AUTHORIZERS };
 /** `token` is InfluxDB's. */
 const NAMES = [...(Object.keys(AUTHORIZERS) as (keyof typeof AUTHORIZERS)[]), 'token' as const];
 
-type Server = Endpoint & Partial<Record<(typeof NAMES)[number], Authorizer>>;
+type Server = Partial<Endpoint> & Partial<Record<(typeof NAMES)[number], Authorizer>>;
 
 export function authorizerOf(server: Server): Authorizer | undefined {
   return NAMES.map((name) => server[name]).find(Boolean);
@@ -49,6 +49,6 @@ export function checkServer(server: Server, context: z.RefinementCtx): void {
   const headers = Object.keys(server.headers ?? {}).filter((name) => name.toLowerCase() === 'authorization');
   const given = [...NAMES.filter((name) => server[name]), ...headers.map((name) => `headers.${name}`)];
   if (given.length > 1) context.addIssue(`may have only one of ${given.join(' and ')}`);
-  if ((server.ca ?? server.clientCertificate) && server.url.protocol === 'http:')
+  if ((server.ca ?? server.clientCertificate) && server.url?.protocol === 'http:')
     context.addIssue({ code: 'custom', path: ['url'], message: 'must be https, for ca or clientCertificate' });
 }

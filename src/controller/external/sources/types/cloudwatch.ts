@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { describeErrors } from '../../../../core/api/field-error.js';
 import { isRecord, parseJson } from '../../../../core/objects/json.js';
+import { checkServer } from '../auth/authorizers.js';
 import { awsFields, SigV4 } from '../auth/sigv4.js';
 import { Connection, endpointFields } from '../connection.js';
 import { languageOf } from '../language.js';
@@ -171,6 +172,7 @@ export const cloudwatch = z
     url: endpointFields.url.optional(),
     ...awsFields,
   })
+  .superRefine(checkServer)
   .refine(({ bucketSeconds = MINUTE }) => bucketSeconds % MINUTE === 0, {
     path: ['bucketSeconds'],
     error: 'must be whole minutes, to which CloudWatch rounds a window',

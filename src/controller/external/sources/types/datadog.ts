@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { checkServer } from '../auth/authorizers.js';
 import { Connection, endpointFields } from '../connection.js';
 import { credentialSchema, readToken } from '../credential.js';
 import { languageOf } from '../language.js';
@@ -59,6 +60,7 @@ export const datadog = z
     apiKey: credentialSchema,
     applicationKey: credentialSchema,
   })
+  .superRefine(checkServer)
   .transform((settings) => {
     const headers = async (): Promise<Record<string, string>> => ({
       'dd-api-key': await readToken('apiKey', settings.apiKey),

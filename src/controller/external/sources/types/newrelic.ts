@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { isRecord } from '../../../../core/objects/json.js';
+import { checkServer } from '../auth/authorizers.js';
 import { Connection, endpointFields, TIMEOUT_SECONDS } from '../connection.js';
 import { credentialSchema, readToken } from '../credential.js';
 import { languageOf } from '../language.js';
@@ -112,6 +113,7 @@ export const newrelic = z
     ),
     apiKey: credentialSchema,
   })
+  .superRefine(checkServer)
   .transform((settings) => {
     const headers = async (): Promise<Record<string, string>> => ({
       'api-key': await readToken('apiKey', settings.apiKey),
