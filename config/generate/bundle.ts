@@ -9,9 +9,9 @@ const LUA_WORKER = 'controller/external/lua';
 const COMMANDS_NOT_IN_IMAGE = ['demo'];
 
 /** Each is imported by the first query that needs it. */
-export const LAZY_PACKAGES = ['@aws-sdk/credential-provider-node', 'aws4', 'csv-parse', 'google-auth-library'];
+const LAZY_PACKAGES = ['@aws-sdk/credential-provider-node', 'aws4', 'csv-parse', 'google-auth-library'];
 
-export const OPTIONS = {
+const OPTIONS = {
   absWorkingDir: ROOT,
   bundle: true,
   metafile: true,

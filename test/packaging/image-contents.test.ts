@@ -30,9 +30,22 @@ describe("the image's contents", function () {
     expect(sources.filter(unwanted)).to.deep.equal([]);
   });
 
+  it("keep the sources' libraries out of what the controller loads at its start, as the npm package does", () => {
+    const textOf = (file) => readFileSync(join(app, 'dist/cli', file), 'utf8');
+    const chunks = readdirSync(join(app, 'dist/cli'));
+    const loaded = new Set(chunks.filter((file) => textOf(file).includes('The sources file has an error')));
+    for (const file of loaded)
+      for (const [, imported] of textOf(file).matchAll(/(?:from|import)"\.\/([^"]+)"/g)) loaded.add(imported);
+    expect(loaded.size).to.be.above(1);
+    const atStart = [...loaded].map(textOf).join() + readFileSync(join(ROOT, 'dist/controller/main.js'), 'utf8');
+    const all = chunks.map(textOf).join();
+    for (const mark of ['AWS4-HMAC-SHA256', 'AWS_WEB_IDENTITY_TOKEN_FILE', 'GCE_METADATA_HOST', 'CSV_INVALID'])
+      expect([all.includes(mark), atStart.includes(mark)], mark).to.deep.equal([true, false]);
+  });
+
   it('carry the licences of the packages in them', () => {
     const notices = readFileSync(join(app, 'THIRD-PARTY-NOTICES'), 'utf8');
-    for (const name of ['@kubernetes/client-node', 'wasmoon-lua5.1', 'lodash'])
+    for (const name of ['@kubernetes/client-node', 'wasmoon-lua5.1', 'lodash', 'aws4', 'google-auth-library'])
       expect(notices).to.include(readFileSync(join(ROOT, 'node_modules', name, 'LICENSE'), 'utf8').trim());
   });
 
