@@ -37,6 +37,10 @@ export const flux = {
       'an error',
     ],
     [[200, table(0).trimEnd().slice(0, -12)], 'not with numbers'],
+    // InfluxDB 1.8 answers 500 to any mistake.
+    [[500, '{"error":"loc 0:0-0:0: pipe destination is missing"}'], 'the query has a syntax error'],
+    [[500, '{"error":"failed to initialize execute state: no database"}'], 'it has no such database'],
+    [[500, '{"error":"type error 1:45-1:55: function does not take a parameter"}'], 'of the wrong type'],
     [[200, table(0, 'string')], 'not with numbers'],
     [[200, table('+Inf')], 'the query gives infinity'],
     [[200, table(0).replace('_value', 'rate')], 'no column _value'],
