@@ -38,6 +38,8 @@ export const PERMISSIONS = {
     allow('', ['pods'], [...READ, 'patch', 'delete']),
     allow('', ['services'], [...READ, 'create', 'patch', 'delete']),
     allow('', ['events'], ['list', 'watch', 'create']),
+    allow('batch', ['jobs'], [...READ, 'create', 'delete']),
+    allow('batch', ['cronjobs'], READ),
     allow('autoscaling', ['horizontalpodautoscalers'], READ),
     allow('policy', ['poddisruptionbudgets'], READ),
     allow('discovery.k8s.io', ['endpointslices'], READ),

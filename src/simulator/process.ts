@@ -96,6 +96,7 @@ export class ControllerProcess {
       call: (_owner, call, onAnswer) => {
         const deliver = onAnswer.bind(undefined, external.answer(call));
         this.replies.push({ due: this.store.clock.elapsed + external.latencyMs, deliver });
+        this.replies.sort((a, b) => a.due - b.due);
       },
     };
   }

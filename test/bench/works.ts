@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ROLLOUTS } from '../../src/core/api/rollout.js';
 import { HTTP_ROUTES } from '../../src/core/objects/kinds.js';
 import { admission } from './admission.js';
+import { crashLoop } from './crash-loop.js';
 import { repeat, report } from './figures.js';
 import { hostile } from './hostile.js';
 import { THREE_STEPS, TWO_STEPS, unpaused } from './steps.js';
@@ -171,6 +172,7 @@ export const WORKS = {
   },
 
   hostile,
+  crashLoop,
 
   /** Only for a Node controller. It counts from after the tenth release of each, when history is full. */
   async soak(rig) {

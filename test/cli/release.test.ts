@@ -9,6 +9,7 @@ import { FINALIZER } from '../../src/core/api/keys.js';
 import { ROLLOUTS } from '../../src/core/api/rollout.js';
 import { ApiError } from '../../src/core/objects/api-error.js';
 import { rejection } from '../kube/mock-api.js';
+import { cronJob } from '../support/explorer/hook-jobs.js';
 import { TWO_STEPS } from '../support/sample.js';
 import { shareRouting } from '../support/traffic-routing.js';
 import { Desk } from './simulated-client.js';
@@ -105,6 +106,21 @@ describe("the operator's tools, in the model", () => {
       expect(new Set(desk.tags())).to.deep.equal(new Set(['v1']));
     });
   }
+
+  it("show dry runs, and a failed hook with the way to its Job's logs", async () => {
+    const hooks = [{ name: 'smoke', when: 'AfterStep', job: { cronJobName: 'smoke' }, failureLimit: 0 }];
+    const analysis = { checks: [{ name: 'crashes', pods: {}, dryRun: true }] };
+    await paused({ strategy: { hooks, analysis }, edit: (manifests) => (manifests.cronJob = cronJob('smoke')) });
+    desk.simulator.jobRun = () => ({ exitCode: 1 });
+    desk.simulator.restartContainer(desk.pods('v2')[0].metadata);
+    await desk.rest();
+    await order('approve');
+    await desk.rest();
+    expect(statusText(await desk.view(), desk.wall).join('\n'))
+      .to.match(/Failed {2}crashes \(dry run\) {2}pod web-/)
+      .and.match(/Failed {2}smoke {2}AfterStep {2}1 failed, with 0 tolerated; .*kubectl logs job\/web-smoke-\w{10}/)
+      .and.match(/Dry run +Check crashes would have failed the release at step 1/);
+  });
 
   it('refuse each suggested command once its step or its revision has passed', async () => {
     await paused();

@@ -19,6 +19,7 @@ import { mockProxyMetrics, PROXIES } from '../support/proxy-metrics.js';
 import { Receiver } from '../support/receiver.js';
 import { strategyIn } from '../support/sample.js';
 import { requireToolSet, requireTools } from '../support/sandbox.js';
+import { behaviour } from '../support/sandbox/batch-job.js';
 import { restartablePrometheus } from '../support/sandbox/restartable.js';
 import { startVictoriaMetrics } from '../support/sandbox/victoria-metrics.js';
 import { sideBySide } from '../support/scenarios.js';
@@ -26,7 +27,7 @@ import { sideBySide } from '../support/scenarios.js';
 const SAMPLE = strategyIn(readConfig('samples/analysis.yaml').at(-1)).analysis;
 const STEP = { replicas: 1, traffic: '50%' };
 const NO_PAUSE = [{ ...STEP, pause: { duration: 0 } }];
-const failing = (rate) => ({ 'sandbox.sluice.dev/error-rate': String(rate) });
+const failing = (rate) => behaviour({ 'error-rate': rate });
 const checks = (...list) => ({ analysis: { intervalSeconds: 2, checks: list } });
 const byPods = (label) => ({
   requests: `http_requests_total{namespace="{{namespace}}",${label}="{{revision}}"}`,
@@ -128,13 +129,13 @@ describe('analysis, hooks and notifications, with a real Prometheus', function (
 
   /** One scenario stops Prometheus. It waits for these first. */
   const verdicts = [];
-  function release(app, errorRate) {
+  function release(app, annotations) {
     const judged = ({ position, history }) => position?.exit ?? history;
-    verdicts.push(app.deploy('v2', failing(errorRate)).then(() => app.reach('the verdict', judged)));
+    verdicts.push(app.deploy('v2', annotations).then(() => app.reach('the verdict', judged)));
     return verdicts.at(-1);
   }
 
-  const scenario = sideBySide(this, cluster, 7);
+  const scenario = sideBySide(this, cluster, 8);
 
   // The step waits for approval, so the canary cannot get away before the evidence is in, however the dice fall.
   scenario(
@@ -147,7 +148,7 @@ describe('analysis, hooks and notifications, with a real Prometheus', function (
       ];
       await configure(app, { notifications });
       const load = app.load({ ratePerSecond: 60 });
-      await release(app, 0.1);
+      await release(app, failing(0.1));
       const status = await app.ended('Aborted');
 
       const why = /web:v2 failed [\d.]+% of \d+ requests, against 0% on stable \(check traefik-errors\)/;
@@ -182,18 +183,62 @@ describe('analysis, hooks and notifications, with a real Prometheus', function (
     {
       replicas: 2,
       steps: NO_PAUSE,
-      strategy: checks({ name: 'pods', compare: { ...byPods('pod_template_hash'), toleratedRatio: 3 } }),
+      strategy: checks(
+        { name: 'pods', compare: { ...byPods('pod_template_hash'), toleratedRatio: 3 } },
+        { preset: 'traefik-slow', seconds: 1.2 },
+        { name: 'never', query: 'vector(1)', max: 0, failureLimit: 0, dryRun: true },
+      ),
       edit: ({ deployment }) => (deployment.spec.template.metadata.annotations = failing(0.05)),
     },
     async (app) => {
       app.load({ ratePerSecond: 100 });
-      await release(app, 0.05);
-      const { canary, stable, verdict } = checkOf(await app.ended('Promoted'));
-      expect(verdict).to.equal('Passed');
+      await release(app, failing(0.05));
+      const status = await app.ended('Promoted');
+      const { canary, stable } = checkOf(status);
+      expect(status.analysis.checks.map(({ verdict }) => verdict)).to.deep.equal(['Passed', 'Passed', 'Failed']);
+      expect(status.history[0].dryRuns[0]).to.include({ check: 'never', wouldHave: 'Failed' });
       expect(canary.requests).to.be.at.least(200);
       expect(canary.errors + stable.errors).to.be.above(0);
       expect((canary.errors + stable.errors) / (canary.requests + stable.requests)).to.be.below(0.15);
       await app.expectClean('v2');
+    },
+  );
+
+  scenario(
+    'aborts a canary that is slow and has no errors, and finds a misspelt metric on request',
+    {
+      replicas: 2,
+      steps: [STEP],
+      strategy: checks({ preset: 'traefik-errors' }, { preset: 'traefik-slow', seconds: 1.2 }),
+    },
+    async (app) => {
+      app.load({ ratePerSecond: 20 });
+      const checked = release(app, behaviour({ 'delay-seconds': 1.3 })).then(async () => {
+        const good = await app.sluice('check', 'web');
+        await configure(
+          app,
+          checks({ name: 'typo', query: 'sum(http_requets_total{namespace="{{namespace}}"})', max: 1 }),
+        );
+        return [good, await app.sluice('check', 'web', '-o', 'json')];
+      });
+      verdicts.push(checked);
+      const [good, typo] = await checked;
+      expect(good.code, good.stdout).to.equal(0);
+      expect(good.stdout).to.match(
+        new RegExp(`traefik-slow\\n.*_bucket.*${app.namespace}-web-[^c].*le="1.2".*\\n  = [1-9]`),
+      );
+      expect(typo.code).to.equal(2);
+      expect(JSON.parse(typo.stdout).queries).to.deep.equal([
+        {
+          check: 'typo',
+          query: `sum(http_requets_total{namespace="${app.namespace}"})`,
+          error: 'no data: the query gives no series',
+        },
+      ]);
+      expect((await app.ended('Aborted')).message).to.match(
+        /^web:v2 was too slow for 100% of \d+ requests, against 0% on stable \(check traefik-slow\)/,
+      );
+      await app.expectNothingLost();
     },
   );
 
@@ -207,7 +252,7 @@ describe('analysis, hooks and notifications, with a real Prometheus', function (
     },
     async (app) => {
       app.load({ ratePerSecond: 20 });
-      await release(app, 1);
+      await release(app, failing(1));
       expect((await app.ended('Aborted')).message).to.match(/^web:v2 failed 100% of .*\(check pods\)/);
     },
   );
@@ -217,7 +262,7 @@ describe('analysis, hooks and notifications, with a real Prometheus', function (
     { provider: 'grpcRoute', replicas: 1, steps: [STEP], strategy: checks({ preset: 'traefik-errors' }) },
     async (app) => {
       const load = app.load({ ratePerSecond: 20 });
-      await release(app, 1);
+      await release(app, failing(1));
       expect((await app.ended('Aborted')).message).to.match(
         /^web:v2 failed 100% of \d+ requests, against 0% on stable/,
       );

@@ -110,6 +110,24 @@ watchedNamespaces:
       - watch
       - create
   - apiGroups:
+      - batch
+    resources:
+      - jobs
+    verbs:
+      - get
+      - list
+      - watch
+      - create
+      - delete
+  - apiGroups:
+      - batch
+    resources:
+      - cronjobs
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
       - autoscaling
     resources:
       - horizontalpodautoscalers

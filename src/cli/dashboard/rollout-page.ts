@@ -1,6 +1,7 @@
 import type { WaitingFor } from '../../core/api/status.js';
 import { inWords } from '../../core/objects/text.js';
 import { waitTime, span } from '../common/durations.js';
+import { describeHook, hookTone } from '../inspection/hooks.js';
 import { readiness } from '../inspection/revisions.js';
 import { toneOf } from '../inspection/summary.js';
 import type { Progress } from '../inspection/timeline.js';
@@ -115,6 +116,20 @@ function analysis(view: RolloutView): Content {
   return items && card('Analysis', analysisScope(view), list);
 }
 
+function hooks(view: RolloutView): Content {
+  const items = view.hooks?.map(
+    (hook) =>
+      html`<li>
+        <p>${badge(hook.state, hookTone(hook))} <strong>${hook.name}</strong> ${hook.when}</p>
+        <p class="muted">${describeHook(hook, view.namespace)}</p>
+      </li>`,
+  );
+  const list = html`<ul class="checks">
+    ${items}
+  </ul>`;
+  return items && card('Hooks', undefined, list);
+}
+
 function pods(view: RolloutView): Html {
   const rows = view.pods.map((group) => [
     badge(group.role, group.role),
@@ -161,7 +176,7 @@ export function rolloutPage(view: RolloutView, points: Point[], now: number): Pa
       ${caveats([view.deletion ?? [], view.caveats].flat())} ${banner(view, now)}
       <div class="columns">
         <div>${steps(view, now)}${finalisation(view, now)}${history(view, now)}</div>
-        <div>${traffic(view, points, now)}${analysis(view)}${pods(view)}</div>
+        <div>${traffic(view, points, now)}${analysis(view)}${hooks(view)}${pods(view)}</div>
       </div>`,
   };
 }

@@ -1,12 +1,11 @@
 import { exitName, releaseOf } from '../../core/api/position.js';
 import { exitOf, hasBeenAborted, stepPositionOf } from '../../core/api/release.js';
-import { stepsOf, subStatusOf, type Rollout } from '../../core/api/rollout.js';
+import { hooksOf, stepsOf, subStatusOf, type Rollout } from '../../core/api/rollout.js';
 import type { Match, Step } from '../../core/api/spec.js';
 import type { ExitReason } from '../../core/api/status.js';
 import { inWords } from '../../core/objects/text.js';
 import { exitSteps } from '../../core/release/exits.js';
 import type { Facts } from '../../core/release/facts.js';
-import { hooksAt } from '../../core/release/hooks.js';
 import { span } from '../common/durations.js';
 
 export type Progress = 'done' | 'current' | 'pending' | 'skipped' | 'stopped';
@@ -109,7 +108,7 @@ export function finalisationOf(facts: Facts): Finalisation | undefined {
       alongside,
     };
   });
-  const hooks = hooksAt(facts, 'Cleanup').map(({ name }) => ({ ...HOOK_STEP, resource: `Hook/${name}` }));
+  const hooks = hooksOf(rollout, 'Cleanup').map(({ name }) => ({ ...HOOK_STEP, resource: `Hook/${name}` }));
   const steps = [...gated, ...hooks];
   const named = gated.filter(({ name }) => name === subStatusOf(rollout)?.finalisingStep);
   const current =

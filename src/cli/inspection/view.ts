@@ -1,10 +1,12 @@
 import type { CheckStatus } from '../../core/api/analysis.js';
 import type { Actor } from '../../core/api/history.js';
 import { running, stepPositionOf } from '../../core/api/release.js';
+import { nonEmpty } from '../../core/objects/json.js';
 import type { Facts } from '../../core/release/facts.js';
 import type { Invocation } from '../common/invocation.js';
 import type { Tone } from '../common/terminal.js';
 import { describeStaleness, type Staleness } from './heartbeat.js';
+import { hookViews, type HookView } from './hooks.js';
 import type { Inspection } from './inspect.js';
 import { historyOf, podGroups, releasedImages, type PodGroup, type Release } from './revisions.js';
 import { suggestionsFor, type Suggestion } from './suggestions.js';
@@ -28,6 +30,7 @@ export interface RolloutView extends Summary {
   traffic: string;
   /** Of the running release, or else of the last. */
   analysis?: { step: number; checks: CheckView[] };
+  hooks?: HookView[];
   history: Release[];
   next: Suggestion[];
   /** Why part of this may be missing or old. */
@@ -79,6 +82,7 @@ export function viewOf({ facts, forbidden }: Inspection, invocation: Invocation)
     pods: podGroups(facts),
     traffic: trafficOf(facts),
     analysis: analysis && { step: analysis.step, checks: analysis.checks.map(checkView) },
+    hooks: nonEmpty(hookViews(facts)),
     history: historyOf(facts),
     next: suggestionsFor(rollout, summary, invocation),
     caveats: [

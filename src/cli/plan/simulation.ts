@@ -13,6 +13,7 @@ import type { Cluster } from '../../core/reconcile/ports.js';
 import type { ScriptSources } from '../../core/traffic/scripts.js';
 import { passingExternal } from '../../simulator/external.js';
 import { Simulator } from '../../simulator/simulator.js';
+import { assumedCronJobs, withoutDuringStep } from './assumed-hooks.js';
 import { PlanScripts } from './scripts.js';
 
 export interface SimulationInput {
@@ -78,7 +79,7 @@ class Simulation {
       postponeWakeUp: () => this.postponeWakeUp(),
       wrap: (cluster) => this.recording(cluster),
       report: (_rollout, report) => {
-        const noteworthy = report.kind === 'release' || (report.kind !== 'step' && !APPROVALS.includes(report.reason));
+        const noteworthy = report.kind === 'release' || ('reason' in report && !APPROVALS.includes(report.reason));
         if (noteworthy) this.add({ at: this.now, kind: 'note', text: report.message });
       },
       onReconciled: (_type, _name, error) => {
@@ -100,7 +101,7 @@ class Simulation {
 
   async run(): Promise<Timeline> {
     const { simulator, input, timeline } = this;
-    for (const objects of [input.objects, [input.rollout]]) {
+    for (const objects of [input.objects, assumedCronJobs(input.rollout), [withoutDuringStep(input.rollout)]]) {
       for (const object of objects) simulator.store.create(object);
       await this.runUntil(() => false);
     }

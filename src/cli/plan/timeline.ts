@@ -1,6 +1,6 @@
 import { isReservedKey } from '../../core/api/keys.js';
 import { omitWhere } from '../../core/objects/json.js';
-import { GRPC_ROUTES, HTTP_ROUTES, INGRESSES, PODS, type HttpRule } from '../../core/objects/kinds.js';
+import { GRPC_ROUTES, HTTP_ROUTES, INGRESSES, JOBS, PODS, type HttpRule } from '../../core/objects/kinds.js';
 import { resourceId, sameKind, type KubeObject } from '../../core/objects/object.js';
 import type { Write } from '../../core/objects/write.js';
 import type { TimelineEntry } from './simulation.js';
@@ -14,7 +14,7 @@ export function seconds(ms: number): string {
 }
 
 function describeChange(write: Write): string {
-  if (write.verb === 'delete') return '';
+  if (write.verb === 'delete' || sameKind(write.type, JOBS)) return '';
   const body = write.verb === 'create' ? write.object : write.patch.body;
   const { spec } = body as { spec?: { rules?: HttpRule[]; replicas?: number; selector?: object } };
   if (sameKind(write.type, INGRESSES)) {

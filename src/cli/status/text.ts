@@ -1,6 +1,7 @@
 import { inWords } from '../../core/objects/text.js';
 import { waitTime, span } from '../common/durations.js';
 import { paint, table, type Cell, type Tone } from '../common/terminal.js';
+import { describeHook, hookTone } from '../inspection/hooks.js';
 import { readiness } from '../inspection/revisions.js';
 import { toneOf } from '../inspection/summary.js';
 import type { Progress } from '../inspection/timeline.js';
@@ -52,6 +53,12 @@ export function statusText(view: RolloutView, now: number): string[] {
     checkTitle(check),
     check.message,
   ]);
+  const hooks = (view.hooks ?? []).map((hook) => [
+    { text: hook.state, tone: hookTone(hook) },
+    hook.name,
+    hook.when,
+    describeHook(hook, namespace),
+  ]);
   return [
     `${paint(`${namespace}/${name}`, 'strong')}  ${paint(stateName(state), toneOf(state))}  ${paint(`${view.workload}, ${view.style} style`, 'idle')}`,
     paint(clock ? `${view.message} (${clock})` : view.message),
@@ -61,6 +68,7 @@ export function statusText(view: RolloutView, now: number): string[] {
     ...section('This release', state === 'Aborted' ? [] : details(view)),
     ...(finalisation ? section(`Finalisation: ${describeExit(finalisation.exit)}`, exit) : []),
     ...section(`Analysis of ${analysisScope(view)}`, checks),
+    ...section('Hooks', hooks),
     ...section('Pods', pods),
     ...section('Traffic', [[view.traffic]]),
     ...section('Next', next),

@@ -1,23 +1,32 @@
+import { HOOK, HOOK_JOB } from '../../core/api/hooks.js';
 import { ROLLOUTS, type Rollout } from '../../core/api/rollout.js';
-import { ENDPOINT_SLICES, EVENTS, PODS, REPLICA_SETS, type LabelSelector } from '../../core/objects/kinds.js';
 import {
-  sameKind,
-  typeKey,
-  type Kind,
-  type KubeObject,
-  type ObjectName,
-  type ResourceType,
-} from '../../core/objects/object.js';
+  CRON_JOBS,
+  ENDPOINT_SLICES,
+  EVENTS,
+  JOBS,
+  PODS,
+  REPLICA_SETS,
+  type LabelSelector,
+} from '../../core/objects/kinds.js';
+import { typeKey, type Kind, type KubeObject, type ObjectName, type ResourceType } from '../../core/objects/object.js';
 import { selectorQuery } from '../../core/objects/selector.js';
 import type { Write } from '../../core/objects/write.js';
 import type { Cluster, Selection } from '../../core/reconcile/ports.js';
 import { indexKeys, isRollout, WATCHED_TYPES } from '../../core/reconcile/relations.js';
-import type { KubeClient } from '../../kube/client.js';
+import type { KubeClient, Scope } from '../../kube/client.js';
 import { Informer } from '../../kube/informer.js';
 import { WatchSilent } from '../../kube/watch.js';
 import { AddOns } from './add-ons.js';
 import { FILTERED_TYPES, Relevance } from './relevance.js';
 import { trim } from './trim.js';
+
+/** Of these kinds, only a few objects are read. */
+const SELECTORS: Record<string, Scope> = {
+  [typeKey(EVENTS)]: { fieldSelector: 'reason=FailedCreate' },
+  [typeKey(JOBS)]: { labelSelector: HOOK },
+  [typeKey(CRON_JOBS)]: { labelSelector: `${HOOK_JOB}=true` },
+};
 
 /** By namespace, or under `undefined` for all. */
 type Informers = Map<string | undefined, Informer<KubeObject>>;
@@ -171,8 +180,7 @@ export class KubeCluster implements Cluster {
     const { namespaces, onChange, onError } = this.watchers;
     const watch = (namespace: string | undefined): Informer<KubeObject> =>
       new Informer(this.client, type, {
-        // Of all Events, only those about a refused pod are read.
-        scope: { namespace, fieldSelector: sameKind(type, EVENTS) ? 'reason=FailedCreate' : undefined },
+        scope: { namespace, ...SELECTORS[typeKey(type)] },
         indexKeys,
         trim,
         keep: FILTERED_TYPES.includes(type) ? (object) => this.relevance.matters(object) : undefined,

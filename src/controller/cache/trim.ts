@@ -3,9 +3,11 @@ import { ROLLOUTS } from '../../core/api/rollout.js';
 import { workloadTypeOf } from '../../core/api/workload-kinds.js';
 import {
   CONTROLLER_REVISIONS,
+  CRON_JOBS,
   ENDPOINT_SLICES,
   EVENTS,
   HORIZONTAL_POD_AUTOSCALERS,
+  JOBS,
   POD_DISRUPTION_BUDGETS,
   PODS,
   REPLICA_SETS,
@@ -25,6 +27,8 @@ const NO_UNDO_RECORD = [
   HORIZONTAL_POD_AUTOSCALERS,
   POD_DISRUPTION_BUDGETS,
   EVENTS,
+  JOBS,
+  CRON_JOBS,
 ];
 
 const POD_ANNOTATIONS = [DELETION_COST, EVICTION_REQUESTED, EVICTION_ANSWER];

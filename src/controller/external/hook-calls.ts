@@ -1,8 +1,14 @@
 import { messageOf } from '../../core/objects/api-error.js';
 import type { ObjectName } from '../../core/objects/object.js';
-import type { Answer, HookCall } from '../../core/release/external-calls.js';
+import { ENDINGS } from '../../core/release/endings.js';
+import type { Answer, HookCall, HookPayload } from '../../core/release/external-calls.js';
 import type { FairQueue } from './fair-queue.js';
 import type { WebhookClient } from './webhook-client.js';
+
+function asFlagger({ rollout, namespace, revision = '', outcome, metadata }: HookPayload): object {
+  const ended = outcome === ENDINGS.Success.outcome ? 'Succeeded' : 'Failed';
+  return { name: rollout, namespace, phase: outcome ? ended : 'Progressing', checksum: revision, metadata };
+}
 
 export async function callHook(
   client: WebhookClient,
@@ -11,8 +17,11 @@ export async function callHook(
   call: HookCall,
   term: AbortSignal,
 ): Promise<Answer> {
-  const { namespace, idempotencyKey } = call.payload;
-  const request = { namespace, receiver: call.hook, body: call.payload, idempotencyKey };
-  const delivery = queue.run(owner, () => client.deliver(request, term));
+  const { hook, payload } = call;
+  const { namespace, idempotencyKey } = payload;
+  const body = hook.format === 'Flagger' ? asFlagger(payload) : payload;
+  // The others must not wait behind a hook that makes load for minutes.
+  const lane = hook.when === 'DuringStep' ? { namespace, name: `${owner.name}/${hook.name}` } : owner;
+  const delivery = queue.run(lane, () => client.deliver({ namespace, receiver: hook, body, idempotencyKey }, term));
   return { ...call, error: await delivery.then(() => undefined, messageOf) };
 }

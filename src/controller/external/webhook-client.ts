@@ -1,16 +1,19 @@
 import { isIP } from 'node:net';
+import { stripVTControlCharacters } from 'node:util';
 import { destinationOf, isAllowed, type Destination } from '../../core/api/destination.js';
 import { HOOK_SECRET, type Receiver } from '../../core/api/hooks.js';
 import { hasCode } from '../../core/objects/api-error.js';
 import { ENDPOINT_SLICES, PODS, SERVICE_NAME, SERVICES } from '../../core/objects/kinds.js';
 import type { Labels } from '../../core/objects/object.js';
 import { selectorQuery } from '../../core/objects/selector.js';
+import { cutAt } from '../../core/objects/text.js';
 import type { Cache } from '../../core/reconcile/ports.js';
 import type { KubeClient } from '../../kube/client.js';
 import { SECRETS } from '../admission/authority.js';
 import { post } from './http-post.js';
 
 const TIMEOUT_SECONDS = 10;
+const MAX_EXCERPT_LENGTH = 256;
 
 export interface WebhookRequest {
   /** The Rollout's. */
@@ -18,6 +21,18 @@ export interface WebhookRequest {
   receiver: Receiver & { timeoutSeconds?: number };
   body: object;
   idempotencyKey: string;
+}
+
+interface Resolved {
+  address?: string;
+  /** Whether only pods of the Rollout's namespace can answer. */
+  ownPods?: boolean;
+}
+
+/** The start of a reply, as one line of text. */
+function excerpt(body: Buffer): string {
+  const text = stripVTControlCharacters(body.toString()).replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, ' ');
+  return cutAt(MAX_EXCERPT_LENGTH, text.trim());
 }
 
 /** Posts JSON for a Rollout, to where that Rollout may reach and with the credentials that it may use. */
@@ -41,24 +56,26 @@ export class WebhookClient {
       'idempotency-key': idempotencyKey,
       ...(secret?.token && { authorization: `Bearer ${secret.token}` }),
     };
-    const address = destination.kind === 'service' ? await this.#addressOf(namespace, destination) : undefined;
-    const request = { url: destination.url, address, headers, body: JSON.stringify(body), timeoutSeconds };
+    const { address, ownPods } = destination.kind === 'service' ? await this.#resolve(namespace, destination) : {};
+    let said = '';
+    // What others answer is not the author's to read, and a reply may repeat what came from the Secret.
+    const onFailure = ownPods && !secret ? (start: Buffer): unknown => (said = excerpt(start)) : undefined;
+    const request = { url: destination.url, address, headers, body: JSON.stringify(body), timeoutSeconds, onFailure };
     const code = await post(request, signal);
-    if (code < 200 || code > 299) throw new Error(`it answered ${code}`);
+    if (code < 200 || code > 299) throw new Error(`it answered ${code}${said && `: ${said}`}`);
   }
 
   /** The Service's cluster IP. DNS is not asked, because an ExternalName or headless Service could point it anywhere. */
-  async #addressOf(namespace: string, { url, name, port }: Destination & { kind: 'service' }): Promise<string> {
+  async #resolve(namespace: string, { url, name, port }: Destination & { kind: 'service' }): Promise<Resolved> {
     const spec = this.cache.get(SERVICES, { namespace, name })?.spec;
     if (!spec) throw new Error(`Service/${name} does not exist`);
     if (!spec.clusterIP || !isIP(spec.clusterIP)) throw new Error(`Service/${name} has no cluster IP`);
     // With IPVS, any other port of a cluster IP is the node's own.
     if (!spec.ports?.some((each) => each.port === port)) throw new Error(`Service/${name} has no port ${port}`);
-    if (isAllowed(url.hostname, port, this.allowedHosts)) return spec.clusterIP;
     const cause = await this.#foreignEndpoints(namespace, name, spec.selector);
-    if (cause)
+    if (cause && !isAllowed(url.hostname, port, this.allowedHosts))
       throw new Error(`Service/${name} ${cause}, and the URL's host is not in the controller's --allowed-hosts`);
-    return spec.clusterIP;
+    return { address: spec.clusterIP, ownPods: !cause };
   }
 
   /** Endpoints that are written by hand can be any address. The cache keeps no addresses, so these reads are live. */

@@ -1,5 +1,6 @@
 import { collectDefaultMetrics, type Histogram } from 'prom-client';
 import type { Rollout } from '../../core/api/rollout.js';
+import type { Report } from '../../core/effects/report.js';
 import type { Reporter } from '../../core/reconcile/ports.js';
 import type { Answer } from '../../core/release/external-calls.js';
 import type { Exchange } from '../../kube/client.js';
@@ -22,7 +23,7 @@ export interface GaugeSources {
 
 /** Every metric of one controller process. */
 export class Metrics extends MetricFactory {
-  readonly reported: Reporter = addReleaseMetrics(this);
+  readonly #ofReleases: Reporter = addReleaseMetrics(this);
   readonly #readings = this.counter('check_readings_total', 'Readings of a check from its source.', 'result');
   readonly #calls = this.counter('hook_calls_total', 'Attempts to call a hook.', 'when', 'result');
   readonly #notifications = this.counter('notifications_total', 'Notifications, delivered or dropped.', 'result');
@@ -55,6 +56,11 @@ export class Metrics extends MetricFactory {
     // Sampling the event loop every 10 ms would be most of an idle controller's CPU. Its lag is still read at each scrape.
     collectDefaultMetrics({ register: this.registry, prefix: PREFIX, eventLoopMonitoringPrecision: 60_000 });
     for (const name of SAMPLED_LAGS) this.registry.removeSingleMetric(`${PREFIX}nodejs_eventloop_lag_${name}_seconds`);
+  }
+
+  reported(rollout: Rollout, report: Report): void {
+    if (report.kind === 'job') this.#calls.inc({ when: report.when, result: report.failed ? 'error' : 'success' });
+    this.#ofReleases(rollout, report);
   }
 
   reconciled(result: 'success' | 'error', seconds: number, waitedSeconds: number): void {

@@ -52,7 +52,7 @@ export function addReleaseMetrics(factory: MetricFactory): Reporter {
     } else if (report.kind === 'release') {
       releases.inc({ outcome: report.outcome });
       durations.observe({ outcome: report.outcome }, secondsSince(running(releaseOf(rollout))?.startedAt));
-    } else {
+    } else if (report.kind !== 'job') {
       events.inc({ type: report.kind === 'warning' ? 'Warning' : 'Normal', reason: report.reason });
       if (report.reason === 'DriftRepaired') repairs.inc();
       if (report.reason === 'Bypassed') bypasses.inc();

@@ -17,6 +17,8 @@ export function createReporter(log: Logger, metrics: Metrics, events: EventRecor
     } else if (report.kind === 'release') {
       log.log({ level: 'info', message, rollout, outcome: report.outcome });
       events.record(object.standsFor ?? object, 'Normal', report.outcome, message);
+    } else if (report.kind === 'job') {
+      log.log({ level: 'info', message, rollout });
     } else {
       const { kind, reason } = report;
       const type = kind === 'warning' ? 'Warning' : 'Normal';

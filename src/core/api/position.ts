@@ -32,8 +32,8 @@ export function decodeRelease({ position, graceExpectations = [] }: Stored, roll
   const { stableRevision: stablePodHash, replaces: stableRevision, spared: alreadyUpdated } = position;
   const pods = { podHash, stablePodHash, stableRevision, alreadyUpdated };
   const identity = { id, revision, images, changeCause, startedAt, setup, sharedRoute, stepsHash, steps, ...pods };
-  const { step, state, stateSince: since, isolated, replicas, partial, peak, traffic, baseline } = position;
-  const reached = { step, state, since, desired: { isolated, replicas, partial, peak, traffic, baseline } };
+  const { step, state, stateSince: since, isolated, unexposed, replicas, partial, peak, traffic, baseline } = position;
+  const reached = { step, state, since, desired: { isolated, unexposed, replicas, partial, peak, traffic, baseline } };
   const { exit, superseded, abortCause, revertedTo, stableMayBeShort = false, ended = false } = position;
   if (!exit) return { ...identity, ...reached, stage: 'Stepping', abortCause };
   if (exit === 'Restart') return { ...identity, stage: 'Clearing', stableMayBeShort, superseded };

@@ -33,6 +33,8 @@ export interface ReleaseIdentity {
 export interface Desired {
   /** Whether the stable Service is to be kept off the new pods. Unset before the first step. */
   readonly isolated?: boolean;
+  /** Set until the first new pods are ready and have passed the BeforeTraffic hooks. */
+  readonly unexposed?: boolean;
   readonly replicas?: Replicas;
   /** Whether the step left stable pods when it began. Scaling down must then leave one too. */
   readonly partial?: boolean;

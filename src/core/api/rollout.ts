@@ -2,6 +2,7 @@ import { Duration } from 'luxon';
 import { digest } from '../objects/json.js';
 import { memoized } from '../objects/memo.js';
 import { resourceType, type KubeObject } from '../objects/object.js';
+import type { Hook } from './hooks.js';
 import { DETACHED, SHARED_ROUTE } from './keys.js';
 import type { Replicas, RolloutSpec, RoutingSpec, Step, Strategy } from './spec.js';
 import type { CanaryStatus, RolloutStatus } from './status.js';
@@ -26,6 +27,10 @@ export function strategyOf({ spec }: Rollout): Strategy {
 /** Where `strategyOf` is in the spec, for messages. */
 export function strategyPath({ spec }: Rollout): string {
   return `spec.strategy.${spec.strategy.blueGreen ? 'blueGreen' : 'canary'}`;
+}
+
+export function hooksOf(rollout: Rollout, when?: Hook['when']): Hook[] {
+  return (strategyOf(rollout).hooks ?? []).filter((hook) => hook.when === (when ?? hook.when));
 }
 
 export function stepsOf(rollout: Rollout): Step[] {

@@ -86,6 +86,7 @@ const position = z.object({
   stepsHash: z.string().describe('Of the steps as they were last read.'),
   steps: z.string().optional().describe('Those steps as JSON, from which an edit is told.'),
   isolated: z.boolean().optional().describe('Whether the stable Service is to be kept off the new pods.'),
+  unexposed: z.boolean().optional().describe('Whether the first new pods are still to be let into service.'),
   replicas: intOrString.optional().describe('The pods last asked for.'),
   partial: z.boolean().optional().describe('Whether the step left stable pods in place when it began.'),
   peak: intOrString.optional().describe('The most pods asked for before a jump back.'),

@@ -18,7 +18,7 @@ export interface Wait {
 }
 
 /** Absence and age cannot be judged from a cache, so some decisions ask for a live read first. */
-export type LiveRead = 'self' | 'workload' | 'canary';
+export type LiveRead = 'self' | 'workload' | 'canary' | 'jobs';
 
 export interface Reread {
   kind: 'reread';

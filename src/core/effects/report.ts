@@ -8,6 +8,7 @@ export type StepEvent = 'started' | 'wrote' | 'waiting' | 'ended' | 'skipped';
 export type Report =
   | { kind: 'step'; stage: StepEvent; step: StepName; message: string; remaining?: Duration }
   | { kind: 'release'; outcome: string; message: string }
+  | { kind: 'job'; when: string; failed: boolean; message: string }
   | { kind: 'notice' | 'warning'; reason: string; message: string; hook?: string };
 
 export function stepReport(stage: StepEvent, step: StepName, detail: string, remaining?: Duration): Report {

@@ -34,6 +34,8 @@ interface Started {
   length?: number;
   /** The hook's name, if the call is to one. */
   hook: string | undefined;
+  /** Whether it goes out in order with the object's other hooks. */
+  ordered: boolean;
   /** On this process's clock. */
   expiresAt?: Duration;
 }
@@ -60,9 +62,9 @@ export class PendingCalls {
   start(calls: Calls): void {
     for (const [id, call] of calls) {
       const hook = call.kind === 'hook' ? call.hook.name : undefined;
-      if (this.started.has(id) || (hook !== undefined && this.hookInFlight)) continue;
+      const started: Started = { hook, ordered: call.kind === 'hook' && call.hook.when !== 'DuringStep' };
+      if (this.started.has(id) || (hook !== undefined && this.mustWait(started))) continue;
       if (hook !== undefined) this.forget((_id, earlier) => earlier.hook === hook);
-      const started: Started = { hook };
       this.started.set(id, started);
       this.ports.external?.call(this.owner, call, (given) => {
         if (this.started.get(id) !== started) return;
@@ -110,8 +112,11 @@ export class PendingCalls {
     return [...this.started.values()].reduce((sum, { length = 0 }) => sum + length, 0);
   }
 
-  private get hookInFlight(): boolean {
-    return [...this.started].some(([id, { hook }]) => hook !== undefined && !this.answers.has(id));
+  /** A DuringStep hook waits only for its own last call, and holds up no other. */
+  private mustWait({ hook, ordered }: Started): boolean {
+    return [...this.started].some(
+      ([id, other]) => !this.answers.has(id) && (other.hook === hook || (other.ordered && ordered)),
+    );
   }
 
   private forget(matches: (id: string, started: Started) => boolean): void {

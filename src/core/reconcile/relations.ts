@@ -1,10 +1,11 @@
 import { asReleased } from '../api/as-released.js';
 import { OWNER, withoutPin } from '../api/keys.js';
-import { ROLLOUTS, routingsOf, type Rollout } from '../api/rollout.js';
+import { hooksOf, ROLLOUTS, routingsOf, type Rollout } from '../api/rollout.js';
 import type { RoutingSpec } from '../api/spec.js';
 import { TRAFFIC_ROUTINGS } from '../api/traffic-routing.js';
 import { workloadTypeOf } from '../api/workload-kinds.js';
 import {
+  CRON_JOBS,
   DEPLOYMENTS,
   ENDPOINT_SLICES,
   EVENTS,
@@ -112,6 +113,7 @@ export function indexKeys(object: KubeObject): string[] {
     return [
       labelKey(object.metadata),
       ...references,
+      ...hooksOf(object).flatMap(({ job }) => key(CRON_JOBS, job?.cronJobName)),
       ...(position ? [namespaceKey(object, namespace)] : []),
       ...((position ?? waitingFor) ? surroundingKeys(asReleased(object)) : []),
     ];

@@ -14,6 +14,7 @@ import type { ProcessState } from '../release/decision.js';
 import type { Settings, Snapshot } from '../release/facts.js';
 import { heldBy, holdOwner } from '../workloads/hold-record.js';
 import type { WorkloadObjects } from '../workloads/workload-style.js';
+import { readHookObjects } from './hook-objects.js';
 import { readAround, readNeighbours } from './neighbours.js';
 import type { Cache, Cluster } from './ports.js';
 import { keyTo, labelKey } from './relations.js';
@@ -72,7 +73,13 @@ async function readWorkload(cluster: Cluster, rollout: Rollout, live: ReadonlySe
   };
   if (type !== DEPLOYMENTS) {
     const revisions = await children(CONTROLLER_REVISIONS, [object], false);
-    return { ...NOTHING, object, revisions, pods: unfinished(await children(PODS, [object], live.size > 0)), canary };
+    return {
+      ...NOTHING,
+      object,
+      revisions,
+      pods: unfinished(await children(PODS, [object], live.has('workload') || live.has('canary'))),
+      canary,
+    };
   }
   const replicaSets = await children(REPLICA_SETS, [object], live.has('workload') || (live.has('canary') && inPlace));
   const pods = await children(PODS, replicaSets, live.has('canary') && inPlace);
@@ -139,9 +146,11 @@ export async function readSnapshot(cluster: Cluster, stored: Rollout, known: Kno
   const { name, ...type } = rollout.spec.workloadRef;
   const first = eldest(rolloutsOf(cluster, { ...type, metadata: { namespace: rollout.metadata.namespace, name } }));
   const elder = first?.metadata.name === rollout.metadata.name ? undefined : first;
-  const watched = read.watched && routes.watched;
+  const hooks = await readHookObjects(cluster, rollout, known.readLive.has('jobs'));
+  const watched = read.watched && routes.watched && !hooks.unreadable;
   const nextWorkload = namesOtherWorkload(rollout)
     ? await workloadOf(cluster, stored).catch(() => undefined)
     : undefined;
-  return { ...known, ...read, rollout, nextWorkload, elder, routing, watched, otherHeld: otherHeld(cluster, rollout) };
+  const others = { nextWorkload, elder, otherHeld: otherHeld(cluster, rollout) };
+  return { ...known, ...read, ...others, rollout, routing, hooks, watched };
 }

@@ -1,7 +1,7 @@
 import { DateTime } from 'luxon';
 import { APPROVE } from '../api/keys.js';
 import type { Stepping } from '../api/release.js';
-import { stepsOf } from '../api/rollout.js';
+import { hooksOf, stepsOf } from '../api/rollout.js';
 import type { Step } from '../api/spec.js';
 import { wait, type Wait } from '../effects/outcome.js';
 import { trafficOf } from '../traffic/registry.js';
@@ -18,6 +18,10 @@ export function isLastStep({ facts, release }: Now): boolean {
   return release.step === stepsOf(facts.rollout).length;
 }
 
+export function hasHooksBeforeTraffic({ facts, release }: Now): boolean {
+  return release.desired.unexposed === true && hooksOf(facts.rollout, 'BeforeTraffic').length > 0;
+}
+
 /** A step that replaces every pod leaves nothing to pin the stable Service to, so it cannot split traffic. */
 export function needsIsolation(situation: Now): boolean {
   const { facts, release } = situation;
@@ -27,7 +31,8 @@ export function needsIsolation(situation: Now): boolean {
     { replicas, peak },
     { replicas: step.replicas, peak },
   ];
-  return trafficOf(step) !== undefined && counts.every((each) => facts.workload.keepsStable(release, each));
+  const splits = trafficOf(step) !== undefined || hasHooksBeforeTraffic(situation);
+  return splits && counts.every((each) => facts.workload.keepsStable(release, each));
 }
 
 export function hasNoPause(situation: Now): boolean {

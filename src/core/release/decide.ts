@@ -19,7 +19,8 @@ import { onlyWrites, withScripts, type Decision } from './decision.js';
 import { answerEvictions, nextEvictionLapsesIn } from './evictions.js';
 import { observe, type Facts, type Snapshot } from './facts.js';
 import { adoptNextWorkload, matchHoldsToSpec } from './holds.js';
-import { cleanUpRollout } from './hooks.js';
+import { jobWrite } from './hooks/jobs.js';
+import { cleanUpRollout } from './hooks/points.js';
 import { renumbersSteps } from './machine/edits.js';
 import { runMachine, type Run } from './machine/machine.js';
 import { decideAgain } from './stages/stages.js';
@@ -38,7 +39,7 @@ function beforeDeletion(facts: Facts, run: Run): Run {
   if (!facts.snapshot.readLive.has('workload')) return { ...run, outcome: { kind: 'reread', of: 'workload' } };
   const { outcome, records, ...result } = merge(run, cleanUpRollout({ facts, ...run }));
   const updated = { ...run, ...result, records: { ...run.records, ...records } };
-  return { ...updated, outcome: outcome?.kind === 'wait' ? outcome : DONE };
+  return { ...updated, outcome: outcome?.kind === 'wait' || outcome?.kind === 'reread' ? outcome : DONE };
 }
 
 /** Takes the Rollout as far as it can go now. */
@@ -87,7 +88,12 @@ function followStatus(facts: Facts, run: Run): { outcome: Outcome; reports?: Rep
   if (facts.deleting && done) return { outcome: writeOrDone(removeFinalizer(ROLLOUTS, rollout, FINALIZER)) };
   return (
     dropSpentCommand({ facts, ...run }) ?? {
-      outcome: writeOrDone(noteStepsHash(facts) ?? adoptNextWorkload(facts) ?? reportFailure(facts)),
+      outcome: writeOrDone(
+        noteStepsHash(facts) ??
+          adoptNextWorkload(facts) ??
+          reportFailure(facts) ??
+          jobWrite({ facts, ...run }, run.jobs),
+      ),
     }
   );
 }

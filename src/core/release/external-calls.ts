@@ -27,6 +27,10 @@ export interface HookPayload {
   revision?: string;
   step?: number;
   outcome?: string;
+  images?: string[];
+  stableService?: string;
+  canaryService?: string;
+  metadata?: Hook['metadata'];
   idempotencyKey: string;
 }
 

@@ -15,7 +15,7 @@ import type { WorkloadObject } from '../api/workload-kinds.js';
 import { fault, type Wait } from '../effects/outcome.js';
 import type { Time } from '../effects/time.js';
 import { GraceExpectations } from '../grace/expectations.js';
-import type { Pod } from '../objects/kinds.js';
+import type { CronJob, Job, Pod } from '../objects/kinds.js';
 import type { Labels } from '../objects/object.js';
 import type { RoutingObjects } from '../traffic/provider.js';
 import { providerErrors } from '../traffic/validate.js';
@@ -44,6 +44,16 @@ export interface Neighbour {
   labels: Labels | undefined;
 }
 
+/** What the hooks that run Jobs read. */
+export interface HookObjects {
+  /** Those that the Rollout's hooks have made. */
+  jobs: Job[];
+  /** Those that its hooks name, and may use. */
+  cronJobs: CronJob[];
+  /** Why they cannot be read. Both lists are then empty. */
+  unreadable?: Wait;
+}
+
 /** All that a decision may know. */
 export interface Snapshot extends ProcessState, Settings {
   /** With the style, workload and routings of its running release. */
@@ -61,6 +71,7 @@ export interface Snapshot extends ProcessState, Settings {
   /** For each kind that a release can do without and that cannot be read, a sentence that says so. */
   unread: string[];
   routing: RoutingObjects;
+  hooks: HookObjects;
   /** False while a kind that it needs cannot be watched, so that no event would tell of a change. */
   watched: boolean;
 }

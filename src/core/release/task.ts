@@ -4,6 +4,7 @@ import { DONE, type Outcome } from '../effects/outcome.js';
 import type { Report } from '../effects/report.js';
 import { runGate } from '../grace/gate.js';
 import type { GatedStep } from '../grace/gated-step.js';
+import type { Job } from '../objects/kinds.js';
 import type { ExternalCall } from './external-calls.js';
 import type { Facts, Records } from './facts.js';
 import type { ReleaseEvent } from './machine/events.js';
@@ -22,6 +23,8 @@ export interface Result {
   readonly records?: Partial<Records>;
   readonly reports?: Report[];
   readonly calls?: [id: string, call: ExternalCall][];
+  /** The Jobs to create, once status has their names. */
+  readonly jobs?: Job[];
   readonly wakeUps?: Duration[];
   /** The name of the gated step that is not done. */
   readonly stoppedAt?: string;
@@ -38,6 +41,7 @@ export function merge(first: Result, second: Result): Result {
     records: first.records ? { ...first.records, ...second.records } : second.records,
     reports: both(first.reports, second.reports),
     calls: both(first.calls, second.calls),
+    jobs: both(first.jobs, second.jobs),
     wakeUps: both(first.wakeUps, second.wakeUps),
     stoppedAt: second.stoppedAt ?? first.stoppedAt,
   };

@@ -71,6 +71,16 @@ describe('the webhook client, against a mock', () => {
     });
   });
 
+  it("quotes the start of a failing reply as one line, but only of the namespace's own pods, and with no Secret", async () => {
+    server.answer = () => [500, `\u001b[31m3 tests\r\n failed\u0000${'!'.repeat(5000)}`];
+    for (const allowed of [[], ['hook.shop.svc']])
+      expect(await toService({}, allowed)).to.match(/^it answered 500: 3 tests failed !{240}…$/);
+    expect(await toService({ secretName: 's' })).to.equal('it answered 500');
+    expect(await deliver({ url: server.url }, ['127.0.0.1'])).to.equal('it answered 500');
+    service.spec.selector = undefined;
+    expect(await toService({}, ['hook.shop.svc'])).to.equal('it answered 500');
+  });
+
   it('refuses a Service that could stand for another host or port', async () => {
     service.spec.ports = [{ port: 80 }];
     expect(await toService()).to.include('has no port');
@@ -112,11 +122,6 @@ describe('the webhook client, against a mock', () => {
     expect(await toService({}, ['hook.shop.svc'])).to.equal(undefined);
   });
 
-  it('quotes nothing of a reply but its code', async () => {
-    server.answer = () => [500, 'private', { 'x-cause': 'private' }];
-    expect(await toService()).to.equal('it answered 500');
-  });
-
   it('holds a URL from a Secret to the same rule, and does not quote it', async () => {
     expect(await deliver({ secretName: 's' }))
       .to.include('its URL must name a Service')
@@ -138,7 +143,7 @@ describe('the webhook client, against a mock', () => {
 
   it('follows no redirect', async () => {
     server.answer = () => [307, 'words', { location: `${server.url}/next` }];
-    expect(await toService()).to.equal('it answered 307');
+    expect(await toService()).to.equal('it answered 307: words');
     expect(server.requests).to.have.length(1);
   });
 

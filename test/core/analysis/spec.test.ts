@@ -9,7 +9,6 @@ import { BUILT_IN_PRESETS } from '../../../src/core/analysis/presets.js';
 import { fill } from '../../../src/core/analysis/template.js';
 import { analysisErrors } from '../../../src/core/analysis/validate.js';
 import { describeErrors } from '../../../src/core/api/field-error.js';
-import { hookErrors } from '../../../src/core/api/validate-hooks.js';
 import { sample } from '../../support/sample.js';
 
 const SIDE = 'a{hash="{{revision}}"}';
@@ -30,7 +29,7 @@ describe('placeholders', () => {
   });
 });
 
-describe('the validation of checks and hooks', () => {
+describe('the validation of checks', () => {
   const CASES = [
     [{ name: 'a' }, '[0]: needs exactly one of query and compare'],
     [{ query: 'up', max: 1 }, '[0].name: is required'],
@@ -88,17 +87,6 @@ describe('the validation of checks and hooks', () => {
       boundOf('istio-slow', 1.1),
     ]).to.deep.equal(['le="0.25"', 'le=~"5([.]0)?"', 'le="0.5"', 'le=~"1100([.]0)?"']);
   });
-
-  it('names what is wrong with a hook', () => {
-    const hooks = [
-      { name: 'a', when: 'Cleanup' },
-      { name: 'a', when: 'AfterStep', secretName: 's', deadlineSeconds: 1 },
-    ];
-    const fields = [...hookErrors(sample({ strategy: { hooks } }).rollout)].map(
-      ({ field }) => field.split('.hooks')[1],
-    );
-    expect(fields).to.deep.equal(['[0].url', '[1].name', '[1].deadlineSeconds']);
-  });
 });
 
 describe("an administrator's presets", () => {
@@ -133,12 +121,23 @@ describe('a plan with checks and hooks', () => {
   for (const rollback of [false, true]) {
     it(`shows their waits and ends in a ${rollback ? 'rollback' : 'promotion'}, with presets it cannot know`, async () => {
       const checks = [{ preset: 'traefik-errors' }, { preset: 'ours' }, { preset: 'theirs', min: 3 }];
-      const hooks = [{ name: 'a', when: 'Cleanup', url: 'https://hook.example' }];
+      const hooks = [
+        { name: 'a', when: 'Cleanup', url: 'https://hook.example' },
+        ...['BeforeTraffic', 'DuringStep'].map((when) => ({
+          name: when.toLowerCase(),
+          when,
+          job: { cronJobName: 'b' },
+        })),
+      ];
       const { rollout, ...rest } = withChecks(checks, { hooks });
       const objects = Object.values(rest);
       for (const { metadata } of [rollout, ...objects]) metadata.namespace = 'shop';
       const { entries, stuck } = await simulate({ rollout, objects, rollback, podStartMs: 100, proxyLagMs: 100 });
       expect(stuck).to.equal(undefined);
+      expect(entries.filter(({ write }) => write?.type.kind === 'Job').map(({ write }) => write.verb)).to.deep.equal([
+        'create',
+        'delete',
+      ]);
       expect(entries.map(({ waitingFor }) => waitingFor?.reason)).to.include.members(
         rollback ? ['Hook'] : ['Analysis', 'Hook'],
       );

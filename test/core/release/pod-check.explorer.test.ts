@@ -33,6 +33,11 @@ async function restart(run, { metadata, status }) {
   await run.sleep(2000);
 }
 
+async function restartTwice(run, pod) {
+  await restart(run, pod);
+  await restart(run, run.store.get(PODS, pod.metadata));
+}
+
 describe('a check of pods', () => {
   for (const style of STYLES) {
     const test = style === 'canary' ? scenarioAbout.bind(undefined, 'analysis') : once;
@@ -73,7 +78,7 @@ describe('a check of pods', () => {
     checked({ steps: TWO_STEPS }),
     async (run) => {
       await run.reachPause('v2', 1);
-      for (const _time of [1, 2]) await restart(run, run.pods('v1')[0]);
+      await restartTwice(run, run.pods('v1')[0]);
       await restart(run, run.pods('v2')[0]);
       await run.pausedAt(1);
       run.approve();
@@ -100,7 +105,7 @@ describe('a check of pods', () => {
     checked({ style: 'daemonSet', newPodsStay: true }),
     async (run) => {
       await run.reachPause('v2', 1);
-      for (const _time of [1, 2]) await restart(run, run.pods('v2')[0]);
+      await restartTwice(run, run.pods('v2')[0]);
       await aborted(run);
       await run.annotate('abort', undefined);
       await run.pausedAt(1);
@@ -119,13 +124,13 @@ describe('a check of pods', () => {
       'crashes Passed',
       'latency Passed',
     ]);
-    for (const _time of [1, 2]) await restart(run, run.pods('v2')[0]);
+    await restartTwice(run, run.pods('v2')[0]);
     await run.expectEnd('v1', { held: true, outcomes: ['Aborted'] });
   });
 
   once('as a dry run, only tells history', checked({ checks: [{ ...CRASHES, dryRun: true }] }), async (run) => {
     await run.reachPause('v2', 1);
-    for (const _time of [1, 2]) await restart(run, run.pods('v2')[0]);
+    await restartTwice(run, run.pods('v2')[0]);
     await run.pausedAt(1);
     run.approve();
     await run.expectEnd('v2', { outcomes: ['Promoted'] });

@@ -3,7 +3,8 @@ import { BUILT_IN_PRESETS } from '../../../src/core/analysis/presets.js';
 import { addWindow, NO_EVIDENCE } from '../../../src/core/analysis/sequential.js';
 import { PROMQL } from '../../../src/core/analysis/source.js';
 import { ROLLOUTS } from '../../../src/core/api/rollout.js';
-import { tagOf } from './promises.js';
+import { proxyRules } from '../../../src/simulator/routes.js';
+import { canaryShareOf, tagOf } from './promises/true-state.js';
 
 const REQUESTS_PER_SECOND = 200;
 
@@ -50,8 +51,7 @@ export class RecordingExternal {
       return { ...probe, readings: probe.checks.map((check) => this.read(check, probe)) };
     }
     const error = this.refuses(probe.payload) ? 'it answered 503' : undefined;
-    const backends = this.run.get('route').spec.rules.flatMap(({ backendRefs }) => backendRefs);
-    const weight = backends.find(({ name }) => name === 'web-canary')?.weight ?? 0;
+    const weight = Math.round(100 * Math.max(0, ...proxyRules(this.run.store).map(canaryShareOf)));
     this.calls.push({ ...probe.payload, error, weight, tags: this.run.tags(), at: this.run.now });
     return { ...probe, error };
   }

@@ -323,11 +323,19 @@ export class ScenarioRun {
     }
   }
 
+  /** The Job whose failure has aborted a release stays, for its logs. */
+  explainsAbort({ kind, metadata, status }) {
+    const { phase, message } = this.status ?? {};
+    return kind === 'Job' && status.failed > 0 && phase === 'Degraded' && message.includes(metadata.name);
+  }
+
   /** Nothing of ours is left, and every pod runs `tag`. */
   async expectEnd(tag, { held = false, outcomes } = {}) {
     await this.rest();
     this.expectRoutingAsAuthored();
-    const ours = this.store.all().filter(({ metadata }) => metadata.labels?.['sluice.dev/rollout']);
+    const ours = this.store
+      .all()
+      .filter((each) => each.metadata.labels?.['sluice.dev/rollout'] && !this.explainsAbort(each));
     expect(ours.map(({ kind, metadata }) => `${kind}/${metadata.name}`)).to.deep.equal([]);
     expect(this.tags()).to.deep.equal(Array(tag ? (this.authored.workload.spec.replicas ?? 4) : 0).fill(tag));
     const workload = this.get('workload');

@@ -641,15 +641,46 @@ spec:
                                 enum:
                                   - BeforeRelease
                                   - BeforeStep
+                                  - BeforeTraffic
+                                  - DuringStep
                                   - AfterStep
                                   - BeforePromotion
                                   - Cleanup
                                 description: The point of a release at which it is called.
+                              job:
+                                description: "In place of url: each attempt runs one Job, whose result is the answer."
+                                type: object
+                                properties:
+                                  cronJobName:
+                                    type: string
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                    description: A CronJob labelled sluice.dev/hook-job=true.
+                                required:
+                                  - cronJobName
+                              failureLimit:
+                                description: Failed attempts that a release tolerates. One more aborts it.
+                                type: integer
+                                minimum: 0
+                                maximum: 2147483647
+                                format: int32
+                              metadata:
+                                description: Passed on in the payload.
+                                type: object
+                                additionalProperties:
+                                  type: string
+                                  maxLength: 4096
+                              format:
+                                description: Of the payload. Default JSON.
+                                type: string
+                                enum:
+                                  - JSON
+                                  - Flagger
                               timeoutSeconds:
-                                description: For one attempt. Default 10.
+                                description: "For one attempt. For a request: default 10, at most 300."
                                 type: integer
                                 minimum: 1
-                                maximum: 300
+                                maximum: 86400
                               deadlineSeconds:
                                 description: When a Cleanup hook is given up. Default 300.
                                 type: integer
@@ -1285,15 +1316,46 @@ spec:
                                 enum:
                                   - BeforeRelease
                                   - BeforeStep
+                                  - BeforeTraffic
+                                  - DuringStep
                                   - AfterStep
                                   - BeforePromotion
                                   - Cleanup
                                 description: The point of a release at which it is called.
+                              job:
+                                description: "In place of url: each attempt runs one Job, whose result is the answer."
+                                type: object
+                                properties:
+                                  cronJobName:
+                                    type: string
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                    description: A CronJob labelled sluice.dev/hook-job=true.
+                                required:
+                                  - cronJobName
+                              failureLimit:
+                                description: Failed attempts that a release tolerates. One more aborts it.
+                                type: integer
+                                minimum: 0
+                                maximum: 2147483647
+                                format: int32
+                              metadata:
+                                description: Passed on in the payload.
+                                type: object
+                                additionalProperties:
+                                  type: string
+                                  maxLength: 4096
+                              format:
+                                description: Of the payload. Default JSON.
+                                type: string
+                                enum:
+                                  - JSON
+                                  - Flagger
                               timeoutSeconds:
-                                description: For one attempt. Default 10.
+                                description: "For one attempt. For a request: default 10, at most 300."
                                 type: integer
                                 minimum: 1
-                                maximum: 300
+                                maximum: 86400
                               deadlineSeconds:
                                 description: When a Cleanup hook is given up. Default 300.
                                 type: integer
@@ -1907,6 +1969,7 @@ spec:
                         enum:
                           - Calling
                           - Succeeded
+                          - Failed
                           - Abandoned
                         description: How that call stands.
                       since:
@@ -1926,6 +1989,51 @@ spec:
                         description: When the next one is due.
                         type: string
                         format: date-time
+                      release:
+                        description: The id of the position that the call is about.
+                        type: string
+                      step:
+                        description: The step that it is about.
+                        type: integer
+                        minimum: -2147483648
+                        maximum: 2147483647
+                        format: int32
+                      round:
+                        description: Which call of a DuringStep hook this is in the release, from 1.
+                        type: integer
+                        minimum: -2147483648
+                        maximum: 2147483647
+                        format: int32
+                      earlierFailures:
+                        description: Failed attempts of the hook's earlier calls in the release.
+                        type: integer
+                        minimum: -2147483648
+                        maximum: 2147483647
+                        format: int32
+                      job:
+                        description: The Job of the latest attempt.
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            description: Its name, which is stored before it is created.
+                          since:
+                            description: When it was first seen.
+                            type: string
+                            format: date-time
+                          uid:
+                            description: Set once it has been seen.
+                            type: string
+                          state:
+                            type: string
+                            enum:
+                              - Active
+                              - Failed
+                              - Removed
+                            description: A Job that has failed stays a while, for its logs.
+                        required:
+                          - name
+                          - state
                       final:
                         description: Whether the call ended while the Rollout was being deleted.
                         type: boolean
@@ -2258,6 +2366,9 @@ spec:
                       type: string
                     isolated:
                       description: Whether the stable Service is to be kept off the new pods.
+                      type: boolean
+                    unexposed:
+                      description: Whether the first new pods are still to be let into service.
                       type: boolean
                     replicas:
                       description: The pods last asked for.
@@ -3120,15 +3231,46 @@ spec:
                                 enum:
                                   - BeforeRelease
                                   - BeforeStep
+                                  - BeforeTraffic
+                                  - DuringStep
                                   - AfterStep
                                   - BeforePromotion
                                   - Cleanup
                                 description: The point of a release at which it is called.
+                              job:
+                                description: "In place of url: each attempt runs one Job, whose result is the answer."
+                                type: object
+                                properties:
+                                  cronJobName:
+                                    type: string
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                    description: A CronJob labelled sluice.dev/hook-job=true.
+                                required:
+                                  - cronJobName
+                              failureLimit:
+                                description: Failed attempts that a release tolerates. One more aborts it.
+                                type: integer
+                                minimum: 0
+                                maximum: 2147483647
+                                format: int32
+                              metadata:
+                                description: Passed on in the payload.
+                                type: object
+                                additionalProperties:
+                                  type: string
+                                  maxLength: 4096
+                              format:
+                                description: Of the payload. Default JSON.
+                                type: string
+                                enum:
+                                  - JSON
+                                  - Flagger
                               timeoutSeconds:
-                                description: For one attempt. Default 10.
+                                description: "For one attempt. For a request: default 10, at most 300."
                                 type: integer
                                 minimum: 1
-                                maximum: 300
+                                maximum: 86400
                               deadlineSeconds:
                                 description: When a Cleanup hook is given up. Default 300.
                                 type: integer
@@ -3764,15 +3906,46 @@ spec:
                                 enum:
                                   - BeforeRelease
                                   - BeforeStep
+                                  - BeforeTraffic
+                                  - DuringStep
                                   - AfterStep
                                   - BeforePromotion
                                   - Cleanup
                                 description: The point of a release at which it is called.
+                              job:
+                                description: "In place of url: each attempt runs one Job, whose result is the answer."
+                                type: object
+                                properties:
+                                  cronJobName:
+                                    type: string
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                    description: A CronJob labelled sluice.dev/hook-job=true.
+                                required:
+                                  - cronJobName
+                              failureLimit:
+                                description: Failed attempts that a release tolerates. One more aborts it.
+                                type: integer
+                                minimum: 0
+                                maximum: 2147483647
+                                format: int32
+                              metadata:
+                                description: Passed on in the payload.
+                                type: object
+                                additionalProperties:
+                                  type: string
+                                  maxLength: 4096
+                              format:
+                                description: Of the payload. Default JSON.
+                                type: string
+                                enum:
+                                  - JSON
+                                  - Flagger
                               timeoutSeconds:
-                                description: For one attempt. Default 10.
+                                description: "For one attempt. For a request: default 10, at most 300."
                                 type: integer
                                 minimum: 1
-                                maximum: 300
+                                maximum: 86400
                               deadlineSeconds:
                                 description: When a Cleanup hook is given up. Default 300.
                                 type: integer
@@ -4410,6 +4583,7 @@ spec:
                         enum:
                           - Calling
                           - Succeeded
+                          - Failed
                           - Abandoned
                         description: How that call stands.
                       since:
@@ -4429,6 +4603,51 @@ spec:
                         description: When the next one is due.
                         type: string
                         format: date-time
+                      release:
+                        description: The id of the position that the call is about.
+                        type: string
+                      step:
+                        description: The step that it is about.
+                        type: integer
+                        minimum: -2147483648
+                        maximum: 2147483647
+                        format: int32
+                      round:
+                        description: Which call of a DuringStep hook this is in the release, from 1.
+                        type: integer
+                        minimum: -2147483648
+                        maximum: 2147483647
+                        format: int32
+                      earlierFailures:
+                        description: Failed attempts of the hook's earlier calls in the release.
+                        type: integer
+                        minimum: -2147483648
+                        maximum: 2147483647
+                        format: int32
+                      job:
+                        description: The Job of the latest attempt.
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            description: Its name, which is stored before it is created.
+                          since:
+                            description: When it was first seen.
+                            type: string
+                            format: date-time
+                          uid:
+                            description: Set once it has been seen.
+                            type: string
+                          state:
+                            type: string
+                            enum:
+                              - Active
+                              - Failed
+                              - Removed
+                            description: A Job that has failed stays a while, for its logs.
+                        required:
+                          - name
+                          - state
                       final:
                         description: Whether the call ended while the Rollout was being deleted.
                         type: boolean
@@ -4761,6 +4980,9 @@ spec:
                       type: string
                     isolated:
                       description: Whether the stable Service is to be kept off the new pods.
+                      type: boolean
+                    unexposed:
+                      description: Whether the first new pods are still to be let into service.
                       type: boolean
                     replicas:
                       description: The pods last asked for.

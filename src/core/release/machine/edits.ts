@@ -4,6 +4,7 @@ import { isStarting, type Release, type Stepping } from '../../api/release.js';
 import { stepsHash, stepsOf, stepsText } from '../../api/rollout.js';
 import type { Step } from '../../api/spec.js';
 import { sameJson } from '../../objects/json.js';
+import { hasHooksBeforeTraffic } from '../current-step.js';
 import type { Facts } from '../facts.js';
 import type { Situation } from '../task.js';
 
@@ -27,7 +28,9 @@ export function hasOutdatedFacts({ facts, release }: Situation): boolean {
 /** One apply brings the template a moment before the Rollout, and the release must not go on as it began in that moment. */
 export function mustStartAgain(now: Now): boolean {
   const { facts, release } = now;
-  if (!isStarting(release) || release.revision !== facts.workload.revision) return false;
+  if (release.revision !== facts.workload.revision) return false;
+  if (release.state === 'StepUpgrade' && !release.desired.isolated && hasHooksBeforeTraffic(now)) return true;
+  if (!isStarting(release)) return false;
   const count = facts.workload.count.bind(facts.workload, release);
   const tooMany =
     release.stepsHash !== stepsHash(facts.rollout) &&

@@ -14,13 +14,12 @@ import {
   type ReleaseIdentity,
   type Stepping,
 } from '../../api/release.js';
-import { namedSharedRoute, stepsHash, stepsText } from '../../api/rollout.js';
+import { hooksOf, namedSharedRoute, stepsHash, stepsText } from '../../api/rollout.js';
 import type { ExitReason } from '../../api/status.js';
 import { timestamp } from '../../effects/time.js';
 import { digest } from '../../objects/json.js';
 import { ENDINGS, SUPERSEDED } from '../endings.js';
 import { contentsOf } from '../history.js';
-import { hooksAt } from '../hooks.js';
 import { canaryServesAll } from '../stable-outage.js';
 import type { Situation } from '../task.js';
 import { stableOf } from './stable.js';
@@ -37,7 +36,7 @@ export function outcomeWhenReplaced(release: Release, inBatches: boolean): strin
 
 /** If `previous` was itself still waiting to clean up after another, it has started nothing of its own to clean up. */
 function owedCleanup({ facts }: Situation, previous: Release, inBatches: boolean): Clearing['superseded'] {
-  if (hasBeenAborted(previous) || hooksAt(facts, 'Cleanup').length === 0) return undefined;
+  if (hasBeenAborted(previous) || hooksOf(facts.rollout, 'Cleanup').length === 0) return undefined;
   const inherited = previous.stage === 'Clearing' || previous.stage === 'Exiting' ? previous.superseded : undefined;
   const revision = facts.workload.publicRevision(previous);
   return inherited ?? { id: previous.id, revision, outcome: outcomeWhenReplaced(previous, inBatches) };
@@ -107,7 +106,7 @@ export function withNewSetup({ facts, release }: Situation<Clearing>): Clearing 
 }
 
 export function startSteps({ release }: { release: Clearing }): Stepping {
-  return { ...identityOf(release), ...stepPositionOf(release), stage: 'Stepping' };
+  return { ...identityOf(release), ...stepPositionOf(release), desired: { unexposed: true }, stage: 'Stepping' };
 }
 
 export function aborted({ release }: { release: Exiting }): Aborted {

@@ -46,8 +46,11 @@ export function withStepPods(situation: Now): Stepping {
 
 export function withStepTraffic(situation: Now): Stepping {
   const step = currentStep(situation);
-  const traffic = situation.facts.routing && situation.release.desired.isolated ? trafficOf(step) : undefined;
-  return inState(situation, 'StepTrafficRouting', traffic && { traffic: { ...traffic, replicas: step.replicas ?? 1 } });
+  // A step that only counts pods may have been isolated for the BeforeTraffic hooks.
+  const isolated = situation.release.desired.isolated && trafficOf(step) !== undefined;
+  const traffic = situation.facts.routing && isolated ? trafficOf(step) : undefined;
+  const routed = traffic && { traffic: { ...traffic, replicas: step.replicas ?? 1 } };
+  return inState(situation, 'StepTrafficRouting', { isolated, unexposed: undefined, ...routed });
 }
 
 export function atPause(situation: Now): Stepping {

@@ -6,6 +6,7 @@ import { addFinalizer } from '../../objects/metadata.js';
 import { bypassActor } from '../actors.js';
 import type { Facts } from '../facts.js';
 import { bypassedEntry, withEntry } from '../history.js';
+import { jobProblem } from '../hooks/jobs.js';
 import { setupProblem } from '../problems.js';
 import { bypassSentence, unheldSentence } from '../sentences.js';
 import type { Result } from '../task.js';
@@ -46,7 +47,7 @@ export function idle(facts: Facts): Result {
   const write = finalizer ?? workload.adopt();
   if (write) return { outcome: writeOrDone(write) };
   return {
-    outcome: setupProblem(facts, true),
+    outcome: setupProblem(facts, true) ?? jobProblem(facts),
     reports: wentOutUnheld(facts) ? [warning('Unheld', unheldSentence(facts))] : [],
   };
 }

@@ -5,6 +5,7 @@ import { NO_PERIOD } from '../../grace/gated-step.js';
 import { watchChecks } from '../checks.js';
 import { restoreRoutes } from '../exit-steps.js';
 import type { Facts } from '../facts.js';
+import { watchHooks } from '../hooks/watch.js';
 import { hasOutdatedFacts } from '../machine/edits.js';
 import { undecided } from '../machine/stable.js';
 import { leftHeld } from '../machine/triggers.js';
@@ -37,12 +38,12 @@ export function runStage(situation: Situation): Result {
     case 'Idle':
       return idle(facts);
     case 'Clearing':
-      return inOrder(watchChecks, clearing)({ ...situation, release });
+      return inOrder(watchHooks, watchChecks, clearing)({ ...situation, release });
     case 'Stepping':
-      return inOrder(watchChecks, stepping)({ ...situation, release });
+      return inOrder(watchHooks, watchChecks, stepping)({ ...situation, release });
     case 'Exiting':
-      return inOrder(watchChecks, exiting)({ ...situation, release });
+      return inOrder(watchHooks, watchChecks, exiting)({ ...situation, release });
     case 'Aborted':
-      return inOrder(watchChecks, aborted)({ ...situation, release });
+      return inOrder(watchHooks, watchChecks, aborted)({ ...situation, release });
   }
 }

@@ -1,6 +1,6 @@
 import { describeErrors } from '../../api/field-error.js';
 import type { Stepping } from '../../api/release.js';
-import { stepsOf } from '../../api/rollout.js';
+import { hooksOf, stepsOf } from '../../api/rollout.js';
 import type { StepState } from '../../api/status.js';
 import { positionErrors } from '../../api/validate-status.js';
 import { fault, type Wait } from '../../effects/outcome.js';
@@ -10,7 +10,10 @@ import { resourceId } from '../../objects/object.js';
 import { UNFIT } from '../../traffic/routing.js';
 import { awaitChecks, ensureChecks } from '../checks.js';
 import { isApproved, isLastStep, needsIsolation, pauseWait } from '../current-step.js';
-import { hooksAt, passHooks } from '../hooks.js';
+import { passBeforeTraffic, requireStablePod } from '../hooks/before-traffic.js';
+import { continueRounds, startRounds } from '../hooks/during-step.js';
+import { jobProblem } from '../hooks/jobs.js';
+import { passHooks } from '../hooks/points.js';
 import { raise } from '../machine/events.js';
 import { stableOf } from '../machine/stable.js';
 import { skipsSteps } from '../machine/triggers.js';
@@ -60,7 +63,7 @@ const awaitPause: Task<Stepping> = (situation) => {
 };
 
 /** From its traffic on, a step is kept in place, and is measured even while `spec.strategy.paused` is set. */
-const stayInPlace = inOrder(ensureDesired, ensureChecks, unlessPaused);
+const stayInPlace = inOrder(ensureDesired, ensureChecks, startRounds, unlessPaused);
 
 const leaveStep = inOrder<Stepping>(
   stayInPlace,
@@ -72,13 +75,15 @@ const leaveStep = inOrder<Stepping>(
 /** A step puts its Services, pods and traffic in place, in that order. Meanwhile, what the step before set up is kept. */
 const STATES: Record<StepState, Task<Stepping>> = {
   Initializing: inOrder(
-    onlyIf(({ facts }) => hooksAt(facts, 'BeforeRelease').length > 0, unlessPaused),
+    ({ facts }) => ({ outcome: jobProblem(facts) }),
+    onlyIf(({ facts }) => hooksOf(facts.rollout, 'BeforeRelease').length > 0, unlessPaused),
     passHooks('BeforeRelease'),
     labelAlreadyUpdatedPods,
     raise('Initialized'),
   ),
   BeforeStepUpgrade: inOrder(
     whileWaiting(inOrder(unlessPaused, passHooks('BeforeStep')), ensureDesired),
+    requireStablePod,
     onlyIf((now) => now.release.desired.isolated !== needsIsolation(now), raise('BeforeStepHooksPassed')),
     ensureIsolation,
     raise('ServicesReady'),
@@ -88,6 +93,7 @@ const STATES: Record<StepState, Task<Stepping>> = {
     ensureIsolation,
     ensureRegistered,
     whileWaiting(ensurePods, ensureTraffic),
+    passBeforeTraffic,
     raise('PodsReady'),
   ),
   StepTrafficRouting: inOrder(stayInPlace, raise('ChecksPassed')),
@@ -114,5 +120,6 @@ export const stepping = inOrder<Stepping>(
   requireSetup,
   onlyIf(isScaledDown, restWhileScaledDown),
   failOverToCanary,
+  continueRounds,
   (now) => STATES[now.release.state](now),
 );

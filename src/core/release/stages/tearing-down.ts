@@ -1,7 +1,7 @@
 import type { Aborted, Clearing, Exiting } from '../../api/release.js';
 import { RESUME } from '../../workloads/workload.js';
 import { exitSteps } from '../exits.js';
-import { cleanUpRelease, cleanUpSuperseded } from '../hooks.js';
+import { cleanUpRelease, cleanUpSuperseded } from '../hooks/points.js';
 import { raise } from '../machine/events.js';
 import { unlessPaused } from '../problems.js';
 import { gated, inOrder, onlyIf, type Task } from '../task.js';

@@ -1,10 +1,11 @@
 import { encodeRelease } from '../../api/position.js';
 import { hasBeenAborted, running } from '../../api/release.js';
-import { asSubStatus, isDetached, strategyOf, subStatusOf } from '../../api/rollout.js';
+import { asSubStatus, isDetached, subStatusOf } from '../../api/rollout.js';
 import type { RolloutStatus } from '../../api/status.js';
 import type { Explanation } from '../../effects/waiting.js';
 import { nonEmpty } from '../../objects/json.js';
 import type { Facts } from '../facts.js';
+import { hookStatuses } from '../hooks/watch.js';
 import type { Run } from '../machine/machine.js';
 import { canaryStatusFor } from './canary-status.js';
 import { conditionsFor } from './conditions.js';
@@ -27,7 +28,7 @@ function phaseOf(facts: Facts, run: Run): string {
 
 export function statusFor(facts: Facts, run: Run, explanation: Explanation | undefined): RolloutStatus {
   const { rollout, routing } = facts;
-  const { grace, analysis, hooks, history, actors, dryRuns } = run.records;
+  const { grace, analysis, history, actors, dryRuns } = run.records;
   const release = running(run.release);
   const phase = phaseOf(facts, run);
   const message = messageFor(facts, run, explanation);
@@ -48,8 +49,7 @@ export function statusFor(facts: Facts, run: Run, explanation: Explanation | und
     graceExpectations: nonEmpty(grace.entries),
     analysis,
     dryRuns: nonEmpty(dryRuns),
-    // Only those that the spec still has.
-    hooks: nonEmpty((strategyOf(rollout).hooks ?? []).flatMap(({ name }) => hooks.get(name) ?? [])),
+    hooks: nonEmpty(hookStatuses(facts, run.records)),
     actors: nonEmpty(actors),
     history: nonEmpty(history),
     position: release && encodeRelease(release),

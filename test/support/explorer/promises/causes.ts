@@ -286,6 +286,15 @@ export const CAUSES = {
     holds: ({ object, owner }) => object?.kind === 'Rollout' && membersOf(owner).includes(object.metadata.name),
   },
   Hook: { holds: ({ owner, id }) => Boolean(strategyOf(owner).hooks?.some(({ name }) => id === `Hook/${name}`)) },
+  HookJob: { holds: ({ object }) => object?.metadata.labels['sluice.dev/hook'] !== undefined },
+  CronJobMissing: {
+    holds: ({ owner, object, id }) =>
+      strategyOf(owner).hooks.some(({ job }) => id === `CronJob/${job?.cronJobName}`) &&
+      object?.metadata.labels?.['sluice.dev/hook-job'] !== 'true',
+  },
+  NoStablePodLeft: {
+    holds: ({ namesWorkload, step, replicas }) => namesWorkload && podCount(step.replicas, replicas) >= replicas,
+  },
   Analysis: {
     holds: ({ namesOwner, owner, message }) =>
       namesOwner &&
@@ -342,6 +351,7 @@ export const CAUSES = {
 
   // These depend on the controller's own rules or permissions, so only the object that they name is checked.
   InvalidSpec: { holds: ({ namesOwner }) => namesOwner },
+  JobsUnreadable: { holds: ({ namesOwner }) => namesOwner },
   WorkloadUnreadable: { holds: ({ namesWorkload }) => namesWorkload },
   RouteUnreadable: { holds: ({ namesRouting }) => namesRouting },
   ...Object.fromEntries(

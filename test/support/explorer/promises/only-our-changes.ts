@@ -123,7 +123,7 @@ export class OnlyOurChanges {
       else if (isLive(expected)) this.fail(`${idOf(expected)} is missing`);
     }
     for (const object of store.all()) {
-      if (CLUSTER_KINDS.has(object.kind)) continue;
+      if (CLUSTER_KINDS.has(object.kind) || this.run.explainsAbort(object)) continue;
       const derived = DERIVED_KINDS.has(object.kind) && object.metadata.ownerReferences?.length > 0;
       if (!derived && !twin.get(object, object.metadata) && isLive(object)) this.fail(`${idOf(object)} is left behind`);
     }

@@ -156,7 +156,8 @@ export class TrueState {
 
 /** Whether a write deletes an object that the canary's traffic depends on, or points it at other pods. */
 export function removesCanary({ write: { type, verb }, before, after }) {
-  if (before?.metadata.labels?.['sluice.dev/rollout'] !== 'web' || ['Pod', 'Ingress'].includes(type.kind)) return false;
+  if (before?.metadata.labels?.['sluice.dev/rollout'] !== 'web' || ['Pod', 'Ingress', 'Job'].includes(type.kind))
+    return false;
   // Beside the release's own label, the hash picks the same pods. If it picked none, requests would be lost.
   const selectorOf = ({ spec: { selector } }) =>
     JSON.stringify(selector['sluice.dev/canary'] ? { ...selector, 'pod-template-hash': undefined } : selector);
