@@ -2,7 +2,7 @@ import type { CheckSpec, Presets } from '../api/analysis.js';
 import type { FieldError } from '../api/field-error.js';
 import type { Rollout } from '../api/rollout.js';
 import { sizeError } from '../api/validate.js';
-import { hasCanaryService } from '../api/validate-routings.js';
+import { hasCanaryService } from '../api/validate-services.js';
 import {
   checkLists,
   resolve,

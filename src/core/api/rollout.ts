@@ -33,8 +33,15 @@ export function hooksOf(rollout: Rollout, when?: Hook['when']): Hook[] {
   return (strategyOf(rollout).hooks ?? []).filter((hook) => hook.when === (when ?? hook.when));
 }
 
+/** Whether the entry names no route, so that its Service is switched from one side to the other as a whole. */
+export function isSwitched({ gateway, ingress, customNetworkRefs = [] }: RoutingSpec): boolean {
+  return !gateway && !ingress && customNetworkRefs.length === 0;
+}
+
+/** A Service that is switched stays with the stable pods until a step says otherwise. */
 export function stepsOf(rollout: Rollout): Step[] {
-  return strategyOf(rollout).steps ?? [];
+  const { steps = [], trafficRoutings } = strategyOf(rollout);
+  return trafficRoutings?.some(isSwitched) ? steps.map((step) => ({ ...step, traffic: step.traffic ?? '0%' })) : steps;
 }
 
 export const MAX_ROUTINGS = 8;
@@ -43,6 +50,13 @@ export const MAX_CUSTOM_REFS = 16;
 /** A spec with more than the limit is invalid and never routes anything, so the rest need not be looked at. */
 export function routingsOf(rollout: Rollout): RoutingSpec[] {
   return strategyOf(rollout).trafficRoutings?.slice(0, MAX_ROUTINGS) ?? [];
+}
+
+/** The user's own Services: the stable ones, and those that stand in for a generated canary Service. */
+export function servicesOf(rollout: Rollout): string[] {
+  return [
+    ...new Set(routingsOf(rollout).flatMap(({ service, canaryService }) => [service, canaryService ?? []].flat())),
+  ];
 }
 
 export function namedSharedRoute(rollout: Rollout): string | undefined {

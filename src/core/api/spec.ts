@@ -66,7 +66,8 @@ export const stepSchema = z.object({
 });
 
 export const routingSchema = z.object({
-  service: z.string().describe('The Service in front of the workload.'),
+  service: z.string().describe('The Service in front of the workload. With no route, blue-green switches it.'),
+  canaryService: z.string().optional().describe('A Service of your own for the new pods, in place of a generated one.'),
   gracePeriodSeconds: z.int32().default(3).describe('How long the proxy may take to apply a change.'),
   gateway: z
     .object({
@@ -99,7 +100,7 @@ const strategy = z.object({
     .optional()
     .describe('Create no canary Service, for routes that tell the revisions apart by themselves.'),
   analysis: analysisSchema.optional().describe('Checks that each step must pass. A failure aborts.'),
-  hooks: hooksSchema.optional().describe('Requests that a release waits for.'),
+  hooks: hooksSchema.optional().describe('Requests and Jobs that can hold a release or fail it.'),
   notifications: notificationsSchema
     .optional()
     .describe('Receivers that are told of a release. It never waits for them.'),

@@ -3,7 +3,7 @@ import { destinationOf } from './destination.js';
 import type { FieldError } from './field-error.js';
 import { metadataVariable, type Hook, type Receiver } from './hooks.js';
 import { strategyOf, strategyPath, type Rollout } from './rollout.js';
-import { hasCanaryService } from './validate-routings.js';
+import { hasCanaryService } from './validate-services.js';
 
 const MAX_METADATA = 20;
 const MAX_REQUEST_SECONDS = 300;

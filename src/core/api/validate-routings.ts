@@ -1,7 +1,7 @@
 import { GRPC_ROUTES, HTTP_ROUTES, INGRESSES } from '../objects/kinds.js';
 import { groupOf, qualifiedKind, type Kind } from '../objects/object.js';
 import type { FieldError } from './field-error.js';
-import { GROUP, MAX_CUSTOM_REFS, MAX_ROUTINGS, stepsOf, strategyOf, type Rollout } from './rollout.js';
+import { GROUP, MAX_CUSTOM_REFS, MAX_ROUTINGS } from './rollout.js';
 import type { RoutingSpec } from './spec.js';
 import { metadataErrors, nameErrors } from './validate-names.js';
 
@@ -29,7 +29,6 @@ function* entryErrors(routing: RoutingSpec, at: string): Generator<FieldError> {
   if (routing.gracePeriodSeconds < 0) yield { field: `${at}.gracePeriodSeconds`, cause: 'may not be negative' };
   if (gateway && gateway.grpcRouteName === undefined && gateway.httpRouteName === undefined)
     yield { field: `${at}.gateway`, cause: 'needs httpRouteName or grpcRouteName' };
-  else if (routesOf(routing).next().done) yield { field: at, cause: 'needs gateway, ingress or customNetworkRefs' };
   if (!/^[\w.-]{0,63}$/.test(ingress?.classType ?? ''))
     yield { field: `${at}.ingress.classType`, cause: 'may have only up to 63 letters, digits, dots and hyphens' };
   if (customNetworkRefs.length > MAX_CUSTOM_REFS)
@@ -57,11 +56,4 @@ export function* routingErrors(routings: RoutingSpec[], at: string): Generator<F
       seen.add(id);
     }
   }
-}
-
-/** Whether some step gives the new pods a Service of their own. */
-export function hasCanaryService(rollout: Rollout): boolean {
-  const { trafficRoutings = [], disableGenerateCanaryService } = strategyOf(rollout);
-  const routes = stepsOf(rollout).some(({ traffic, matches }) => traffic ?? matches?.[0]);
-  return trafficRoutings.length > 0 && routes && !disableGenerateCanaryService;
 }

@@ -1,11 +1,12 @@
 import { DEPLOYMENTS } from '../objects/kinds.js';
 import { groupOf, sameKind } from '../objects/object.js';
 import type { FieldError } from './field-error.js';
-import { percent, routingsOf, stepsOf, strategyOf, strategyPath, type Rollout } from './rollout.js';
+import { percent, routingsOf, servicesOf, stepsOf, strategyOf, strategyPath, type Rollout } from './rollout.js';
 import { HISTORY_LENGTH } from './status.js';
 import { hookErrors } from './validate-hooks.js';
 import { metadataErrors, nameErrors } from './validate-names.js';
 import { routingErrors } from './validate-routings.js';
+import { serviceErrors } from './validate-services.js';
 import { PARTITION_PERCENT_LIMIT, stepErrors } from './validate-steps.js';
 import { CLONE_SETS, styleOf, WORKLOAD_TYPES, workloadTypeOf } from './workload-kinds.js';
 
@@ -40,6 +41,7 @@ function* strategyErrors(rollout: Rollout, partitionLimit: number): Generator<Fi
   yield* stepErrors(steps, styleOf(rollout), `${at}.steps`, partitionLimit);
   if (limits.trafficRoutingRef) yield* nameErrors(limits.trafficRoutingRef, `${at}.trafficRoutingRef`);
   yield* routingErrors(trafficRoutings, `${at}.trafficRoutings`);
+  yield* serviceErrors(rollout);
   yield* metadataErrors(patchPodTemplateMetadata, `${at}.patchPodTemplateMetadata`);
   yield* hookErrors(rollout);
   if (progressDeadlineSeconds < 1) yield { field: `${at}.progressDeadlineSeconds`, cause: 'must be at least 1' };
@@ -63,9 +65,11 @@ export function conflictErrors(rollout: Rollout, other: Rollout): FieldError[] {
   const cause = `is already managed by Rollout ${other.metadata.name}`;
   const [own, named] = [rollout.spec.workloadRef, other.spec.workloadRef];
   if (own.name === named.name && sameKind(own, named)) return [{ field: 'spec.workloadRef', cause }];
-  const theirs = routingsOf(other).map(({ service }) => service);
-  return routingsOf(rollout).flatMap(({ service }, index) =>
-    theirs.includes(service) ? [{ field: `${strategyPath(rollout)}.trafficRoutings[${index}].service`, cause }] : [],
+  const theirs = servicesOf(other);
+  return routingsOf(rollout).flatMap((routing, index) =>
+    (['service', 'canaryService'] as const)
+      .filter((key) => theirs.includes(routing[key] ?? ''))
+      .map((key) => ({ field: `${strategyPath(rollout)}.trafficRoutings[${index}].${key}`, cause })),
   );
 }
 
@@ -89,7 +93,7 @@ export function specWarnings(rollout: Rollout): string[] {
       : []),
     ...(unrouted
       ? [
-          `${path} has no trafficRoutings, so its Service sends the new pods up to half of all requests before you approve them`,
+          `${path} has no trafficRoutings, so its Service sends the new pods up to half of all requests before you approve them. Name that Service there; it needs no route`,
         ]
       : []),
   ];

@@ -1,8 +1,9 @@
 import type { FieldError } from '../api/field-error.js';
-import type { Rollout } from '../api/rollout.js';
+import { isSwitched, type Rollout } from '../api/rollout.js';
 import type { Step } from '../api/spec.js';
 import type { TrafficRouting } from '../api/traffic-routing.js';
 import { routingErrors } from '../api/validate-routings.js';
+import { NEEDS_ROUTE } from '../api/validate-services.js';
 import { stepErrors } from '../api/validate-steps.js';
 import { sizeError } from '../api/validate.js';
 import { trafficOf } from '../traffic/registry.js';
@@ -46,6 +47,12 @@ export function* specErrors(object: TrafficRouting, scripts: Scripts): Generator
   if (!traffic) yield { field: 'spec.strategy', cause: 'needs weight or matches' };
   if (object.spec.objectRef.length === 0) yield { field: 'spec.objectRef', cause: 'needs an entry' };
   yield* routingErrors(object.spec.objectRef, 'spec.objectRef');
+  for (const [index, routing] of object.spec.objectRef.entries()) {
+    const field = `spec.objectRef[${index}]`;
+    if (isSwitched(routing)) yield { field, cause: NEEDS_ROUTE };
+    if (routing.canaryService !== undefined)
+      yield { field: `${field}.canaryService`, cause: 'does not apply to a TrafficRouting, which has no new pods' };
+  }
   for (const { field, cause } of stepErrors([step], 'blueGreen', ''))
     yield { field: field.replace('[0]', 'spec.strategy').replace('.traffic', '.weight'), cause };
   const providers = providersOf(asRollout(object), scripts);

@@ -384,7 +384,10 @@ spec:
                             properties:
                               service:
                                 type: string
-                                description: The Service in front of the workload.
+                                description: The Service in front of the workload. With no route, blue-green switches it.
+                              canaryService:
+                                description: A Service of your own for the new pods, in place of a generated one.
+                                type: string
                               gracePeriodSeconds:
                                 default: 3
                                 description: How long the proxy may take to apply a change.
@@ -616,7 +619,7 @@ spec:
                           required:
                             - checks
                         hooks:
-                          description: Requests that a release waits for.
+                          description: Requests and Jobs that can hold a release or fail it.
                           maxItems: 20
                           type: array
                           items:
@@ -1059,7 +1062,10 @@ spec:
                             properties:
                               service:
                                 type: string
-                                description: The Service in front of the workload.
+                                description: The Service in front of the workload. With no route, blue-green switches it.
+                              canaryService:
+                                description: A Service of your own for the new pods, in place of a generated one.
+                                type: string
                               gracePeriodSeconds:
                                 default: 3
                                 description: How long the proxy may take to apply a change.
@@ -1291,7 +1297,7 @@ spec:
                           required:
                             - checks
                         hooks:
-                          description: Requests that a release waits for.
+                          description: Requests and Jobs that can hold a release or fail it.
                           maxItems: 20
                           type: array
                           items:
@@ -2254,7 +2260,10 @@ spec:
                             properties:
                               service:
                                 type: string
-                                description: The Service in front of the workload.
+                                description: The Service in front of the workload. With no route, blue-green switches it.
+                              canaryService:
+                                description: A Service of your own for the new pods, in place of a generated one.
+                                type: string
                               gracePeriodSeconds:
                                 default: 3
                                 description: How long the proxy may take to apply a change.
@@ -2974,7 +2983,10 @@ spec:
                             properties:
                               service:
                                 type: string
-                                description: The Service in front of the workload.
+                                description: The Service in front of the workload. With no route, blue-green switches it.
+                              canaryService:
+                                description: A Service of your own for the new pods, in place of a generated one.
+                                type: string
                               gracePeriodSeconds:
                                 default: 3
                                 description: How long the proxy may take to apply a change.
@@ -3206,7 +3218,7 @@ spec:
                           required:
                             - checks
                         hooks:
-                          description: Requests that a release waits for.
+                          description: Requests and Jobs that can hold a release or fail it.
                           maxItems: 20
                           type: array
                           items:
@@ -3649,7 +3661,10 @@ spec:
                             properties:
                               service:
                                 type: string
-                                description: The Service in front of the workload.
+                                description: The Service in front of the workload. With no route, blue-green switches it.
+                              canaryService:
+                                description: A Service of your own for the new pods, in place of a generated one.
+                                type: string
                               gracePeriodSeconds:
                                 default: 3
                                 description: How long the proxy may take to apply a change.
@@ -3881,7 +3896,7 @@ spec:
                           required:
                             - checks
                         hooks:
-                          description: Requests that a release waits for.
+                          description: Requests and Jobs that can hold a release or fail it.
                           maxItems: 20
                           type: array
                           items:
@@ -4868,7 +4883,10 @@ spec:
                             properties:
                               service:
                                 type: string
-                                description: The Service in front of the workload.
+                                description: The Service in front of the workload. With no route, blue-green switches it.
+                              canaryService:
+                                description: A Service of your own for the new pods, in place of a generated one.
+                                type: string
                               gracePeriodSeconds:
                                 default: 3
                                 description: How long the proxy may take to apply a change.

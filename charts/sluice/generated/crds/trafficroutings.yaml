@@ -45,7 +45,10 @@ spec:
                     properties:
                       service:
                         type: string
-                        description: The Service in front of the workload.
+                        description: The Service in front of the workload. With no route, blue-green switches it.
+                      canaryService:
+                        description: A Service of your own for the new pods, in place of a generated one.
+                        type: string
                       gracePeriodSeconds:
                         default: 3
                         description: How long the proxy may take to apply a change.
@@ -416,7 +419,10 @@ spec:
                     properties:
                       service:
                         type: string
-                        description: The Service in front of the workload.
+                        description: The Service in front of the workload. With no route, blue-green switches it.
+                      canaryService:
+                        description: A Service of your own for the new pods, in place of a generated one.
+                        type: string
                       gracePeriodSeconds:
                         default: 3
                         description: How long the proxy may take to apply a change.
