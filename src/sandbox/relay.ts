@@ -4,6 +4,7 @@ import { isIPv4, type AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { ApiError, messageOf } from '../core/objects/api-error.js';
 import type { EndpointSlice, Service } from '../core/objects/kinds.js';
+import type { KubeObject } from '../core/objects/object.js';
 import type { Transport } from '../kube/transport.js';
 import { loopbackOf, type PodNetwork } from './pod-network.js';
 
@@ -18,6 +19,11 @@ const READABLE = [
   /^\/apis\/gateway\.networking\.k8s\.io\/\w+\/(?:namespaces\/[\w-]+\/)?(\w+)(?:\/[\w.-]+)?$/,
 ];
 const WRITABLE = [/^\/apis\/gateway\.networking\.k8s\.io\/\w+\/(?:namespaces\/[\w-]+\/)?(\w+)\/[\w.-]+\/status$/];
+
+const GATEWAY_API = '/apis/gateway.networking.k8s.io/';
+
+/** By UID, the last delayed event of each object in a watch. */
+type Versions = Map<string | undefined, { content: string; sent: boolean }>;
 
 /** Sits between Traefik and the API server. It delays watch events, and rewrites every backend address to loopback. */
 export class Relay {
@@ -70,10 +76,13 @@ export class Relay {
     });
     url.searchParams.delete('timeout');
     url.searchParams.set('timeoutSeconds', String(WATCH_SECONDS));
+    const versions: Versions = new Map();
     const onEvent = (value: unknown): void => {
-      const { type, object } = value as { type: string; object: object };
+      const { type, object } = value as { type: string; object: KubeObject };
       const event = { type, object: type === 'ERROR' ? object : restrictToLoopback(resource, object, this.network) };
-      this.delay(() => response.write(`${JSON.stringify(event)}\n`));
+      const send = (): void => void response.write(`${JSON.stringify(event)}\n`);
+      if (type === 'ERROR' || !url.pathname.startsWith(GATEWAY_API)) this.delay(send);
+      else this.#delayUnlessStatus(versions, type, object, send);
     };
     const path = url.pathname + url.search;
     const watch = { method: 'GET', path, timeoutMs: WATCH_SECONDS * 1000, signal: disconnected.signal };
@@ -81,6 +90,26 @@ export class Relay {
       writeJsonHead(response, 200).flushHeaders();
     });
     this.delay(() => response.end());
+  }
+
+  /**
+   * Traefik writes a status again and again until it sees it, five times a second, and loads no routes meanwhile. So
+   * an event that changes only status is not delayed, unless it would overtake another of the same object.
+   */
+  #delayUnlessStatus(versions: Versions, type: string, { metadata }: KubeObject, send: () => void): void {
+    const { uid, generation, labels, annotations } = metadata;
+    const version = { content: JSON.stringify([generation, labels, annotations]), sent: false };
+    const previous = versions.get(uid);
+    if (type === 'MODIFIED' && previous?.sent && previous.content === version.content) {
+      send();
+      return;
+    }
+    if (type === 'DELETED') versions.delete(uid);
+    else versions.set(uid, version);
+    this.delay(() => {
+      version.sent = true;
+      send();
+    });
   }
 }
 

@@ -3,7 +3,7 @@ import { Readable } from 'node:stream';
 import { expect } from 'chai';
 import { loopbackOf, PodNetwork } from '../../src/sandbox/pod-network.js';
 import { Relay } from '../../src/sandbox/relay.js';
-import { MockApi, page } from '../kube/mock-api.js';
+import { eventually, MockApi, page } from '../kube/mock-api.js';
 import { DelayQueue } from '../support/sandbox/delay-queue.js';
 
 describe('Relay', () => {
@@ -107,5 +107,24 @@ describe('Relay', () => {
     upstream.emit('ADDED', { n: 1 });
     expect(await next()).to.deep.equal({ n: 1 });
     expect(performance.now() - began).to.be.at.least(200);
+  });
+
+  it("delays a route's status only behind another change to that route", async () => {
+    const held = [];
+    relay.delay = (deliver) => held.push(deliver);
+    const { upstream, next } = await watch('/apis/gateway.networking.k8s.io/v1/httproutes');
+    const route = (uid, generation, status = 'none') => ({ metadata: { uid, generation }, status });
+    for (const uid of ['a', 'b']) upstream.emit('ADDED', route(uid, 1));
+    await eventually(() => held.length === 2);
+    for (const deliver of held.splice(0)) deliver();
+    await Promise.all([next(), next()]);
+
+    const [changed, behind, alone] = [route('a', 2), route('a', 2, 'accepted'), route('b', 1, 'accepted')];
+    for (const each of [changed, behind, alone]) upstream.emit('MODIFIED', each);
+    upstream.emit('DELETED', alone);
+    expect(await next()).to.deep.equal(alone);
+    await eventually(() => held.length === 3);
+    for (const deliver of held) deliver();
+    expect([await next(), await next()]).to.deep.equal([changed, behind]);
   });
 });
