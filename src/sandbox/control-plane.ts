@@ -4,7 +4,7 @@ import { stringify } from 'yaml';
 import { KubeconfigFiles } from '../kube/kubeconfig.js';
 import { Transport } from '../kube/transport.js';
 import { freePort } from './ports.js';
-import type { SandboxProcess, Supervisor } from './processes.js';
+import type { SandboxProcess, Supervisor, Surroundings } from './processes.js';
 import { requestedKubernetes, type Tools } from './tools.js';
 import { until } from './until.js';
 
@@ -93,22 +93,24 @@ export class ControlPlane {
   }
 
   startTraefik(port: number, metricsPort: number, providers: object): SandboxProcess {
+    // With no default certificate, Traefik makes an RSA key at each change of a route, which is most of its work.
+    const [certFile, keyFile] = ['crt', 'key'].map((suffix) => this.supervisor.path(`apiserver.${suffix}`));
+    const tls = { stores: { default: { defaultCertificate: { certFile, keyFile } } } };
+    const file = { filename: this.supervisor.write('traefik-tls.yaml', stringify({ tls })), watch: false };
     const config = {
       global: { checkNewVersion: false, sendAnonymousUsage: false },
       log: { level: 'INFO', noColor: true },
       entryPoints: { http: { address: `127.0.0.1:${port}` }, metrics: { address: `127.0.0.1:${metricsPort}` } },
       metrics: { prometheus: { entryPoint: 'metrics' } },
-      providers: { providersThrottleDuration: '10ms', ...providers },
+      providers: { providersThrottleDuration: '10ms', file, ...providers },
     };
     // Use a config file, because Traefik ignores other flags if it finds a file in /etc/traefik.
     return this.#run('traefik', { configFile: this.supervisor.write('traefik.yaml', stringify(config)) });
   }
 
   #run(program: keyof Tools, flags: Flags): SandboxProcess {
-    const { directory } = this.supervisor;
     const args = Object.entries(flags).map(([flag, value]) => `--${flag}=${String(value)}`);
-    // Our environment is not passed on, because KUBECONFIG or KUBERNETES_SERVICE_HOST would lead to a real cluster.
-    return this.supervisor.spawn(program, this.tools[program], args, { cwd: directory, env: { HOME: directory } });
+    return this.supervisor.spawn(program, this.tools[program], args, surroundingsIn(this.supervisor));
   }
 
   #writeKubeconfig(user: string, token: string, port: number): string {
@@ -124,6 +126,12 @@ export class ControlPlane {
     };
     return this.supervisor.write(`${user}.kubeconfig`, stringify(config, { version: '1.1' }));
   }
+}
+
+/** Of our environment only Go's tuning is passed on: KUBECONFIG or KUBERNETES_SERVICE_HOST would lead to a real cluster. */
+export function surroundingsIn({ directory }: Supervisor): Surroundings {
+  const { GOGC, GOMAXPROCS } = process.env;
+  return { cwd: directory, env: { HOME: directory, GOGC, GOMAXPROCS } };
 }
 
 /** Reads etcd's log, because an answer on the port could come from another sandbox's etcd. */

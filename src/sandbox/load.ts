@@ -1,6 +1,4 @@
-import { Agent, get, type IncomingMessage, type RequestOptions } from 'node:http';
-import { text } from 'node:stream/consumers';
-import { messageOf } from '../core/objects/api-error.js';
+import { Agent, get, type RequestOptions } from 'node:http';
 
 const REQUEST_TIMEOUT_MS = 5000;
 const MAX_RUN_MS = 15 * 60_000;
@@ -61,14 +59,25 @@ export function startLoad(options: LoadOptions): Load {
   return { samples, stop };
 }
 
-async function send(target: RequestOptions): Promise<Sample> {
+/** Uses events and a plain timer, because an AbortSignal and an async iterator would cost as much as the request. */
+function send(target: RequestOptions): Promise<Sample> {
   const sentAt = Date.now();
-  try {
-    const options = { ...target, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) };
-    const response = await new Promise<IncomingMessage>((resolve, reject) => get(options, resolve).on('error', reject));
-    const [pod, echo] = ['x-pod', 'x-echo'].map((name) => response.headers[name]?.toString());
-    return { sentAt, status: response.statusCode ?? 0, body: await text(response), pod, echo };
-  } catch (error) {
-    return { sentAt, status: 0, body: messageOf(error) };
-  }
+  return new Promise((resolve) => {
+    const finish = (sample: Omit<Sample, 'sentAt'>): void => {
+      clearTimeout(timer);
+      resolve({ sentAt, ...sample });
+    };
+    const fail = (error: Error): void => {
+      finish({ status: 0, body: error.message });
+    };
+    const request = get(target, (response) => {
+      const [pod, echo] = ['x-pod', 'x-echo'].map((name) => response.headers[name]?.toString());
+      let body = '';
+      response.setEncoding('utf8').on('data', (chunk: string) => (body += chunk));
+      response.on('error', fail).on('end', () => {
+        finish({ status: response.statusCode ?? 0, body, pod, echo });
+      });
+    }).on('error', fail);
+    const timer = setTimeout(() => request.destroy(new Error('no whole answer in time')), REQUEST_TIMEOUT_MS);
+  });
 }

@@ -22,7 +22,7 @@ interface ExitStatus {
   signal: NodeJS.Signals | null;
 }
 
-type Surroundings = Pick<SpawnOptions, 'cwd' | 'env'>;
+export type Surroundings = Pick<SpawnOptions, 'cwd' | 'env'>;
 
 export class SandboxProcess {
   /** Resolves after the last line of output, and never rejects. */

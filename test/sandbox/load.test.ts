@@ -27,4 +27,22 @@ describe('startLoad', () => {
       await load.stop();
     }
   });
+
+  it('takes an answer that breaks off, or never ends, for none', async () => {
+    const server = await MockApi.start();
+    const load = startLoad({ port: Number(new URL(server.url).port), host: 'shop.test', ratePerSecond: 50 });
+    try {
+      const [broken, endless] = [await server.next(), await server.next()];
+      broken.response.write('part', () => broken.response.destroy());
+      endless.response.write('part');
+      const samples = await load.stop();
+      expect(samples.slice(0, 2).map(({ status, body }) => `${status} ${body}`)).to.deep.equal([
+        '0 aborted',
+        '0 no whole answer in time',
+      ]);
+    } finally {
+      server.close();
+      await load.stop();
+    }
+  });
 });

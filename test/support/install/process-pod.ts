@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { transformSync } from 'esbuild';
 import { parse } from 'yaml';
 import { SECRETS } from '../../../src/controller/admission/authority.js';
 import { parseJson } from '../../../src/core/objects/json.js';
@@ -9,7 +10,9 @@ import { loopbackOf } from '../../../src/sandbox/pod-network.js';
 import { statusPatch } from '../../../src/sandbox/pod-status.js';
 import { CLI } from '../../../src/sandbox/sluice.js';
 
-const PRELOAD = ['--import', 'tsx', '--import', new URL('pod-preload.ts', import.meta.url).href];
+/** Compiled here, once: under tsx each pod would take several times as long to start. */
+const preload = transformSync(readFileSync(new URL('pod-preload.ts', import.meta.url)), { loader: 'ts' }).code;
+const PRELOAD = ['--import', `data:text/javascript,${encodeURIComponent(preload)}`];
 const PROBE_MS = 200;
 
 /** A pod of Sluice's image, run as the built CLI with the pod's own arguments, environment, Secrets and token. */

@@ -35,12 +35,17 @@ export function auditPolicy(user: string): object {
   };
 }
 
-/** Returns the requests in the order in which the API server received them. */
-export function readAuditLog(path: string): AuditEntry[] {
-  const completeLines = readFileSync(path, 'utf8').split('\n').slice(0, -1);
-  return completeLines
-    .map((line) => entryOf(JSON.parse(line) as AuditEvent))
-    .sort((a, b) => a.receivedAt - b.receivedAt);
+/** Makes a function that returns the requests in the order in which the API server received them. */
+export function auditLogAt(path: string): () => AuditEntry[] {
+  const entries: AuditEntry[] = [];
+  let parsedBytes = 0;
+  return () => {
+    const unread = readFileSync(path).subarray(parsedBytes);
+    const completeLines = unread.subarray(0, unread.lastIndexOf('\n') + 1);
+    parsedBytes += completeLines.length;
+    for (const line of completeLines.toString().split('\n').slice(0, -1)) entries.push(entryOf(JSON.parse(line)));
+    return [...entries.sort((a, b) => a.receivedAt - b.receivedAt)];
+  };
 }
 
 function entryOf(event: AuditEvent): AuditEntry {

@@ -1,7 +1,13 @@
-import { CONTROLLER_USER, CONTROLLERS, untilElected, untilServing } from '../../../src/sandbox/control-plane.js';
+import {
+  CONTROLLER_USER,
+  CONTROLLERS,
+  surroundingsIn,
+  untilElected,
+  untilServing,
+} from '../../../src/sandbox/control-plane.js';
 import { PodServer } from '../../../src/sandbox/pod-server.js';
 import { startSandbox } from '../../../src/sandbox/sandbox.js';
-import { auditPolicy, readAuditLog } from './audit.js';
+import { auditLogAt, auditPolicy } from './audit.js';
 import { DelayQueue } from './delay-queue.js';
 import { GrpcPodServer } from './grpc-pod-server.js';
 import { annotation, TestKubelet } from './kubelet.js';
@@ -36,9 +42,8 @@ function running(supervisor, program) {
 
 /** Takes the API server and etcd down, and brings them back with their data and ports once `outage` resolves. */
 async function restartControlPlane({ supervisor, kubeconfig }, outage) {
-  const { directory } = supervisor;
   const respawn = ({ name, child }) =>
-    supervisor.spawn(name, child.spawnfile, child.spawnargs.slice(1), { cwd: directory, env: { HOME: directory } });
+    supervisor.spawn(name, child.spawnfile, child.spawnargs.slice(1), surroundingsIn(supervisor));
   const [apiServer, etcd] = [running(supervisor, 'kube-apiserver'), running(supervisor, 'etcd')];
   await apiServer.kill('SIGKILL');
   await etcd.kill('SIGTERM');
@@ -85,6 +90,6 @@ export async function startTestSandbox({ tools, crds, proxyLagMs, withoutProxy =
     spawn: (name, command, args, env) => supervisor.spawn(name, command, args, { env }),
     restartControlPlane: (outage) => restartControlPlane(sandbox, outage),
     /** The completed requests of the user `sluice` and of ServiceAccounts, watches excepted. */
-    auditLog: () => readAuditLog(supervisor.path(AUDIT_LOG)),
+    auditLog: auditLogAt(supervisor.path(AUDIT_LOG)),
   };
 }
