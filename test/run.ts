@@ -1,4 +1,4 @@
-// Runs every test. End-to-end tests mostly wait, so two clusters run at a time, and the other tests use the processor
+// Runs every test. End-to-end tests mostly wait, so three clusters run at a time, and the other tests use the processor
 // time that those leave, at a low priority: a test that counts requests loses some if its proxy has to wait for a core.
 import { existsSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { constants, setPriority, tmpdir } from 'node:os';
@@ -8,12 +8,22 @@ import { withBundle } from './support/bundle.js';
 
 const e2e = (...names) => names.map((name) => `test/${name}.e2e.test.ts`);
 
-/** These start two clusters each, so no other end-to-end test runs beside them. */
+/** These start two clusters each, so only one other end-to-end test runs beside them. */
 const TWO_CLUSTERS = e2e('cli/demo', 'cli/detach');
-/** These start first, so that neither cluster is left with a long file at the end. */
+/** These start first, so that no cluster is left with a long file at the end. */
 const LONGEST = e2e('charts/chart', 'cli/migrate', 'cli/commands', 'controller/crash');
 /** A test that runs at a low priority gets little of a busy processor, so its time says nothing about it. */
 const LOW_PRIORITY_TIMEOUT_MS = 300_000;
+/** Nearly all that a test allocates dies young, and little of its code runs long enough to repay inlining. */
+const V8_FLAGS = [
+  '--max-semi-space-size=64',
+  '--min-semi-space-size=64',
+  '--single-threaded-gc',
+  '--no-turbo-inlining',
+];
+
+// Kubernetes' programs then spend less on collecting garbage and on waking threads, and take more memory.
+Object.assign(process.env, { GOGC: '400', GOMAXPROCS: '1' });
 
 const files = readdirSync('test', { recursive: true })
   .filter((file) => file.endsWith('.test.ts'))
@@ -41,8 +51,7 @@ function mocha({ name, files, lowPriority }) {
     const began = performance.now();
     const timeout = lowPriority ? [`--timeout=${LOW_PRIORITY_TIMEOUT_MS}`] : [];
     const args = ['node_modules/mocha/bin/mocha.js', '--no-config', '--forbid-only', ...timeout, bundle];
-    // Nearly all that a test allocates dies young, so a large young generation saves most collections.
-    const program = supervisor.spawn('mocha', process.execPath, ['--max-semi-space-size=64', ...args]);
+    const program = supervisor.spawn('mocha', process.execPath, [...V8_FLAGS, ...args]);
     if (lowPriority) lowerPriority(program.child.pid);
     const output = [];
     program.onLine((line) => output.push(line));
@@ -54,17 +63,17 @@ function mocha({ name, files, lowPriority }) {
 
 const alone = (file) => ({ name: file, files: [file] });
 
-/** Takes the jobs from `queue` one after another. Two callers may share a queue. */
+/** Takes the jobs from `queue` one after another. Several callers may share a queue. */
 async function drain(queue) {
   for (let job; (job = queue.shift());) await mocha(job);
 }
 
 async function runWithClusters() {
-  await drain(TWO_CLUSTERS.map(alone));
   // These keep most of two cores busy. Beside another cluster, their proxy would be late.
   await mocha({ name: 'the tests that share a cluster', files: sharingCluster });
   const queue = [...LONGEST, ...others].map(alone);
-  await Promise.all([drain(queue), drain(queue)]);
+  const twoLanes = drain(TWO_CLUSTERS.map(alone)).then(() => Promise.all([drain(queue), drain(queue)]));
+  await Promise.all([drain(queue), twoLanes]);
 }
 
 function inSpareTime(name, files) {

@@ -1,15 +1,45 @@
 import PQueue from 'p-queue';
-import { NAMESPACES } from '../../src/core/objects/kinds.js';
+import { ROLLOUTS } from '../../src/core/api/rollout.js';
+import { DAEMON_SETS, STATEFUL_SETS } from '../../src/core/api/workload-kinds.js';
+import {
+  DEPLOYMENTS,
+  HORIZONTAL_POD_AUTOSCALERS,
+  HTTP_ROUTES,
+  INGRESSES,
+  JOBS,
+  NAMESPACES,
+  PODS,
+  SERVICES,
+} from '../../src/core/objects/kinds.js';
 import { SCENARIO_TIMEOUT_MS, useCluster } from './cluster.js';
 
 /** Traefik stores five route statuses a second, and loads no configuration meanwhile. More at once would make it late. */
-const SHARED_WIDTH = 6;
+const SHARED_WIDTH = 8;
+
+const WORKLOADS = [DEPLOYMENTS, STATEFUL_SETS, DAEMON_SETS, JOBS, PODS];
+/** What would keep a controller or the proxy busy, with the kinds in an app's manifests. */
+const ACTIVE_KINDS = [ROLLOUTS, HORIZONTAL_POD_AUTOSCALERS, ...WORKLOADS, SERVICES, INGRESSES, HTTP_ROUTES];
+
+const deleteNamespace = ({ client, namespace }) => client.delete(NAMESPACES, { name: namespace });
+
+/** Deleting the namespace would take hundreds of requests: two for each kind, again and again until the pods are gone. */
+async function deleteActiveObjects(app) {
+  const types = new Map(
+    [...ACTIVE_KINDS, ...Object.values(app.types)].map((type) => [type.apiVersion + type.kind, type]),
+  );
+  for (const type of types.values()) {
+    const ownerless = (await app.list(type)).filter(({ metadata }) => !metadata.ownerReferences?.length);
+    await Promise.allSettled(
+      ownerless.map(({ metadata }) => app.client.delete(type, metadata, { propagation: 'Background' })),
+    );
+  }
+}
 
 /**
  * Returns an `it` whose tests run up to `width` at a time, each with an app of its own.
  * A release is mostly waiting, so this is what lets the suite fit CI.
  */
-export function sideBySide(suite, cluster, width) {
+export function sideBySide(suite, cluster, width, remove = deleteNamespace) {
   const scenarios = [];
   const play = async ({ options, body }) => {
     const app = cluster.app(options);
@@ -24,7 +54,7 @@ export function sideBySide(suite, cluster, width) {
       await app.stopLoads();
       for (const informer of [app.census?.informer, ...app.informers]) informer?.stop();
       // Otherwise its pods would keep their addresses, and slow the proxy down for the scenarios that follow.
-      await app.client.delete(NAMESPACES, { name: app.namespace }).catch(() => undefined);
+      await remove(app).catch(() => undefined);
     }
   };
   suite.beforeAll(() => {
@@ -59,7 +89,7 @@ let shared;
 export function useSharedCluster(suite, { crds = [], objects = [] } = {}) {
   if (!shared) {
     const cluster = useCluster(suite.parent);
-    shared = { cluster, scenario: sideBySide(suite.parent, cluster, SHARED_WIDTH) };
+    shared = { cluster, scenario: sideBySide(suite.parent, cluster, SHARED_WIDTH, deleteActiveObjects) };
   }
   suite.timeout(SCENARIO_TIMEOUT_MS);
   const isNew = ({ metadata }) => !shared.cluster.crds.some((each) => each.metadata.name === metadata.name);
