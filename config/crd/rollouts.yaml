@@ -1449,7 +1449,7 @@ spec:
                     properties:
                       type:
                         type: string
-                        description: Progressing, Succeeded, Terminating, Ready, Reconciling, Stalled or Unheld.
+                        description: Progressing, Succeeded, Terminating, Ready, Reconciling, Stalled, Unheld or MayLoseRequests.
                       status:
                         type: string
                         description: True or False.
@@ -4072,7 +4072,7 @@ spec:
                     properties:
                       type:
                         type: string
-                        description: Progressing, Succeeded, Terminating, Ready, Reconciling, Stalled or Unheld.
+                        description: Progressing, Succeeded, Terminating, Ready, Reconciling, Stalled, Unheld or MayLoseRequests.
                       status:
                         type: string
                         description: True or False.
@@ -5514,7 +5514,7 @@ spec:
                     properties:
                       type:
                         type: string
-                        description: Progressing, Succeeded, Terminating, Ready, Reconciling, Stalled or Unheld.
+                        description: Progressing, Succeeded, Terminating, Ready, Reconciling, Stalled, Unheld or MayLoseRequests.
                       status:
                         type: string
                         description: True or False.

@@ -89,9 +89,15 @@ function referenceTo(object: KubeObject, ingress: RoutingSpec['ingress']): Parti
 function routingsFrom(traces: Trace[]): RoutingSpec[] {
   const entries = new Map<string, RoutingSpec>();
   for (const routing of traces.flatMap((trace) => trace.routing ?? [])) {
-    const { service, gracePeriodSeconds, gateway: { httpRouteName, grpcRouteName } = {}, ingress } = routing;
+    const {
+      service,
+      canaryService,
+      gracePeriodSeconds,
+      gateway: { httpRouteName, grpcRouteName } = {},
+      ingress,
+    } = routing;
     const add = (id: string, route: Partial<RoutingSpec>): void => {
-      entries.set(`${service}/${id}`, { service, gracePeriodSeconds, ...route });
+      entries.set(`${service}/${id}`, { service, canaryService, gracePeriodSeconds, ...route });
     };
     add('', {});
     if (httpRouteName) add(`http/${httpRouteName}`, { gateway: { httpRouteName } });

@@ -1,5 +1,5 @@
 import { ownerLabel } from '../../core/api/derived.js';
-import { routingsOf } from '../../core/api/rollout.js';
+import { servicesOf } from '../../core/api/rollout.js';
 import { workloadTypeOf } from '../../core/api/workload-kinds.js';
 import { copy, omit } from '../../core/objects/json.js';
 import { DEPLOYMENTS, INGRESSES, SERVICES, type Service } from '../../core/objects/kinds.js';
@@ -29,7 +29,6 @@ export async function exportRollout(client: KubeClient, name: ObjectName): Promi
   if (!isFullyDetached(rollout))
     throw new Error(`Rollout ${name.name} is not detached; run "sluice detach ${name.name}" first`);
   const { namespace } = name;
-  const services = new Set(routingsOf(rollout).map(({ service }) => service));
   const refs = routeRefs(rollout);
   const isFirst = (ref: RouteRef): boolean =>
     ref === refs.find((each) => sameKind(each, ref) && each.name === ref.name);
@@ -45,7 +44,7 @@ export async function exportRollout(client: KubeClient, name: ObjectName): Promi
     ...(await client.list(DEPLOYMENTS, createdBySluice)).items,
     ...(await client.list(SERVICES, createdBySluice)).items,
     ...(refs.some(({ via }) => via === 'ingress') ? (await client.list(INGRESSES, createdBySluice)).items : []),
-    ...(await Promise.all([...services].map((service) => client.get(SERVICES, { namespace, name: service })))),
+    ...(await Promise.all(servicesOf(rollout).map((service) => client.get(SERVICES, { namespace, name: service })))),
     ...(await Promise.all(refs.filter(isFirst).map(route))),
   ];
   return objects.flatMap((object) => (object ? portable(object) : []));

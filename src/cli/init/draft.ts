@@ -2,11 +2,13 @@ import { ORIGIN, withoutPin } from '../../core/api/keys.js';
 import { ROLLOUTS, type Rollout } from '../../core/api/rollout.js';
 import type { RoutingSpec } from '../../core/api/spec.js';
 import { conflictErrors, specErrors } from '../../core/api/validate.js';
+import { hasWholeSides } from '../../core/api/whole-sides.js';
 import { WORKLOAD_TYPES, type WorkloadObject, type WorkloadType } from '../../core/api/workload-kinds.js';
 import { unlessCode } from '../../core/objects/api-error.js';
 import { omit } from '../../core/objects/json.js';
 import { DEPLOYMENTS, SERVICES, type Service } from '../../core/objects/kinds.js';
 import { groupOf, resourceId, sameKind, type KubeObject, type ResourceType } from '../../core/objects/object.js';
+import { preStopSeconds } from '../../core/objects/pods.js';
 import { selects } from '../../core/objects/selector.js';
 import type { KubeClient } from '../../kube/client.js';
 import { configurationNote, fixedConfiguration } from '../common/fixed-configuration.js';
@@ -67,11 +69,17 @@ function rolloutFor(workload: WorkloadObject, routings: RoutingSpec[]): Rollout 
   const { name, namespace } = workload.metadata;
   const routed = routings.length > 0;
   const step = (replicas: string, pause: object): object => ({ replicas, ...(routed && { traffic: replicas }), pause });
+  const { spec: pod } = workload.spec.template;
+  const needsWholeStep = routed && sameKind(workload, DEPLOYMENTS) && pod && preStopSeconds(pod) === 0;
   const canary = {
     ...(sameKind(workload, DEPLOYMENTS) && { enableExtraWorkloadForCanary: true }),
     ...(routed && { trafficRoutings: routings }),
     analysis: { checks: [{ name: 'crashes', pods: { maxRestarts: 1 } }] },
-    steps: [step('20%', {}), step('50%', { duration: 60 })],
+    steps: [
+      step('20%', {}),
+      step('50%', { duration: 60 }),
+      ...(needsWholeStep ? [{ replicas: '100%', traffic: '100%' }] : []),
+    ],
   };
   return {
     apiVersion: ROLLOUTS.apiVersion,
@@ -122,6 +130,8 @@ export async function draftRollout(client: KubeClient, namespace: string, refere
   notes.push(...warnings.map((warning) => `Warning: ${warning}.`));
   const configuration = configurationNote(fixedConfiguration(workload));
   if (configuration) notes.push(`Note: ${configuration}.`);
+  if (hasWholeSides(rollout))
+    notes.push('The pods have no preStop delay, so the last step gives the canary all traffic before they stop.');
   notes.push('The check aborts a release if a new pod cannot start, or restarts twice.');
   notes.push('The first step waits for "sluice approve".');
   return { rollout: { ...rollout, spec: omit<unknown>(rollout.spec, 'disabled') }, notes };

@@ -33,7 +33,7 @@ export interface RolloutView extends Summary {
   hooks?: HookView[];
   history: Release[];
   next: Suggestion[];
-  /** Why part of this may be missing or old. */
+  /** Why part of this may be missing or old, and what puts requests at risk. */
   caveats: string[];
 }
 
@@ -86,6 +86,9 @@ export function viewOf({ facts, forbidden }: Inspection, invocation: Invocation)
     history: historyOf(facts),
     next: suggestionsFor(rollout, summary, invocation),
     caveats: [
+      ...(rollout.status?.conditions ?? []).flatMap(({ type, message }) =>
+        type === 'MayLoseRequests' ? `${message}.` : [],
+      ),
       ...(behind ? ['The controller has not seen the last change to this Rollout.'] : []),
       ...(forbidden.length > 0 ? [`You may not read ${forbidden.join(', ')}, so this is incomplete.`] : []),
     ],

@@ -1,5 +1,5 @@
 import { describeErrors } from '../../core/api/field-error.js';
-import { routingsOf, type Rollout } from '../../core/api/rollout.js';
+import { servicesOf, type Rollout } from '../../core/api/rollout.js';
 import { conflictErrors } from '../../core/api/validate.js';
 import { filesIn } from '../common/manifests/files.js';
 import { ManifestError, readManifestFile } from '../common/manifests/manifests.js';
@@ -22,7 +22,7 @@ function canConflict({ metadata: a }: Rollout, { metadata: b }: Rollout): boolea
 
 /** Only Rollouts that share one of these need to be compared. */
 function claimedNames(rollout: Rollout): string[] {
-  const names = [rollout.spec.workloadRef.name, ...routingsOf(rollout).map(({ service }) => service)];
+  const names = [rollout.spec.workloadRef.name, ...servicesOf(rollout)];
   return [...new Set(names)].map((name) => `${rollout.metadata.namespace ?? ''}/${name}`);
 }
 

@@ -3,6 +3,7 @@ import { providerFor } from '../../core/traffic/registry.js';
 import { routeRefs } from '../../core/traffic/route-refs.js';
 import { risksOf } from './risks.js';
 import { withLua } from './scripts.js';
+import { clientsOfServices } from './service-clients.js';
 import { simulate } from './simulation.js';
 import { gracePeriodOf, routeOwners, type Subject } from './subjects.js';
 import { seconds, timelineLines } from './timeline.js';
@@ -35,7 +36,7 @@ export async function planRelease(subject: Subject, options: PlanOptions): Promi
   const { rollback = false, podStartSeconds, proxyLagSeconds = gracePeriodOf(subject) ?? 0 } = options;
   const podStartMs = podStartSeconds * 1000;
   const proxyLagMs = proxyLagSeconds * 1000;
-  const objects = [workload, ...routing, ...(shared ? [shared] : [])];
+  const objects = [workload, ...routing, ...(shared ? [shared] : []), ...clientsOfServices(rollout)];
   const timeline = await withLua((lua) =>
     simulate({ rollout, objects, scripts, rollback, podStartMs, proxyLagMs }, lua),
   );

@@ -1,5 +1,6 @@
 import { percent, podCount, routingsOf, stepsOf } from '../../core/api/rollout.js';
 import { specWarnings } from '../../core/api/validate.js';
+import { hasWholeSides } from '../../core/api/whole-sides.js';
 import type { WorkloadObject } from '../../core/api/workload-kinds.js';
 import { preStopSeconds } from '../../core/objects/pods.js';
 import { providerWarnings } from '../../core/traffic/validate.js';
@@ -16,7 +17,9 @@ function* podRisks(subject: Subject): Generator<string> {
   const preStop = preStopSeconds(pod);
   if (grace === 0)
     yield 'gracePeriodSeconds is 0: Sluice goes on as soon as the gateway reports a change, which can be before it applies it';
-  if (grace && preStop !== undefined && preStop < grace) {
+  // With no delay at all, the workload's own warning says so.
+  const told = preStop === 0 && routingsOf(subject.rollout).length > 0;
+  if (grace && preStop !== undefined && preStop < grace && !told && !hasWholeSides(subject.rollout)) {
     yield `gracePeriodSeconds allows for a proxy that is ${grace}s late, but a deleted pod stops serving after ${preStop}s: give it a preStop sleep of at least ${grace}s, and a terminationGracePeriodSeconds above that`;
   }
   if (!pod.containers.some((container) => 'readinessProbe' in container))

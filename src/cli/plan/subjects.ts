@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { describeErrors } from '../../core/api/field-error.js';
-import { routingsOf, type Rollout } from '../../core/api/rollout.js';
+import { routingsOf, servicesOf, type Rollout } from '../../core/api/rollout.js';
 import { intOrString } from '../../core/api/spec.js';
 import { TRAFFIC_ROUTINGS, trafficRoutingSchema, type TrafficRouting } from '../../core/api/traffic-routing.js';
 import { workloadTypeOf } from '../../core/api/workload-kinds.js';
@@ -118,7 +118,7 @@ function scriptsIn(all: Manifest[]): ScriptSources {
 /** The policies that name one of the Rollout's Services or their canaries, in the version that the simulator serves. */
 function policiesOf(rollout: Rollout, all: Manifest[]): KubeObject[] {
   const { namespace } = rollout.metadata;
-  const services = routingsOf(rollout).flatMap(({ service }) => [service, ...canaryNames(rollout, service)]);
+  const services = servicesOf(rollout).flatMap((service) => [service, ...canaryNames(rollout, service)]);
   return all.flatMap(({ value }) => {
     const found = POLICY_TYPES.some(({ kind }) => kind === value.kind) && policySchema.safeParse(value).data;
     const type = found && POLICY_TYPES.find((each) => sameKind(each, found));
@@ -184,7 +184,7 @@ function subjectOf(manifest: Manifest, all: Manifest[]): Subject {
     ref.apiVersion = supportedKind(ref)?.apiVersion ?? ref.apiVersion;
   const routing = [
     ...policiesOf(rollout, all),
-    ...owners.flatMap(routingsOf).map(({ service }) => find(SERVICES, service, serviceSpec)),
+    ...owners.flatMap(servicesOf).map((service) => find(SERVICES, service, serviceSpec)),
     ...owners
       .flatMap(routeRefs)
       .map((ref) => find(ref, ref.name, ref.via === 'gateway' ? routeSpec : z.looseObject({}))),

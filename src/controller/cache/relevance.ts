@@ -1,6 +1,6 @@
 import { asReleased } from '../../core/api/as-released.js';
 import { OWNER } from '../../core/api/keys.js';
-import { ROLLOUTS, routingsOf, type Rollout } from '../../core/api/rollout.js';
+import { ROLLOUTS, servicesOf, type Rollout } from '../../core/api/rollout.js';
 import { DEPLOYMENTS, ENDPOINT_SLICES, PODS, REPLICA_SETS, SERVICE_NAME, SERVICES } from '../../core/objects/kinds.js';
 import { controllerOf } from '../../core/objects/metadata.js';
 import { sameKind, type KubeObject, type ResourceType } from '../../core/objects/object.js';
@@ -62,7 +62,7 @@ export class Relevance {
     const { workloadRef } = rollout.spec;
     return [
       [keyTo(workloadRef, { namespace, name: workloadRef.name }), () => this.backfillWorkload(rollout)],
-      ...routingsOf(rollout).map(({ service }): [string, () => Promise<void>] => [
+      ...servicesOf(rollout).map((service): [string, () => Promise<void>] => [
         keyTo(SERVICES, { namespace, name: service }),
         () => this.backfillService(namespace, service),
       ]),

@@ -117,7 +117,9 @@ const position = z.object({
 });
 
 const condition = z.object({
-  type: z.string().describe('Progressing, Succeeded, Terminating, Ready, Reconciling, Stalled or Unheld.'),
+  type: z
+    .string()
+    .describe('Progressing, Succeeded, Terminating, Ready, Reconciling, Stalled, Unheld or MayLoseRequests.'),
   status: z.string().describe('True or False.'),
   reason: z.string().describe('The cause, in one word for programs.'),
   message: z.string().describe('The cause, for people.'),

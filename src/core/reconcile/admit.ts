@@ -7,7 +7,7 @@ import type { FieldError } from '../api/field-error.js';
 import { FINALIZER } from '../api/keys.js';
 import { releaseOf } from '../api/position.js';
 import { exitOf, isStarting, running } from '../api/release.js';
-import { eldest, isDetached, ROLLOUTS, routingsOf, type Rollout } from '../api/rollout.js';
+import { eldest, isDetached, ROLLOUTS, routingsOf, servicesOf, type Rollout } from '../api/rollout.js';
 import { destinationErrors } from '../api/validate-hooks.js';
 import { conflictErrors, specErrors, specWarnings } from '../api/validate.js';
 import type { WorkloadObject } from '../api/workload-kinds.js';
@@ -62,7 +62,7 @@ async function conflicts(cluster: Cluster, rollout: Rollout): Promise<FieldError
   const { workloadRef } = rollout.spec;
   const keys = [
     keyTo(workloadRef, { namespace, name: workloadRef.name }),
-    ...routingsOf(rollout).map(({ service }) => keyTo(SERVICES, { namespace, name: service })),
+    ...servicesOf(rollout).map((service) => keyTo(SERVICES, { namespace, name: service })),
   ];
   const others = (): Rollout[] =>
     [...new Set(keys.flatMap((key) => cluster.find(ROLLOUTS, key)))].filter(({ metadata }) => metadata.name !== name);

@@ -2,7 +2,7 @@ import { asReleased } from '../api/as-released.js';
 import { FINALIZER, PATCHED, withoutPin } from '../api/keys.js';
 import { releaseOf } from '../api/position.js';
 import { running, stepPositionOf } from '../api/release.js';
-import { isDetached, ROLLOUTS, routingsOf, stepsOf, type Rollout } from '../api/rollout.js';
+import { isDetached, ROLLOUTS, servicesOf, stepsOf, type Rollout } from '../api/rollout.js';
 import { TRAFFIC_ROUTINGS } from '../api/traffic-routing.js';
 import { copy, sameJson } from '../objects/json.js';
 import { PODS, SERVICES, type Service } from '../objects/kinds.js';
@@ -47,7 +47,7 @@ function ownerOf(cache: Cache, namespace: string | undefined, name: string): Own
 }
 
 function names({ rollout }: Owner, object: KubeObject): boolean {
-  const services = routingsOf(rollout).map(({ service }) => ({ ...SERVICES, name: service }));
+  const services = servicesOf(rollout).map((service) => ({ ...SERVICES, name: service }));
   return [...services, ...routeRefs(rollout)].some((ref) => sameKind(ref, object) && ref.name === object.metadata.name);
 }
 

@@ -1,6 +1,6 @@
 import { asReleased } from '../api/as-released.js';
 import { OWNER, withoutPin } from '../api/keys.js';
-import { hooksOf, ROLLOUTS, routingsOf, type Rollout } from '../api/rollout.js';
+import { hooksOf, ROLLOUTS, routingsOf, servicesOf, type Rollout } from '../api/rollout.js';
 import type { RoutingSpec } from '../api/spec.js';
 import { TRAFFIC_ROUTINGS } from '../api/traffic-routing.js';
 import { workloadTypeOf } from '../api/workload-kinds.js';
@@ -106,7 +106,7 @@ export function indexKeys(object: KubeObject): string[] {
     const references = [...new Set([object, asReleased(object)])].flatMap((rollout) => [
       ...key(rollout.spec.workloadRef, rollout.spec.workloadRef.name),
       ...key(TRAFFIC_ROUTINGS, sharedRouteName(rollout)),
-      ...routingsOf(rollout).flatMap(({ service }) => key(SERVICES, service)),
+      ...servicesOf(rollout).flatMap((service) => key(SERVICES, service)),
       ...routeRefs(rollout).flatMap((ref) => key(ref, ref.name)),
     ]);
     const { position, waitingFor } = object.status ?? {};

@@ -20,7 +20,7 @@ interface Side {
 
 /** The proxy may still send the canary requests until the grace period of their withdrawal is over. */
 function canaryHasTraffic(routing: Routing, { records: { grace } }: Situation): boolean {
-  const entries = routing.routeResources.flatMap((resource) => grace.entry(resource) ?? []);
+  const entries = routing.trafficResources.flatMap((resource) => grace.entry(resource) ?? []);
   return routing.feedsCanary || entries.some(({ action, completed }) => action !== 'plan' && !completed);
 }
 

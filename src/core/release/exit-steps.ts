@@ -1,8 +1,7 @@
-import { stableMayBeShort, stepPositionOf, type PodHash, type Release } from '../api/release.js';
+import { stableMayBeShort, type PodHash, type Release } from '../api/release.js';
 import { progressDeadline } from '../api/rollout.js';
 import { NO_PERIOD, sideBySide, type GatedStep } from '../grace/gated-step.js';
 import { isReady } from '../objects/pods.js';
-import { ROUTE, SWITCH } from '../traffic/provider.js';
 import { TERMINATION } from '../workloads/termination.js';
 import type { Facts } from './facts.js';
 import { isStableBroken, stableOutage } from './stable-outage.js';
@@ -14,7 +13,7 @@ type Now = Situation<Release>;
 export type ExitStep = (situation: Now) => GatedStep[];
 
 /** An exit ends even if a gateway has stopped reporting, or a stable pod will not start. */
-function bounded({ rollout }: Facts, steps: GatedStep[] = []): GatedStep[] {
+export function bounded({ rollout }: Facts, steps: GatedStep[] = []): GatedStep[] {
   return steps.map((step) => ({ ...step, timeout: progressDeadline(rollout) }));
 }
 
@@ -23,8 +22,9 @@ const restoreOwnRoutes: ExitStep = ({ facts }) => bounded(facts, facts.routing?.
 const leaveSharedRoute: ExitStep = ({ facts }) => bounded(facts, facts.shared && [facts.shared.leave()]);
 /** A promotion leaves the canary its traffic until the end, but only for as long as it has a pod to serve it. */
 export const withdrawIfUnserved: ExitStep = (now) => {
-  const { routing } = now.facts;
-  return routing?.feedsCanary && !routing.serves ? restoreOwnRoutes(now) : [];
+  const { routing, held } = now.facts;
+  if (!routing?.feedsCanary || routing.serves) return [];
+  return sideBySide([held ? routing.switchBack() : [], restoreOwnRoutes(now)]);
 };
 
 export const restoreRoutes: ExitStep = (now) => sideBySide([restoreOwnRoutes(now), leaveSharedRoute(now)]);
@@ -34,7 +34,11 @@ export const removeCanaryService: ExitStep = ({ facts }) => {
   return facts.deleting ? steps : bounded(facts, steps);
 };
 export const resumeWorkload: ExitStep = ({ facts }) => [facts.workload.resume()];
-export const promoteWorkload: ExitStep = ({ facts, release }) => facts.workload.promote(release);
+/** A Rollout that is letting go does not wait for ever for pods that Kubernetes cannot replace. */
+export const promoteWorkload: ExitStep = ({ facts, release }) => {
+  const steps = facts.workload.promote(release);
+  return facts.leaving ? bounded(facts, steps) : steps;
+};
 /** A pod that is stuck terminating gets no requests, so only the finalizer waits for it past the deadline. */
 export const removeCanaryPods: ExitStep = ({ facts, release }) => {
   const step = facts.workload.removeNewPods(release);
@@ -60,10 +64,10 @@ export const awaitStablePods: ExitStep = ({ facts, release }) => {
 export const promoteIfStableIsDown: ExitStep = (now) => {
   const { facts, release } = now;
   if (!facts.workload.newPods(release).some(isReady) || !stableOutage(now)) return [];
-  return [...restoreStableService(now), ...bounded(facts, promoteWorkload(now))];
+  return [...restoreStableService(now), ...promoteWorkload(now)];
 };
 
-function canRestoreStable(now: Now): boolean {
+export function canRestoreStable(now: Now): boolean {
   const { facts, release } = now;
   return (
     facts.held && facts.workload.canRestoreStable(release) && !(release.stage === 'Clearing' && isStableBroken(now))
@@ -102,18 +106,3 @@ export const pinIfNewPodsStay: ExitStep = (now) => {
 };
 
 export const unpinUnlessNewPodsStay: ExitStep = (now) => (staysPinned(now) ? [] : restoreStableService(now));
-
-/** Brings the new side to full size and gives it all traffic. Once the workload is resumed, that is behind us. */
-export const switchToNew: ExitStep = ({ facts: { workload, routing, held }, release }) => {
-  if (!held || workload.replicas === 0) return [];
-  const { traffic, baseline } = stepPositionOf(release).desired;
-  const full = workload.scale(release, { replicas: '100%', baseline, traffic: { replicas: '100%', weight: 100 } });
-  if (!routing || !traffic) return [full];
-  const narrow = workload.canarySelector.bind(workload, release);
-  const shortfall = routing.lacksEndpoints(narrow, 1);
-  const all = routing.route({ weight: 100 }).map((step) => {
-    const needs = step.needs && (shortfall ?? step.needs);
-    return { ...step, needs, ...(step.action === ROUTE.action && SWITCH) };
-  });
-  return [full, ...routing.createCanary(narrow), ...all];
-};

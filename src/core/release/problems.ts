@@ -19,7 +19,7 @@ export function sharedService({ routing, snapshot }: Facts): { service: string; 
 }
 
 /** Why a Service may not be pinned to the stable pods: it has more to do than to spread requests over them. */
-function pinProblem(facts: Facts): Wait | undefined {
+export function pinProblem(facts: Facts): Wait | undefined {
   const { routing, workload, snapshot } = facts;
   const shared = sharedService(facts);
   if (shared) {

@@ -21,14 +21,14 @@ export function routingPatch(
   paths: string[][],
 ): ReversiblePatch {
   const { name } = rollout.metadata;
-  const { service, gracePeriodSeconds, ingress } = routing;
+  const { service, canaryService, gracePeriodSeconds, ingress } = routing;
   const records = undoRecords(object);
   const keyWith = (suffix: string): string => UNDO_PREFIX + fitName(name, suffix && `_${suffix}`);
   // One route may lead to two of the Rollout's Services, and then needs a second record.
   const [first, second] = [keyWith(slot), keyWith(slot + digest(service, 5))];
   const taken = (records.get(first)?.routing?.service ?? service) !== service;
   const key = taken || records.has(second) ? second : first;
-  const scope = { key, rollout: name, routing: { service, gracePeriodSeconds, ingress }, paths };
+  const scope = { key, rollout: name, routing: { service, canaryService, gracePeriodSeconds, ingress }, paths };
   return new ReversiblePatch(type, object, scope);
 }
 

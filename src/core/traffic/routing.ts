@@ -1,5 +1,7 @@
 import { Duration } from 'luxon';
-import { routingsOf, strategyOf, type Rollout } from '../api/rollout.js';
+import { releaseOf } from '../api/position.js';
+import { running } from '../api/release.js';
+import { isSwitched, routingsOf, strategyOf, type Rollout } from '../api/rollout.js';
 import type { RoutingSpec } from '../api/spec.js';
 import type { Wait } from '../effects/outcome.js';
 import { HOLDS, NO_PERIOD, sideBySide, type GatedStep } from '../grace/gated-step.js';
@@ -14,8 +16,15 @@ import { mayBeChanged, routeRefs, type RouteRef } from './route-refs.js';
 import { scriptsUnreadable, type ScriptCall, type ScriptResult } from './scripts.js';
 import { POLICY_MISSING } from './service-policies.js';
 import { oneService } from './services/one-service.js';
-import type { Narrowing, ServiceSplit, WorkloadPods } from './services/service-split.js';
+import {
+  SWITCH_SERVICE,
+  type Narrowing,
+  type ServiceSplit,
+  type ServiceSplitInput,
+  type WorkloadPods,
+} from './services/service-split.js';
 import { twoServices } from './services/two-services.js';
+import { withUsersCanary } from './services/users-canary-service.js';
 import { providerWarnings } from './validate.js';
 
 /** The reasons for which a canary may have no traffic, although the Services and routes are all there. */
@@ -25,18 +34,25 @@ function longestPeriod(routings: RoutingSpec[]): Duration {
   return Duration.fromObject({ seconds: Math.max(0, ...routings.map(({ gracePeriodSeconds }) => gracePeriodSeconds)) });
 }
 
+function withCanaryService(input: ServiceSplitInput): ServiceSplit {
+  const { canaryService } = input.routing;
+  return canaryService === undefined ? twoServices(input) : withUsersCanary(input, canaryService);
+}
+
 /** Every Service and route of a Rollout. Each method acts on all of them side by side. */
 export class Routing {
   readonly period: Duration;
   readonly splits: ServiceSplit[] = [];
   /** The scripts whose results have been asked for so far, by id. */
   readonly scriptCalls = new Map<string, ScriptCall>();
+  /** The Services that no route leads to. Their pin says which side has all of their traffic. */
+  private readonly unrouted: ServiceSplit[] = [];
   private readonly routes = new Map<RouteRef, Provider>();
 
   constructor(
     private readonly rollout: Rollout,
     private readonly objects: RoutingObjects,
-    workload: WorkloadPods,
+    private readonly workload: WorkloadPods,
   ) {
     const routings = routingsOf(rollout);
     const refs = routeRefs(rollout);
@@ -46,13 +62,11 @@ export class Routing {
       const entries = routings.filter(({ service }) => service === routing.service);
       if (routing !== entries[0]) continue;
       const own = refs.filter((ref) => entries.includes(ref.routing));
-      const registration = (): Duration =>
-        Duration.fromMillis(
-          Math.max(0, ...this.targetsOf(routing.service).map((each) => each.registration.toMillis())),
-        );
+      const registration = (): Duration => this.registrationOf(routing.service);
       const input = { rollout, routing, objects, workload, period: longestPeriod(entries), registration };
-      const split = disableGenerateCanaryService ? oneService(input, own) : twoServices(input);
+      const split = disableGenerateCanaryService ? oneService(input, own) : withCanaryService(input);
       this.splits.push(split);
+      if (entries.every(isSwitched)) this.unrouted.push(split);
       // A DestinationRule routes nothing. Its subsets are the ServiceSplit's to change.
       for (const ref of own.filter((each) => !isDestinationRule(each)))
         this.routes.set(ref, openRoute({ rollout, objects, run: (call) => this.run(call) }, ref, split, workload.pods));
@@ -61,6 +75,11 @@ export class Routing {
 
   get routeResources(): string[] {
     return [...this.routes.keys()].map(({ resource }) => resource);
+  }
+
+  /** Those whose changes move requests from one side to the other. */
+  get trafficResources(): string[] {
+    return [...this.routeResources, ...this.unrouted.map(({ stableResource }) => stableResource)];
   }
 
   get resources(): string[] {
@@ -85,12 +104,12 @@ export class Routing {
   }
 
   get feedsCanary(): boolean {
-    return this.providers.some(({ feedsCanary }) => feedsCanary);
+    return this.switched.length > 0 || this.providers.some(({ feedsCanary }) => feedsCanary);
   }
 
   /** The highest of any route. */
   get canaryWeight(): number {
-    return Math.max(0, ...this.providers.map(({ canaryWeight }) => canaryWeight));
+    return Math.max(this.switched.length > 0 ? 100 : 0, ...this.providers.map(({ canaryWeight }) => canaryWeight));
   }
 
   /** Why a Service or route cannot be used at all, or cannot express one of these steps. */
@@ -118,8 +137,41 @@ export class Routing {
     return this.splits.map((split) => split.lacksEndpoints(narrow, needed)).find(Boolean);
   }
 
+  /** A Service that has been switched to the new pods is left there. */
   pin(revision: string): GatedStep[] {
-    return sideBySide(this.splits.map((split) => split.pin(revision)));
+    const steps = sideBySide(this.unswitched.map((split) => split.pin(revision)));
+    return steps.map((step) => ({
+      ...step,
+      followedBy: this.unrouted.length > 0 ? [SWITCH_SERVICE.action] : undefined,
+    }));
+  }
+
+  /** Moves a pin to other pods, which a load balancer has yet to register. */
+  repin(split: ServiceSplit, revision: string, kind: Pick<GatedStep, 'name' | 'action'>): GatedStep[] {
+    const registration = this.registrationOf(split.sides.stable);
+    return split.pin(revision).map((step) => ({ ...step, ...kind, period: step.period.plus(registration) }));
+  }
+
+  /** Gives the Services with no route to the pods of their canary Services, or back to the stable ones. */
+  switchServices({ weight }: Traffic): GatedStep[] {
+    if (weight !== 100) return this.switchBack();
+    return sideBySide(
+      this.unrouted.map((split) => {
+        const revision = split.canaryLabels?.[this.workload.hashLabel];
+        return revision === undefined ? [] : this.repin(split, revision, SWITCH_SERVICE);
+      }),
+    );
+  }
+
+  /** Once the write is made, its grace period is that of `pin`. */
+  switchBack(): GatedStep[] {
+    const revision = running(releaseOf(this.rollout))?.stablePodHash;
+    return revision === undefined ? [] : sideBySide(this.switched.map((split) => split.pin(revision)));
+  }
+
+  /** Lets the stable Services select the new pods too, unless they select only those already. */
+  failOver(): GatedStep[] {
+    return sideBySide(this.unswitched.map((split) => split.unpin()));
   }
 
   unpin(): GatedStep[] {
@@ -151,7 +203,8 @@ export class Routing {
 
   /** Takes all traffic off a canary that may get some again. */
   withdraw(): GatedStep[] {
-    return this.undoing((provider) => nonEmpty(provider.targets?.withdraw() ?? []) ?? provider.restore());
+    const ofRoutes = this.undoing((provider) => nonEmpty(provider.targets?.withdraw() ?? []) ?? provider.restore());
+    return sideBySide([this.switchBack(), ofRoutes]);
   }
 
   restore(): GatedStep[] {
@@ -165,6 +218,20 @@ export class Routing {
 
   get providers(): Provider[] {
     return [...this.routes.values()];
+  }
+
+  private get switched(): ServiceSplit[] {
+    const podHash = running(releaseOf(this.rollout))?.podHash;
+    return this.unrouted.filter(({ pinnedTo }) => pinnedTo !== undefined && pinnedTo === podHash);
+  }
+
+  private get unswitched(): ServiceSplit[] {
+    const { switched } = this;
+    return this.splits.filter((split) => !switched.includes(split));
+  }
+
+  private registrationOf(service: string): Duration {
+    return Duration.fromMillis(Math.max(0, ...this.targetsOf(service).map((each) => each.registration.toMillis())));
   }
 
   private ofAll(stepsOf: (provider: Provider) => GatedStep[] | undefined): GatedStep[] {

@@ -48,11 +48,16 @@ const noteSchema = detailsSchema
   .extend({
     version: z.literal(1),
     rollout: z.string(),
-    ...routingSchema.pick({ service: true, gracePeriodSeconds: true, ingress: true }).shape,
+    ...routingSchema.pick({ service: true, canaryService: true, gracePeriodSeconds: true, ingress: true }).shape,
     owners: z.array(fieldOwnerSchema.extend({ path: pathSchema.optional() })),
   })
-  .transform(({ rollout, service, gracePeriodSeconds, ingress, owners, ...rest }): UndoRecord => {
-    return { rollout, routing: { service, gracePeriodSeconds, ingress }, owners, details: detailsSchema.parse(rest) };
+  .transform(({ rollout, service, canaryService, gracePeriodSeconds, ingress, owners, ...rest }): UndoRecord => {
+    return {
+      rollout,
+      routing: { service, canaryService, gracePeriodSeconds, ingress },
+      owners,
+      details: detailsSchema.parse(rest),
+    };
   });
 
 export function encodeRecord(key: string, record: UndoRecord & { owners: Claim[] }): string {

@@ -73,7 +73,7 @@ export interface Details extends z.output<typeof detailsSchema> {
 export interface UndoRecord {
   rollout: string;
   /** For a Service or route: the entry of `trafficRoutings` that named it. */
-  routing?: Pick<RoutingSpec, 'service' | 'gracePeriodSeconds' | 'ingress'>;
+  routing?: Pick<RoutingSpec, 'service' | 'canaryService' | 'gracePeriodSeconds' | 'ingress'>;
   /** Who owned the fields before we wrote them. A claim with no path is to the first field that we may write. */
   owners: (Omit<Claim, 'path'> & { path?: string[] })[];
   details: Details;

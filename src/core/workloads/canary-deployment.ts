@@ -51,6 +51,10 @@ export class CanaryDeployment extends DeploymentWorkload {
     return this.objects.canary.pods.filter((pod) => isLive(pod) && pod.metadata.labels?.[CANARY] === id);
   }
 
+  override removablePods(): Pod[] {
+    return this.objects.canary.pods.filter(isLive);
+  }
+
   /** It has the pods' hash too, for queries and scripts that read it there, unless a restart is changing that. */
   override canarySelector(release: ReleaseIdentity, selector: Labels): Labels {
     // The spec's patch may have been edited since the pods were made.

@@ -31,6 +31,14 @@ export abstract class DeploymentWorkload extends Workload {
       .some(({ spec }) => templateRevision(spec.template) !== this.revision);
   }
 
+  /** Kubernetes knows a ReplicaSet by its template, and of several it takes the oldest. */
+  override get promotedHash(): PodHash | undefined {
+    const [existing] = this.objects.replicaSets
+      .filter(({ spec }) => templateRevision(spec.template) === this.revision)
+      .sort((a, b) => (a.metadata.creationTimestamp ?? '').localeCompare(b.metadata.creationTimestamp ?? ''));
+    return existing && this.hashOf(existing);
+  }
+
   get apparentStable(): PodHash | undefined {
     const chosen = this.chooseStable();
     return chosen && this.hashOf(chosen);

@@ -13,17 +13,13 @@ import { rollingLimits, type Strategy } from './limits.js';
 import { grownSize, rebalance, removeDesiredReplicas, type Bounds } from './rebalance.js';
 import { wokenInPlaceOf } from './replica-set-history.js';
 import { availableOf, createReplicaSet, isActive, sizeOf } from './replica-sets.js';
-import { templateRevision } from './template.js';
 import type { WorkloadStyle } from './workload-style.js';
 
 /** Paused and under Recreate, a Deployment leaves its ReplicaSets' sizes alone, so Sluice sets them. */
 export class PartitionDeployment extends DeploymentWorkload {
-  /** Kubernetes knows a ReplicaSet by its template, so one that we create can have a hash of our choosing. */
+  /** A ReplicaSet that we create can have a hash of our choosing. */
   get podHash(): PodHash {
-    const existing = this.objects.replicaSets
-      .filter(({ spec }) => templateRevision(spec.template) === this.revision)
-      .sort((a, b) => (a.metadata.creationTimestamp ?? '').localeCompare(b.metadata.creationTimestamp ?? ''))[0];
-    return (existing && this.hashOf(existing)) ?? (this.revision as string as PodHash);
+    return this.promotedHash ?? (this.revision as string as PodHash);
   }
 
   override count(release: ReleaseIdentity, replicas: Replicas | undefined): number {

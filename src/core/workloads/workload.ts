@@ -100,6 +100,11 @@ export abstract class Workload {
     return this.ownPodsResource;
   }
 
+  /** The hash label of the workload's own pods after a promotion, once it is known. */
+  get promotedHash(): PodHash | undefined {
+    return this.podHash;
+  }
+
   get pods(): Pod[] {
     return [...this.objects.pods, ...this.objects.canary.pods];
   }
@@ -224,6 +229,11 @@ export abstract class Workload {
 
   newPods({ podHash }: ReleaseIdentity): Pod[] {
     return podHash === undefined ? [] : this.podsOf(podHash);
+  }
+
+  /** Those that `removeNewPods` would take away. */
+  removablePods({ stablePodHash }: ReleaseIdentity): Pod[] {
+    return this.objects.pods.filter((pod) => isLive(pod) && this.hashOf(pod) !== stablePodHash);
   }
 
   /** Where the new pods replace stable ones, the two sides add up to what the budget counts anyway. */

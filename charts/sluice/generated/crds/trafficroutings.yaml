@@ -280,7 +280,7 @@ spec:
                     properties:
                       type:
                         type: string
-                        description: Progressing, Succeeded, Terminating, Ready, Reconciling, Stalled or Unheld.
+                        description: Progressing, Succeeded, Terminating, Ready, Reconciling, Stalled, Unheld or MayLoseRequests.
                       status:
                         type: string
                         description: True or False.

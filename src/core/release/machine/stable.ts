@@ -32,7 +32,9 @@ export function stableOf(situation: Situation): Stable | Wait | Reread | undefin
   const sameRelease = recorded && (!templateChanged(facts, recorded) || workload.revision === revision);
   // A step that has replaced every pod does not thereby make its revision the stable one.
   if (sameRelease && podHash && revision && workload.replacesStablePods) return { kind: 'stable', podHash, revision };
-  return workload.stable((routing?.pinnedTo as PodHash | undefined) ?? workload.marks?.stable ?? podHash);
+  // A Service may have been switched to the release's own pods.
+  const pinnedTo = routing?.pinnedTo === recorded?.podHash ? undefined : (routing?.pinnedTo as PodHash | undefined);
+  return workload.stable(workload.marks?.stable ?? pinnedTo ?? podHash);
 }
 
 /** What must be known before a change of template can be told from a revert. */

@@ -45,7 +45,7 @@ const failOver = gated<Stepping>((situation) => {
   const { routing } = situation.facts;
   if (!routing || !canaryServesAll(situation)) return [];
   const traffic = routing.canaryWeight > 0 && routing.serves ? wantedTraffic(situation) : undefined;
-  return sideBySide([traffic?.weight ? routing.route(traffic) : [], routing.unpin()]);
+  return sideBySide([traffic?.weight ? routing.route(traffic) : [], routing.failOver()]);
 });
 
 export const failOverToCanary: Task<Stepping> = (situation) => {
@@ -109,7 +109,8 @@ export const ensureTraffic = gated<Stepping>((situation) => {
   const lowers = traffic.weight !== undefined && traffic.weight < routing.canaryWeight;
   const onceServed = (step: GatedStep): GatedStep =>
     step.needs && shortfall && !lowers ? { ...step, needs: shortfall } : step;
-  return [...routing.createCanary(narrow), ...routing.route(traffic).map(onceServed)];
+  const moves = sideBySide([routing.route(traffic), routing.switchServices(traffic)]);
+  return [...routing.createCanary(narrow), ...moves.map(onceServed)];
 });
 
 /** Joined once the first new pods are ready, since the shared change may send them requests. */

@@ -1,5 +1,6 @@
 import { exitOf, hasBeenAborted, stepPositionOf } from '../../api/release.js';
 import type { RolloutCondition } from '../../api/status.js';
+import { preStopWarning } from '../../api/whole-sides.js';
 import { updatedConditions, type ConditionUpdate } from '../../effects/conditions.js';
 import type { Explanation } from '../../effects/waiting.js';
 import { ENDINGS } from '../endings.js';
@@ -43,6 +44,11 @@ function unheld(facts: Facts, { release, ended, reports = [] }: Run): ConditionU
   return { holds: true, reason: 'ChangeNotHeld', message: unheldSentence(facts) };
 }
 
+function mayLoseRequests({ rollout, workload }: Facts): ConditionUpdate {
+  const message = preStopWarning(rollout, workload.object?.spec.template.spec);
+  return message ? { holds: true, reason: 'NoPreStop', message } : null;
+}
+
 export function conditionsFor(facts: Facts, run: Run, summary: Summary): RolloutCondition[] {
   const { rollout, workload, deleting, time } = facts;
   const { phase, message, explanation } = summary;
@@ -59,6 +65,7 @@ export function conditionsFor(facts: Facts, run: Run, summary: Summary): Rollout
     Reconciling: { holds: !atRest && !stalled, reason, message },
     Stalled: { holds: stalled !== undefined, reason, message: stalled ? message : '' },
     Unheld: unheld(facts, run),
+    MayLoseRequests: mayLoseRequests(facts),
   };
   return updatedConditions(rollout.status?.conditions, updates, time.wall);
 }

@@ -60,6 +60,8 @@ export interface ServiceSplit {
   unpin: () => GatedStep[];
   /** Creates the canary side: a Service, or an Istio subset. */
   createCanary: (narrow: Narrowing) => GatedStep[];
+  /** Lets a canary Service select that revision's pods in place of the release's. */
+  drainCanary?: (revision: string) => GatedStep[];
   /** Removes the canary side. */
   removeCanary: () => GatedStep[];
 }
@@ -68,3 +70,8 @@ export const PIN = { name: 'PinStableService', action: 'pin' };
 export const UNPIN = { name: 'RestoreStableService', action: 'restore', undoes: true };
 export const CREATE_CANARY = { name: 'CreateCanaryService', action: 'expose' };
 export const REMOVE_CANARY = { name: 'RemoveCanaryService', action: 'delete', undoes: true };
+export const DRAIN_CANARY = { name: 'DrainCanaryService', action: 'drain' };
+// Three more pins: to the release's pods, to those that a promotion has made, and back to the stable ones.
+export const SWITCH_SERVICE = { name: 'SwitchStableService', action: 'switch' };
+export const SWITCH_TO_PROMOTED = { name: 'SwitchStableServiceToPromoted', action: 'promote' };
+export const SWITCH_BACK = { name: 'SwitchStableServiceBack', action: 'return' };

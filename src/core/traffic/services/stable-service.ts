@@ -9,12 +9,13 @@ import { SERVICES, type Pod, type Service } from '../../objects/kinds.js';
 import type { Labels } from '../../objects/object.js';
 import { isLive } from '../../objects/pods.js';
 import { selects } from '../../objects/selector.js';
+import { pendingAction } from '../route-refs.js';
 import { routingPatch } from '../routing-patch.js';
 import { ServiceEndpoints } from './endpoints.js';
-import { PIN, UNPIN, type ServiceSplit, type ServiceSplitInput } from './service-split.js';
+import { PIN, SWITCH_TO_PROMOTED, UNPIN, type ServiceSplit, type ServiceSplitInput } from './service-split.js';
 
-const SELECTOR = ['spec', 'selector'];
-const LOST_PIN = 'spec.selector will be restored, but not which field manager owned it';
+export const SELECTOR = ['spec', 'selector'];
+export const LOST_PIN = 'spec.selector will be restored, but not which field manager owned it';
 
 interface StableService extends Pick<
   ServiceSplit,
@@ -37,8 +38,9 @@ export function stableService(input: ServiceSplitInput): StableService {
   const selector = service?.spec.selector;
   const hash = selector?.[workload.hashLabel];
   // Our pin is known by its record or, if someone removed that, by its value.
-  const { stablePodHash } = running(releaseOf(rollout)) ?? {};
-  const pinnedTo = pinned || hash === stablePodHash ? hash : undefined;
+  const { stablePodHash, podHash } = running(releaseOf(rollout)) ?? {};
+  const promoted = pendingAction(rollout, resource) === SWITCH_TO_PROMOTED.action;
+  const pinnedTo = pinned || promoted || hash === stablePodHash || hash === podHash ? hash : undefined;
   const authored = pinnedTo === undefined ? selector : omit(selector, workload.hashLabel);
   const lostRecord = pinnedTo !== undefined && !patch?.details ? LOST_PIN : undefined;
   const step = {

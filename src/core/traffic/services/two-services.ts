@@ -1,5 +1,5 @@
 import { derivedMetadata, followMetadata, lostOrigin, originalOf } from '../../api/derived.js';
-import { routingsOf, stepsOf, type Rollout } from '../../api/rollout.js';
+import { routingsOf, type Rollout } from '../../api/rollout.js';
 import { awaitDeletion, type Wait } from '../../effects/outcome.js';
 import { HOLDS, type Evidence } from '../../grace/gated-step.js';
 import { digest } from '../../objects/json.js';
@@ -8,11 +8,11 @@ import { memoized } from '../../objects/memo.js';
 import { fitName, type Labels, type ObjectMeta } from '../../objects/object.js';
 import { create, edit, remove, type Write } from '../../objects/write.js';
 import { otherOwners } from '../../undo/field-owners.js';
-import { trafficOf } from '../registry.js';
-import { policyProblem, policyWarnings } from '../service-policies.js';
+import { canaryPolicies } from './canary-policies.js';
 import { ServiceEndpoints } from './endpoints.js';
 import {
   CREATE_CANARY,
+  DRAIN_CANARY,
   REMOVE_CANARY,
   type Narrowing,
   type ServiceSplit,
@@ -74,13 +74,10 @@ export function twoServices(input: ServiceSplitInput): ServiceSplit {
   }
 
   const sides = { namespace: rollout.metadata.namespace, stable: routing.service, canary: name };
-  // Steps that only count pods need no canary Service.
-  const isUsed = (): boolean => stepsOf(rollout).some(trafficOf);
   return {
     ...stableSide,
+    ...canaryPolicies(input, sides),
     sides,
-    unfit: () => (isUsed() ? policyProblem(objects, sides) : undefined),
-    warnings: () => (isUsed() ? policyWarnings(objects, sides) : []),
     stableResource: endpoints.resource,
     canaryResource: resource,
     created,
@@ -105,6 +102,11 @@ export function twoServices(input: ServiceSplitInput): ServiceSplit {
           lostRecord: lostOrigin(created),
         },
       ];
+    },
+    drainCanary(revision) {
+      if (!original || !created || created.metadata.deletionTimestamp) return [];
+      const needs = write(original, { ...authored, [input.workload.hashLabel]: revision });
+      return [{ ...DRAIN_CANARY, resource, needs, evidence: () => canary.followSelector(), period }];
     },
     removeCanary() {
       const evidence = (): Evidence => (created ? awaitDeletion(created) : HOLDS);

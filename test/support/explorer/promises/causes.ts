@@ -64,8 +64,9 @@ export class Claim {
     const shared = owner.spec.workloadRef && strategyOf(owner)?.trafficRoutingRef;
     return [
       `TrafficRouting/${shared ?? owner.metadata.annotations?.['rollouts.kruise.io/trafficrouting']}`,
-      ...this.routings.flatMap(({ service, gateway, ingress, customNetworkRefs = [] }) => [
+      ...this.routings.flatMap(({ service, canaryService, gateway, ingress, customNetworkRefs = [] }) => [
         `Service/${service}`,
+        `Service/${canaryService}`,
         `HTTPRoute/${gateway?.httpRouteName}`,
         `GRPCRoute/${gateway?.grpcRouteName}`,
         `Ingress/${ingress?.name}`,

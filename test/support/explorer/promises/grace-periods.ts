@@ -1,7 +1,7 @@
 import { removesCanary } from './true-state.js';
 
-const isPinned = (service) =>
-  ['pod-template-hash', 'controller-revision-hash'].some((key) => key in (service?.spec.selector ?? {}));
+const isPinnedTo = (hash, service) =>
+  ['pod-template-hash', 'controller-revision-hash'].some((key) => service?.spec.selector?.[key] === hash);
 
 /** Promise 3: no grace period is cut short. */
 export class GracePeriods {
@@ -49,8 +49,11 @@ export class GracePeriods {
     const isWorkload = write.type.kind === run.types.workload.kind && write.name.name === 'web';
     const resumed = isWorkload && before?.spec.paused && !after.spec.paused;
     const promoted = resumed && run.status?.position?.exit === 'Success';
-    if (promoted && (isPinned(run.get('service')) || this.age('Service/web') < graceMs))
-      this.fail('the workload was promoted within a grace period of the stable Service being pinned');
+    if (
+      promoted &&
+      (isPinnedTo(run.status.position.stableRevision, run.get('service')) || this.age('Service/web') < graceMs)
+    )
+      this.fail('the workload was promoted within a grace period of the stable Service being pinned to the old pods');
     if (write.patch?.subresource) this.checkCompletions(before, after);
   }
 
