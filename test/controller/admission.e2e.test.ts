@@ -1,11 +1,10 @@
 import { expect } from 'chai';
 import { stringify } from 'yaml';
 import { ROLLOUTS } from '../../src/core/api/rollout.js';
-import { DEPLOYMENTS } from '../../src/core/objects/kinds.js';
 import { until } from '../../src/sandbox/until.js';
 import { condition } from '../support/app.js';
-import { useCluster } from '../support/cluster.js';
 import { sample } from '../support/sample.js';
+import { useSharedCluster } from '../support/scenarios.js';
 
 const refusal = (promise) =>
   promise.then(
@@ -14,12 +13,7 @@ const refusal = (promise) =>
   );
 
 describe('admission', function () {
-  const cluster = useCluster(this);
-  const installed = async (options) => {
-    const app = cluster.app(options);
-    await app.install();
-    return app;
-  };
+  const { cluster, scenario } = useSharedCluster(this);
 
   it('refuses a bad Rollout with 422, and kubectl shows each field and cause', async () => {
     const { rollout } = sample({ steps: [{ replicas: '5', traffic: '120%' }], strategy: { trafficRoutingRef: 'X' } });
@@ -33,27 +27,29 @@ describe('admission', function () {
     expect((await refusal(cluster.client.create(ROLLOUTS, rollout))).code).to.equal(422);
   });
 
-  it('refuses a second Rollout for a workload, and warns of an edit that must wait for the next release', async () => {
-    const app = await installed();
-    const second = { ...app.manifests.rollout, metadata: { name: 'second' } };
-    expect((await refusal(app.apply([second]))).message).to.include(
-      'spec.workloadRef: is already managed by Rollout web',
-    );
-    await app.deploy('v2');
-    await app.pausedAt(1);
-    app.manifests.rollout.spec.strategy.canary.trafficRoutings[0].service = 'other';
-    const edit = await app.kubectl(
-      ['apply', '--server-side', '--field-manager=user', '-f', '-'],
-      JSON.stringify(app.manifests.rollout),
-    );
-    expect(edit.code).to.equal(0);
-    expect(edit.stderr).to.include('The change to trafficRoutings applies from the next release');
-    const { stderr } = await cluster.kubectl(['delete', 'rollout', 'web', '-n', app.namespace, '--wait=false']);
-    expect(stderr).to.include('Warning: a release is running');
-  });
+  scenario(
+    'refuses a second Rollout for a workload, and warns of an edit that must wait for the next release',
+    {},
+    async (app) => {
+      const second = { ...app.manifests.rollout, metadata: { name: 'second' } };
+      expect((await refusal(app.apply([second]))).message).to.include(
+        'spec.workloadRef: is already managed by Rollout web',
+      );
+      await app.deploy('v2');
+      await app.pausedAt(1);
+      app.manifests.rollout.spec.strategy.canary.trafficRoutings[0].service = 'other';
+      const edit = await app.kubectl(
+        ['apply', '--server-side', '--field-manager=user', '-f', '-'],
+        JSON.stringify(app.manifests.rollout),
+      );
+      expect(edit.code).to.equal(0);
+      expect(edit.stderr).to.include('The change to trafficRoutings applies from the next release');
+      const { stderr } = await cluster.kubectl(['delete', 'rollout', 'web', '-n', app.namespace, '--wait=false']);
+      expect(stderr).to.include('Warning: a release is running');
+    },
+  );
 
-  it('holds a workload that is replaced whole, and keeps it held against a resume', async () => {
-    const app = await installed();
+  scenario('holds a workload that is replaced whole, and keeps it held against a resume', {}, async (app) => {
     const { deployment } = app.manifests;
     deployment.spec.template.spec.containers[0].image = 'web:v2';
     expect((await cluster.kubectl(['replace', '-n', app.namespace, '-f', '-'], stringify(deployment))).code).to.equal(
@@ -66,8 +62,7 @@ describe('admission', function () {
     await app.reach('the release', ({ phase }) => phase === 'Progressing');
   });
 
-  it('starts a release when the user resumes a Deployment that they paused and changed', async () => {
-    const app = await installed();
+  scenario('starts a release when the user resumes a Deployment that they paused and changed', {}, async (app) => {
     await app.patch('deployment', { spec: { paused: true } });
     await app.deploy('v2');
     expect((await app.get('deployment')).metadata.annotations).not.to.have.property(
@@ -83,34 +78,10 @@ describe('admission', function () {
     await app.createNamespace();
     await app.apply([deployment, service, route]);
     await until('v1', async () => (await app.get('deployment')).status.readyReplicas === 4);
-    await app.deploy('v2', { 'sandbox.sluice.dev/start-seconds': '5' });
+    await app.deploy('v2', { 'sandbox.sluice.dev/start-seconds': '3600' });
     await app.apply([rollout]);
     const status = await app.reach('adoption', ({ phase }) => phase === 'Healthy');
     expect(condition(status, 'Unheld').status).to.equal('True');
     expect((await app.get('service')).spec.selector).to.deep.equal({ app: 'web' });
-  });
-
-  it('with the controller down, blocks only changes of a managed template, and lets a bypass through', async () => {
-    const app = await installed();
-    const plain = { ...structuredClone(app.manifests.deployment), metadata: { name: 'plain' } };
-    plain.spec.replicas = 0;
-    await cluster.controller.kill('SIGTERM');
-
-    await app.apply([plain]);
-    await app.client.patch(
-      DEPLOYMENTS,
-      { ...app.name, name: 'plain' },
-      { type: 'merge', body: { spec: { template: { metadata: { labels: { a: 'b' } } } } } },
-    );
-    await app.change('deployment', ({ spec }) => (spec.replicas = 5));
-    await app.patch('rollout', { metadata: { finalizers: null } });
-    expect((await refusal(app.deploy('v2'))).message).to.include('hold.sluice.dev');
-    // What the alert for failing admission counts.
-    expect((await cluster.kubectl(['get', '--raw', '/metrics'])).stdout).to.match(
-      /^apiserver_admission_webhook_rejection_count{error_type="calling_webhook_error",name="hold.sluice.dev".* [1-9]/m,
-    );
-    await app.change('deployment', ({ metadata }) => (metadata.annotations = { 'sluice.dev/bypass': 'true' }));
-    const { spec } = await app.get('deployment');
-    expect([spec.paused, spec.template.spec.containers[0].image]).to.deep.equal([undefined, 'web:v2']);
   });
 });

@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import { CONFIGURATION, MUTATING } from '../../src/controller/admission/webhooks.js';
+import { DEPLOYMENTS } from '../../src/core/objects/kinds.js';
 import { freePort } from '../../src/sandbox/ports.js';
 import { readConfig } from '../../src/sandbox/sluice.js';
 import { until } from '../../src/sandbox/until.js';
@@ -65,8 +66,32 @@ describe('a controller that cannot do all of its work', function () {
     expect((await app.get('service')).spec.selector).to.have.property('controller-revision-hash');
   });
 
+  it('while it is down, blocks only changes of a managed template, and lets a bypass through', async () => {
+    const app = cluster.app();
+    await app.install();
+    const plain = { ...structuredClone(app.manifests.deployment), metadata: { name: 'plain' } };
+    plain.spec.replicas = 0;
+    await cluster.controller.kill('SIGTERM');
+
+    await app.apply([plain]);
+    await app.client.patch(
+      DEPLOYMENTS,
+      { ...app.name, name: 'plain' },
+      { type: 'merge', body: { spec: { template: { metadata: { labels: { a: 'b' } } } } } },
+    );
+    await app.change('deployment', ({ spec }) => (spec.replicas = 5));
+    await app.patch('rollout', { metadata: { finalizers: null } });
+    expect((await app.deploy('v2').catch((error) => error))?.message).to.include('hold.sluice.dev');
+    // What the alert for failing admission counts.
+    expect((await cluster.kubectl(['get', '--raw', '/metrics'])).stdout).to.match(
+      /^apiserver_admission_webhook_rejection_count{error_type="calling_webhook_error",name="hold.sluice.dev".* [1-9]/m,
+    );
+    await app.change('deployment', ({ metadata }) => (metadata.annotations = { 'sluice.dev/bypass': 'true' }));
+    const { spec } = await app.get('deployment');
+    expect([spec.paused, spec.template.spec.containers[0].image]).to.deep.equal([undefined, 'web:v2']);
+  });
+
   it('need not run for an aborted workload to wake from 0 on its stable revision, or for an eviction', async () => {
-    await cluster.controller.kill('SIGKILL');
     await inEachStyle(async (app) => {
       const census = await app.countPods();
       await app.scale(0);
