@@ -63,6 +63,12 @@ describe('sluice check, in the model', () => {
     expect(results[5]).to.include("one of the histogram's buckets");
   });
 
+  it("tries the names of the canary's metrics, where the stable side has selectors of its own", async () => {
+    const stable = { requests: 'all{track="stable"}', errors: 'all{track="stable",code="500"}' };
+    await open([{ name: 'errors', compare: { requests: 'all{track="canary"}', errors: '{__name__="typo"}', stable } }]);
+    expect((await check()).queries.map(({ query }) => query).slice(2)).to.deep.equal(['count(typo)']);
+  });
+
   it("asks nginx's presets about the stable side", async () => {
     await open([{ preset: 'nginx-latency', max: 1 }]);
     expect((await check()).queries[0].query).to.include('service="web",canary=~"-?"');

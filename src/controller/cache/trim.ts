@@ -1,4 +1,4 @@
-import { EVICTION_ANSWER, EVICTION_REQUESTED, ORIGINAL, UNDO_PREFIX } from '../../core/api/keys.js';
+import { EVICTION_ANSWER, EVICTION_REQUESTED, IN_PLACE_UPDATE, ORIGINAL, UNDO_PREFIX } from '../../core/api/keys.js';
 import { ROLLOUTS } from '../../core/api/rollout.js';
 import { workloadTypeOf } from '../../core/api/workload-kinds.js';
 import {
@@ -31,7 +31,7 @@ const NO_UNDO_RECORD = [
   CRON_JOBS,
 ];
 
-const POD_ANNOTATIONS = [DELETION_COST, EVICTION_REQUESTED, EVICTION_ANSWER];
+const POD_ANNOTATIONS = [DELETION_COST, EVICTION_REQUESTED, EVICTION_ANSWER, IN_PLACE_UPDATE];
 
 /** Handing fields back rewrites the whole list. Until an object has an undo record, only who owns the spec is read. */
 function neededManagers(object: KubeObject): ManagedFieldsEntry[] | undefined {

@@ -3,7 +3,7 @@ import type { ObjectName } from '../../core/objects/object.js';
 import { ENDINGS } from '../../core/release/endings.js';
 import type { Answer, HookCall, HookPayload } from '../../core/release/external-calls.js';
 import type { FairQueue } from './fair-queue.js';
-import type { WebhookClient } from './webhook-client.js';
+import { NotSent, type WebhookClient } from './webhook-client.js';
 
 function asFlagger({ rollout, namespace, revision = '', outcome, metadata }: HookPayload): object {
   const ended = outcome === ENDINGS.Success.outcome ? 'Succeeded' : 'Failed';
@@ -23,5 +23,8 @@ export async function callHook(
   // The others must not wait behind a hook that makes load for minutes.
   const lane = hook.when === 'DuringStep' ? { namespace, name: `${owner.name}/${hook.name}` } : owner;
   const delivery = queue.run(lane, () => client.deliver({ namespace, receiver: hook, body, idempotencyKey }, term));
-  return { ...call, error: await delivery.then(() => undefined, messageOf) };
+  return delivery.then(
+    () => ({ ...call, error: undefined }),
+    (error: unknown) => ({ ...call, error: messageOf(error), unsent: error instanceof NotSent }),
+  );
 }

@@ -40,7 +40,9 @@ async function readCheck(query: Query, check: Check, start: number, end: number)
 export async function readEach(checks: Check[], read: (check: Check) => Promise<Reading>): Promise<Reading[]> {
   const failed = (error: unknown): Reading => ({ kind: 'sourceError', detail: messageOf(error) });
   const readings: Reading[] = [];
-  for (const check of checks) readings.push(await read(check).catch(failed));
+  // A dry run that meets a rate limit must not take the turn of a check that counts.
+  const inOrder = [...checks.entries()].sort(([, a], [, b]) => Number(a.dryRun ?? false) - Number(b.dryRun ?? false));
+  for (const [index, check] of inOrder) readings[index] = await read(check).catch(failed);
   return readings;
 }
 

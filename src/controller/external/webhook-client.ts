@@ -2,7 +2,7 @@ import { isIP } from 'node:net';
 import { stripVTControlCharacters } from 'node:util';
 import { destinationOf, isAllowed, type Destination } from '../../core/api/destination.js';
 import { HOOK_SECRET, type Receiver } from '../../core/api/hooks.js';
-import { hasCode } from '../../core/objects/api-error.js';
+import { hasCode, messageOf } from '../../core/objects/api-error.js';
 import { ENDPOINT_SLICES, PODS, SERVICE_NAME, SERVICES } from '../../core/objects/kinds.js';
 import type { Labels } from '../../core/objects/object.js';
 import { selectorQuery } from '../../core/objects/selector.js';
@@ -21,6 +21,13 @@ export interface WebhookRequest {
   receiver: Receiver & { timeoutSeconds?: number };
   body: object;
   idempotencyKey: string;
+}
+
+/** The API server did not give what the request needs. */
+export class NotSent extends Error {}
+
+function notSent(error: unknown): never {
+  throw new NotSent(messageOf(error), { cause: error });
 }
 
 interface Resolved {
@@ -72,7 +79,7 @@ export class WebhookClient {
     if (!spec.clusterIP || !isIP(spec.clusterIP)) throw new Error(`Service/${name} has no cluster IP`);
     // With IPVS, any other port of a cluster IP is the node's own.
     if (!spec.ports?.some((each) => each.port === port)) throw new Error(`Service/${name} has no port ${port}`);
-    const cause = await this.#foreignEndpoints(namespace, name, spec.selector);
+    const cause = await this.#foreignEndpoints(namespace, name, spec.selector).catch(notSent);
     if (cause && !isAllowed(url.hostname, port, this.allowedHosts))
       throw new Error(`Service/${name} ${cause}, and the URL's host is not in the controller's --allowed-hosts`);
     return { address: spec.clusterIP, ownPods: !cause };
@@ -102,7 +109,7 @@ export class WebhookClient {
 
   async #readSecret(namespace: string, name: string): Promise<Record<'url' | 'token', string | undefined>> {
     const secret = await this.client.get(SECRETS, { namespace, name }).catch((error: unknown) => {
-      throw hasCode(error, 403) ? new Error(`the controller has no permission to get Secret/${name}`) : error;
+      return notSent(hasCode(error, 403) ? new Error(`the controller has no permission to get Secret/${name}`) : error);
     });
     // One message for both, so that a Rollout cannot be used to learn which Secrets exist.
     if (secret?.metadata.labels?.[HOOK_SECRET] !== 'true')

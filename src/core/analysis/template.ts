@@ -21,6 +21,8 @@ export function templateError(template: string): string | undefined {
   const unknown = placeholdersIn(template).find((name) => name !== 'range' && !NAMES.includes(name));
   if (unknown !== undefined)
     return `has the unknown placeholder ${JSON.stringify(unknown)}; use ${NAMES.join(', ')} or range`;
+  if (template && template.replace(TOKEN, (token) => (token.startsWith('#') ? '' : token)).trim() === '')
+    return 'is empty, or all a comment; in YAML, ">" joins a comment and the next line, so use "|"';
   const bare = placeholdersIn(withoutStrings(template)).find((name) => NAMES.includes(name));
   return bare && `must have {{${bare}}} inside a quoted string, where its value stays text`;
 }

@@ -66,6 +66,7 @@ const checkStatus = z.object({
   digest: z.string().describe('Of the definition. An edited check starts again.'),
   query: z.string().describe('As it was last sent.'),
   source: z.string().optional().describe('Unset for the default.'),
+  ofPods: z.boolean().optional().describe('Set for a check of pods, which has no query.'),
   dryRun: z.boolean().optional().describe('If set, the verdict has no effect.'),
   value: z.number().optional().describe('For a comparison, the evidence that the canary is worse.'),
   threshold: z
@@ -79,6 +80,7 @@ const checkStatus = z.object({
   canary: counts.optional().describe('In this step.'),
   stable: counts.optional().describe('In this step.'),
   logLikelihoods: z.array(z.number()).optional().describe("The comparison's state, over the whole release."),
+  stuckSince: time.optional().describe('Since when a container has been kept from starting by what may pass.'),
   earlierRestarts: z
     .array(
       z.object({

@@ -56,6 +56,7 @@ export const hookStatusSchema = z.object({
   state: z.enum(['Calling', 'Succeeded', 'Failed', 'Abandoned']).describe('How that call stands.'),
   since: time.describe('When it was first tried.'),
   failures: z.int32().describe('Attempts that have failed.'),
+  unsent: z.int32().optional().describe('Those of them that failed before a request was sent, and do not count.'),
   error: z.string().optional().describe('Why the last one failed.'),
   retryAt: time.optional().describe('When the next one is due.'),
   release: z.string().optional().describe('The id of the position that the call is about.'),

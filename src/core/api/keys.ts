@@ -33,6 +33,9 @@ export const DEPLOYMENT_STRATEGY = 'rollouts.kruise.io/deployment-strategy';
 export const BATCH_ID = 'rollouts.kruise.io/rollout-batch-id';
 export const NO_NEED_UPDATE = 'rollouts.kruise.io/no-need-update';
 
+// On a pod, written by OpenKruise.
+export const IN_PLACE_UPDATE = 'apps.kruise.io/inplace-update-state';
+
 // On a pod that someone wants to evict.
 export const EVICTION_REQUESTED = 'sluice.dev/eviction-requested';
 export const EVICTION_ANSWER = 'sluice.dev/eviction-answer';

@@ -20,13 +20,13 @@ const MAX_COUNT = 1e9;
 const TIMES = [
   ...['position.startedAt', 'position.stateSince', 'graceExpectations.*.lastModified'],
   ...['progress.at', 'progress.stoppedAt', 'waitingFor.since', 'waitingFor.progress.at'],
-  ...['analysis.since', 'analysis.windowEnd', 'analysis.sources.*.windowEnd'],
+  ...['analysis.since', 'analysis.windowEnd', 'analysis.sources.*.windowEnd', 'analysis.checks.*.stuckSince'],
   ...['hooks.*.since', 'hooks.*.retryAt', 'hooks.*.job.since'],
 ];
 const COUNTS = [
   'analysis.checks.*.passes',
   'analysis.checks.*.failures',
-  ...['failures', 'earlierFailures', 'round'].map((key) => `hooks.*.${key}`),
+  ...['failures', 'earlierFailures', 'unsent', 'round'].map((key) => `hooks.*.${key}`),
 ];
 const TOTALS = ['canary', 'stable'].flatMap((side) =>
   ['requests', 'errors'].map((key) => `analysis.checks.*.${side}.${key}`),

@@ -1,4 +1,4 @@
-import type { Check, Threshold } from '../analysis/checks.js';
+import type { Check, Selectors, Threshold } from '../analysis/checks.js';
 import { checksAt, digestOf, intervalAt } from '../analysis/plan.js';
 import { forStableSide } from '../analysis/presets.js';
 import { filledIn, queryOf, type Reading } from '../analysis/reading.js';
@@ -31,7 +31,11 @@ interface Query {
 }
 
 function metricOf(selector: string): string {
-  return /^[\w:]*/.exec(selector.trim())?.[0] ?? '';
+  return (/^\s*([\w:]+)/.exec(selector) ?? /\b__name__\s*=\s*"([\w:]+)"/.exec(selector))?.[1] ?? selector;
+}
+
+function metricsOf({ requests, errors, good = '' }: Selectors): string[] {
+  return [...new Set([requests, ...termsOf(errors ?? good)].map(metricOf))];
 }
 
 function ifNoErrors(selector: string, requests: string): Query['ifEmpty'] {
@@ -42,17 +46,20 @@ function ifNoErrors(selector: string, requests: string): Query['ifEmpty'] {
 
 function queriesOf(check: Check, step: number): Query[] {
   if (check.kind === 'threshold') return [{ check: { ...check, query: forStableSide(check.query) }, step }];
-  const { name, source, minPasses, failureLimit, stable } = check;
-  const sum = (selector: string, ifEmpty?: Query['ifEmpty']): Query => {
-    // The line break ends a comment.
-    const query = `sum(increase(${selector}${selector.includes('#') ? '\n' : ''}[${COUNTED_RANGE}]))`;
+  const { name, source, minPasses, failureLimit, stable, canary } = check;
+  const ask = (query: string, ifEmpty?: Query['ifEmpty']): Query => {
     return { check: { kind: 'threshold', name, source, minPasses, failureLimit, query }, step, ifEmpty };
   };
+  // The line break ends a comment.
+  const sum = (selector: string, ifEmpty?: Query['ifEmpty']): Query =>
+    ask(`sum(increase(${selector}${selector.includes('#') ? '\n' : ''}[${COUNTED_RANGE}]))`, ifEmpty);
   const noBucket = { error: "no series. The bound must be that of one of the histogram's buckets" };
   const counted = stable.errors
     ? termsOf(stable.errors).map((term) => sum(term, ifNoErrors(term, stable.requests)))
     : termsOf(stable.good ?? '').map((term) => sum(term, isBucket(term) ? noBucket : undefined));
-  return [sum(stable.requests), ...counted];
+  // There may be no canary to ask about, so of its own selectors only the metrics' names can be tried.
+  const untried = metricsOf(canary).filter((each) => /^[\w:]+$/.test(each) && !metricsOf(stable).includes(each));
+  return [sum(stable.requests), ...counted, ...untried.map((each) => ask(`count(${each})`))];
 }
 
 /** Of every step, each once. */

@@ -1,7 +1,7 @@
 import { DateTime } from 'luxon';
 import { describeFailure } from '../analysis/judge.js';
 import { checksAt, digestOf, planFor } from '../analysis/plan.js';
-import { isOfPods, judgePods } from '../analysis/pod-check.js';
+import { isOfPods, judgePods, patienceLeft } from '../analysis/pod-check.js';
 import { dueAt } from '../analysis/windows.js';
 import type { AnalysisStatus, CheckStatus } from '../api/analysis.js';
 import { exitOf, running, stepPositionOf, type Release, type ReleaseState, type Stepping } from '../api/release.js';
@@ -41,11 +41,7 @@ function podStatuses({ facts, release, records }: Situation<Release>): CheckStat
     // Once the workload is resumed, the new pods that are beside it go.
     if (before && !facts.held) return before;
     const { startedAt } = release;
-    return judgePods(check, before, {
-      pods: workload.newPods(release),
-      startedAt,
-      updatedInPlace: workload.updatesInPlace,
-    });
+    return judgePods(check, before, { pods: workload.newPods(release), startedAt, now: facts.time.wall });
   });
 }
 
@@ -62,7 +58,14 @@ function runChecks(situation: Situation<Release>): Result {
     (each) => each.verdict === 'Failed' || !ofPods.some(({ name }) => name === each.name),
   );
   const checks = [...others, ...ofPods].sort((a, b) => order.indexOf(a.name) - order.indexOf(b.name));
-  return { ...measured, records: { analysis: { ...analysis, checks } } };
+  const left = ofPods
+    .flatMap((each) => patienceLeft(each, facts.time.wall) ?? [])
+    .filter((each) => each.toMillis() > 0);
+  return {
+    ...measured,
+    wakeUps: [...(measured.wakeUps ?? []), ...left],
+    records: { analysis: { ...analysis, checks } },
+  };
 }
 
 /** Keeps the checks running. Not done means that one has failed, and that the release must go no further. */

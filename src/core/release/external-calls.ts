@@ -49,6 +49,7 @@ export type ExternalCall = Measure | HookCall | ScriptRun;
 
 export type Answer =
   | (Measure & { readings: Reading[] })
-  | (HookCall & { error: string | undefined })
+  /** `unsent` says that the error is the API server's, and not the hook's. */
+  | (HookCall & { error: string | undefined; unsent?: boolean })
   /** With `expiresIn`, the script is run again after that time: it may have failed only because the machine was busy. */
   | { kind: 'script'; result: ScriptResult; expiresIn?: Duration };

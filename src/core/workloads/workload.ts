@@ -11,8 +11,8 @@ import type { Replicas } from '../api/spec.js';
 import { replicasOf, type WorkloadObject } from '../api/workload-kinds.js';
 import { wait, type LiveRead, type Reread, type Wait } from '../effects/outcome.js';
 import { HOLDS, NO_PERIOD, type Evidence, type GatedStep } from '../grace/gated-step.js';
-import { DEPLOYMENTS, type Pod } from '../objects/kinds.js';
-import { groupOf, resourceId, type KubeObject, type Labels } from '../objects/object.js';
+import type { Pod } from '../objects/kinds.js';
+import { resourceId, type KubeObject, type Labels } from '../objects/object.js';
 import { isLive, isReady } from '../objects/pods.js';
 import { edit, type Write } from '../objects/write.js';
 import { nextBaseline, podsForLoad } from './autoscaler.js';
@@ -107,11 +107,6 @@ export abstract class Workload {
 
   get pods(): Pod[] {
     return [...this.objects.pods, ...this.objects.canary.pods];
-  }
-
-  /** Whether its controller may give a pod a new image by restarting its containers. */
-  get updatesInPlace(): boolean {
-    return groupOf(this.style.type) !== groupOf(DEPLOYMENTS);
   }
 
   get pausedByUser(): boolean {

@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { readEach } from '../../../src/controller/external/read-checks.js';
 import { countsOf } from '../../../src/controller/external/read-comparison.js';
 
 const side = (name) => ({ requests: `${name}_count`, good: `${name}_bucket{le="1"}` });
@@ -19,6 +20,13 @@ function read(gains) {
   };
   return countsOf(query, CHECK, 100_000, 130_000).catch(({ message }) => message);
 }
+
+describe('the checks of one source', () => {
+  it('are read with the dry runs last, and answered in their own order', async () => {
+    let turn = 0;
+    expect(await readEach([{ dryRun: true }, {}, {}], async () => ++turn)).to.deep.equal([3, 1, 2]);
+  });
+});
 
 describe('a comparison by what is good', () => {
   it('counts the rest as errors', async () => {

@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { DateTime } from 'luxon';
 import { trim } from '../../../src/controller/cache/trim.js';
 import { judgePods } from '../../../src/core/analysis/pod-check.js';
 
@@ -8,10 +9,11 @@ const ended = (startedAt, finishedAt) => ({ terminated: { reason: 'Error', exitC
 const restarted = (name, restartCount, lastState = ended(LATER, LATER)) => ({ name, restartCount, lastState });
 
 /** Through `trim`, as the controller's cache has it. */
-function judge(status, { created = LATER, before, updatedInPlace = false } = {}) {
-  const metadata = { name: 'web-a', uid: 'a', creationTimestamp: created };
+function judge(status, { created = LATER, before, updateTimestamp, seconds = 0 } = {}) {
+  const annotations = updateTimestamp && { 'apps.kruise.io/inplace-update-state': JSON.stringify({ updateTimestamp }) };
+  const metadata = { name: 'web-a', uid: 'a', creationTimestamp: created, annotations };
   const pods = [trim({ apiVersion: 'v1', kind: 'Pod', metadata, status })];
-  return judgePods(CHECK, before, { pods, startedAt: START, updatedInPlace });
+  return judgePods(CHECK, before, { pods, startedAt: START, now: DateTime.fromISO(LATER).plus({ seconds }) });
 }
 
 describe('the verdict on new pods', () => {
@@ -22,6 +24,8 @@ describe('the verdict on new pods', () => {
     ['ErrImagePull', 'manifest unknown', 'Failed'],
     ['ErrImagePull', 'i/o timeout', 'Passed'],
     ['CreateContainerConfigError', 'secret "a" not found', 'Failed'],
+    ['ImagePullBackOff', 'ErrImagePull: pull QPS exceeded', 'Passed'],
+    ['CreateContainerConfigError', 'failed to sync secret cache: timed out', 'Passed'],
     ['CreateContainerError', '', 'Failed'],
     ['ContainerCreating', '', 'Passed'],
     ['PodInitializing', '', 'Passed'],
@@ -40,12 +44,26 @@ describe('the verdict on new pods', () => {
     );
   });
 
-  it('takes an update in place for no restart, and counts those after it', () => {
-    const options = { created: EARLIER, updatedInPlace: true };
-    const updated = judge({ containerStatuses: [restarted('web', 6, ended(EARLIER, LATER))] }, options);
-    expect(updated).to.include({ verdict: 'Passed', value: 0 });
-    const crashed = judge({ containerStatuses: [restarted('web', 8)] }, { ...options, before: updated });
-    expect(crashed).to.include({ verdict: 'Failed', value: 2 });
+  const waiting = (reason, message) => ({
+    containerStatuses: [{ name: 'web', state: { waiting: { reason, message } } }],
+  });
+
+  it('bears with a registry that is slow for a minute, through the back-off that follows', () => {
+    const before = judge(waiting('ErrImagePull', 'i/o timeout'));
+    const verdictAfter = (seconds) => judge(waiting('ImagePullBackOff', 'Back-off'), { before, seconds }).verdict;
+    expect([59, 60].map(verdictAfter)).to.deep.equal(['Passed', 'Failed']);
+    expect(judge({}, { before, seconds: 59 }).stuckSince).to.equal(undefined);
+  });
+
+  it('takes nothing of the old revision for the new, in an update in place, however young the pod', () => {
+    const [updateTimestamp, afterwards] = ['13', '14'].map((hour) => `2030-01-01T${hour}:00:00Z`);
+    let before;
+    const see = (...status) =>
+      (before = judge({ containerStatuses: [restarted('web', ...status)] }, { updateTimestamp, before }));
+    expect(see(6, ended(LATER, LATER))).to.include({ verdict: 'Passed', value: 0 });
+    expect(see(7, ended(LATER, afterwards))).to.include({ verdict: 'Passed', value: 0 });
+    expect(see(9, ended(afterwards, afterwards))).to.include({ verdict: 'Failed', value: 2 });
+    expect(judge(waiting('ImagePullBackOff', 'web:old not found'), { updateTimestamp }).verdict).to.equal('Passed');
   });
 
   it('stands once it is Failed, even if the pod has been replaced', () => {

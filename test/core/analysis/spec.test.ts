@@ -53,6 +53,7 @@ describe('the validation of checks', () => {
     ],
     [{ preset: 'traefik-errors', max: 1 }, '[0]: is a comparison'],
     [{ preset: 'traefik-latency' }, '[0]: needs min, max or both'],
+    [{ name: 'a', query: '# the error ratio sum(a)\n', max: 1 }, '[0].query: is empty, or all a comment'],
     [{ preset: 'traefik-slow' }, '[0].seconds: is required'],
     [{ preset: 'traefik-errors', seconds: 1 }, '[0].seconds: applies only to a -slow preset'],
     [

@@ -55,6 +55,25 @@ describe('a failureLimit, under faults', () => {
     );
   }
 
+  once("does not count the API server's errors", hooked([hook('BeforeStep', { failureLimit: 0 })]), async (run) => {
+    Object.assign(run.external, { refuses: () => run.external.calls.length < 3, unsent: true });
+    await run.reachPause('v2', 1);
+  });
+
+  const three = ['20%', '50%', '80%'].map((traffic) => ({ replicas: 1, traffic }));
+  once(
+    'is asked about a step that an edit has given the number of one that passed',
+    hooked([hook('AfterStep')], { steps: three }),
+    async (run) => {
+      await run.reachPause('v2', 2);
+      await run.edit('rollout', (rollout) => strategyIn(rollout).steps.shift());
+      await run.pausedAt(1);
+      run.approve();
+      await run.pausedAt(2);
+      expect(run.external.succeeded.map(({ weight }) => weight)).to.deep.equal([20, 50]);
+    },
+  );
+
   once(
     'is not forgotten through a promotion that comes with the answer',
     hooked([hook('AfterStep', { failureLimit: 0 })]),
@@ -212,6 +231,17 @@ describe('a DuringStep hook, under faults', () => {
       await aborted(run);
       expect(run.status.message).to.include('web:v2 failed DuringStep hook duringstep 2 times');
       await run.expectEnd('v1', { held: true });
+    },
+  );
+
+  const thenByPods = [timed[0], { replicas: 2, pause: { duration: 35 } }];
+  once(
+    'is not called at a step that has no canary Service',
+    hooked([hook('DuringStep')], { strategy, steps: thenByPods }),
+    async (run) => {
+      await run.deploy('v2');
+      await run.expectEnd('v2');
+      expect(run.external.calls.map(({ step }) => step).join('')).to.equal('1111');
     },
   );
 

@@ -10,6 +10,13 @@ const STEP = { replicas: 1, traffic: '20%' };
 const hook = (when, more) => ({ name: when.toLowerCase(), when, job: { cronJobName: 'test' }, ...more });
 const [FAILS, HANGS] = [{ runMs: 1000, exitCode: 1 }, { runMs: 100_000_000 }];
 
+const LINGERING = {
+  spec: {
+    restartPolicy: 'Never',
+    containers: [{ name: 'test', image: 'test:job', lifecycle: { preStop: { sleep: { seconds: 20 } } } }],
+  },
+};
+
 function withJobs(hooks, { strategy, spec, ...options } = {}) {
   const edit = (manifests) => (manifests.cronJob = cronJob('test', spec));
   return {
@@ -213,6 +220,41 @@ describe('Jobs as hooks, under faults', () => {
       expect(run.status.message).to.match(/does not allow a request to create Job.*exceeded quota/);
       await run.deploy('v1');
       await run.expectEnd('v1', { outcomes: ['RolledBack'] });
+    },
+  );
+
+  for (const when of ['BeforeTraffic', 'DuringStep']) {
+    scenario(
+      `removes the Job of ${when} at a scaling to 0, and runs it again`,
+      withJobs([hook(when, { failureLimit: 0 })]),
+      async (run) => {
+        run.simulator.jobRun = () => ({ ...FAILS, runMs: 20_000 });
+        await run.deploy('v2');
+        await jobRuns(run);
+        run.scale(0);
+        await run.sleep(60_000);
+        expect([run.status.phase, run.store.list(JOBS)]).to.deep.equal(['Progressing', []]);
+        run.scale(2);
+        await aborted(run);
+        expect(story(run)).to.have.length(2);
+      },
+    );
+  }
+
+  scenario(
+    'waits for the Job of one step to go, before that of the step jumped to',
+    withJobs([hook('AfterStep')], {
+      steps: [STEP, { ...STEP, traffic: '50%', pause: { duration: 0 } }],
+      spec: { template: LINGERING },
+    }),
+    async (run) => {
+      run.simulator.jobRun = (pod) => (payloadOf(pod).step === 1 ? HANGS : {});
+      await run.reachPause('v2', 1);
+      run.approve();
+      await jobRuns(run);
+      run.jump(2);
+      await run.expectEnd('v2');
+      expect(story(run)).to.deep.equal(['AfterStep 1', 'AfterStep 2']);
     },
   );
 

@@ -31,6 +31,8 @@ export class RecordingExternal {
   /** A reading that replaces every other. */
   trouble;
   refuses = () => false;
+  /** Whether a refusal is the API server's. */
+  unsent;
   windows = [];
   measures = [];
   calls = [];
@@ -53,7 +55,7 @@ export class RecordingExternal {
     const error = this.refuses(probe.payload) ? 'it answered 503' : undefined;
     const weight = Math.round(100 * Math.max(0, ...proxyRules(this.run.store).map(canaryShareOf)));
     this.calls.push({ ...probe.payload, error, weight, tags: this.run.tags(), at: this.run.now });
-    return { ...probe, error };
+    return { ...probe, error, unsent: this.unsent };
   }
 
   /** Counts come from the pods that the query names, so a query for the wrong side or revision finds others or none. */

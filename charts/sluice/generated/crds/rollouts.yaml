@@ -1779,6 +1779,9 @@ spec:
                           source:
                             description: Unset for the default.
                             type: string
+                          ofPods:
+                            description: Set for a check of pods, which has no query.
+                            type: boolean
                           dryRun:
                             description: If set, the verdict has no effect.
                             type: boolean
@@ -1857,6 +1860,10 @@ spec:
                             type: array
                             items:
                               type: number
+                          stuckSince:
+                            description: Since when a container has been kept from starting by what may pass.
+                            type: string
+                            format: date-time
                           earlierRestarts:
                             description: What a pod check leaves out, for pods that are older than the release.
                             type: array
@@ -1987,6 +1994,12 @@ spec:
                         minimum: -2147483648
                         maximum: 2147483647
                         description: Attempts that have failed.
+                        format: int32
+                      unsent:
+                        description: Those of them that failed before a request was sent, and do not count.
+                        type: integer
+                        minimum: -2147483648
+                        maximum: 2147483647
                         format: int32
                       error:
                         description: Why the last one failed.
@@ -4402,6 +4415,9 @@ spec:
                           source:
                             description: Unset for the default.
                             type: string
+                          ofPods:
+                            description: Set for a check of pods, which has no query.
+                            type: boolean
                           dryRun:
                             description: If set, the verdict has no effect.
                             type: boolean
@@ -4480,6 +4496,10 @@ spec:
                             type: array
                             items:
                               type: number
+                          stuckSince:
+                            description: Since when a container has been kept from starting by what may pass.
+                            type: string
+                            format: date-time
                           earlierRestarts:
                             description: What a pod check leaves out, for pods that are older than the release.
                             type: array
@@ -4610,6 +4630,12 @@ spec:
                         minimum: -2147483648
                         maximum: 2147483647
                         description: Attempts that have failed.
+                        format: int32
+                      unsent:
+                        description: Those of them that failed before a request was sent, and do not count.
+                        type: integer
+                        minimum: -2147483648
+                        maximum: 2147483647
                         format: int32
                       error:
                         description: Why the last one failed.

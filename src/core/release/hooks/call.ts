@@ -21,23 +21,23 @@ export function hookResource(name: string): string {
   return `Hook/${name}`;
 }
 
-/** A call that was cut short goes on where it was, and so does one whose failureLimit has been raised. */
-function resumed(hook: Hook, stored: HookStatus): HookStatus {
+/** A call that was cut short gets a new attempt, and so does one whose failureLimit has been raised. */
+function resumed(hook: Hook, stored: HookStatus, now: string): HookStatus {
   const interrupted = stored.state === 'Abandoned' || (stored.state === 'Failed' && !isPastLimit(hook, stored));
-  return interrupted && hook.when !== 'Cleanup' ? { ...stored, state: 'Calling' } : stored;
+  return interrupted && hook.when !== 'Cleanup' ? { ...stored, state: 'Calling', since: now } : stored;
 }
 
 function begun({ facts, records }: Situation, { hook, payload }: HookCall, { id, step, round }: Subject): HookStatus {
   const { name } = hook;
   const { idempotencyKey: key } = payload;
-  const stored = records.hooks.get(name);
-  if (stored?.key === key) return { ...resumed(hook, stored), release: id };
+  const [stored, since] = [records.hooks.get(name), timestamp(facts.time.wall)];
+  if (stored?.key === key) return { ...resumed(hook, stored, since), release: id };
   const earlier = stored?.release === id && hook.when !== 'Cleanup' ? stored : undefined;
   return {
     name,
     key,
     state: 'Calling',
-    since: timestamp(facts.time.wall),
+    since,
     failures: 0,
     release: id,
     step,

@@ -6,6 +6,7 @@ import { hooksOf } from '../../api/rollout.js';
 import { inOrder, type Result, type Situation, type Task } from '../task.js';
 import { callHook } from './call.js';
 import { subjectOf } from './points.js';
+import { lacksNewPods } from './reach.js';
 
 // A DuringStep hook is called in rounds, each of which is a call with one attempt.
 
@@ -15,7 +16,7 @@ function nextRound(hook: Hook, inPlace: boolean, situation: Situation<Stepping>)
   const stored = records.hooks.get(hook.name);
   const last = stored?.release === release.id && stored.round ? stored : undefined;
   const step = inPlace && last?.state !== 'Calling' ? release.step : last?.step;
-  if (step === undefined) return {};
+  if (step === undefined || release.desired.unexposed || lacksNewPods(hook, situation)) return {};
   if (last && last.state !== 'Calling' && last.step === step) {
     const interval = intervalAt(facts.rollout, step);
     const left = DateTime.fromISO(last.since).plus(interval).diff(facts.time.wall);
@@ -35,10 +36,4 @@ function rounds(inPlace: boolean): Task<Stepping> {
 }
 
 export const startRounds = rounds(true);
-
-/** No round begins while the canary has lost its traffic, since it would fail for no fault of its own. */
-export const continueRounds: Task<Stepping> = (situation) => {
-  const { isolated, traffic, unexposed } = situation.release.desired;
-  const withdrawn = isolated && traffic && !situation.facts.routing?.serves;
-  return unexposed === true || withdrawn ? {} : rounds(false)(situation);
-};
+export const continueRounds = rounds(false);

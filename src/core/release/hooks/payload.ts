@@ -9,6 +9,8 @@ import { revisionName } from '../names.js';
 export interface Subject extends Pick<HookPayload, 'revision' | 'step' | 'outcome' | 'images'> {
   id: string;
   round?: number;
+  /** Tells the step from another that an edit gives its number. */
+  stepDigest?: string;
 }
 
 /** The release of that revision, as far as status still knows it. */
@@ -21,10 +23,19 @@ export function subjectName(facts: Facts, { revision }: HookPayload): string {
   return revision ? revisionName(knownRelease(facts, revision)) : facts.resource;
 }
 
-export function payloadFor({ rollout, workload, routing }: Facts, hook: Hook, subject: Subject): HookPayload {
+/** Format 1 had no digest of the step in it, and a call that began then keeps its key. */
+function keyOf({ rollout, stored }: Facts, { name, when }: Hook, { id, step, round, stepDigest }: Subject): string {
+  const parts = [rollout.metadata.namespace ?? '', id, name, when, step];
+  const plain = digest(parts, 32);
+  const more = round ?? stepDigest;
+  return more === undefined || stored.records.hooks.get(name)?.key === plain ? plain : digest([...parts, more], 32);
+}
+
+export function payloadFor(facts: Facts, hook: Hook, subject: Subject): HookPayload {
+  const { rollout, workload, routing } = facts;
   const { namespace = '' } = rollout.metadata;
   const { name, when, metadata } = hook;
-  const { id, round, ...about } = subject;
+  const { revision, images, step, outcome } = subject;
   const { stable, canary } = routing?.splits[0]?.sides ?? {};
   return {
     version: 1,
@@ -33,10 +44,13 @@ export function payloadFor({ rollout, workload, routing }: Facts, hook: Hook, su
     namespace,
     rollout: rollout.metadata.name,
     workload: workload.resource,
-    ...about,
+    revision,
+    images,
+    step,
+    outcome,
     stableService: stable,
     canaryService: canary === stable ? undefined : canary,
     metadata,
-    idempotencyKey: digest([namespace, id, name, when, about.step, ...(round ? [round] : [])], 32),
+    idempotencyKey: keyOf(facts, hook, subject),
   };
 }

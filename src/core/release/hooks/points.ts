@@ -9,6 +9,8 @@ import {
   type Stepping,
 } from '../../api/release.js';
 import { hooksOf } from '../../api/rollout.js';
+import { digest } from '../../objects/json.js';
+import { currentStep } from '../current-step.js';
 import { ENDINGS } from '../endings.js';
 import { inOrder, type Result, type Situation, type Task } from '../task.js';
 import { callHook } from './call.js';
@@ -33,8 +35,9 @@ export function passHooks(when: Exclude<Hook['when'], 'Cleanup' | 'DuringStep'>)
   return (situation) => {
     const hooks = hooksOf(situation.facts.rollout, when);
     if (hooks.length === 0) return {};
-    const step = OF_A_STEP.includes(when) ? situation.release.step : undefined;
-    return callInOrder(hooks, { ...subjectOf(situation), step })(situation);
+    const stepDigest = digest({ ...currentStep(situation), pause: undefined, analysis: undefined }, 10);
+    const ofStep = OF_A_STEP.includes(when) && { step: situation.release.step, stepDigest };
+    return callInOrder(hooks, { ...subjectOf(situation), ...ofStep })(situation);
   };
 }
 

@@ -24,12 +24,12 @@ export interface Update {
   outcome?: Reread;
 }
 
-export function attemptId({ key, failures }: HookStatus): string {
-  return `${key}/${failures}`;
+export function attemptId({ key, since, failures }: HookStatus): string {
+  return `${key}/${since}/${failures}`;
 }
 
-export function totalFailures({ earlierFailures = 0, failures }: HookStatus): number {
-  return earlierFailures + failures;
+export function totalFailures({ earlierFailures = 0, failures, unsent = 0 }: HookStatus): number {
+  return earlierFailures + failures - unsent;
 }
 
 export function isPastLimit({ failureLimit = Infinity }: Hook, status: HookStatus): boolean {
@@ -106,5 +106,6 @@ export function withResult(facts: Facts, hook: Hook, status: HookStatus): Update
   if (hook.job) return withJobResult(facts, hook, status);
   const answer = facts.snapshot.answers.get(attemptId(status));
   if (answer?.kind !== 'hook') return { status };
-  return answer.error === undefined ? succeeded(hook, status) : failed(facts, hook, status, answer.error);
+  if (answer.error === undefined) return succeeded(hook, status);
+  return failed(facts, hook, answer.unsent ? { ...status, unsent: (status.unsent ?? 0) + 1 } : status, answer.error);
 }

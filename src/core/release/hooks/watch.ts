@@ -8,6 +8,7 @@ import { revisionName } from '../names.js';
 import { after, inOrder, type Situation, type Task } from '../task.js';
 import { HOOK_WAIT, hookResource } from './call.js';
 import { jobsOf, withoutJob } from './jobs.js';
+import { lacksNewPods } from './reach.js';
 import { isPastLimit, totalFailures, withResult, type Update } from './results.js';
 
 // A call outlasts the state that began it, so its end is taken in at the top of every stage.
@@ -50,6 +51,8 @@ function followed(situation: Situation, stored: HookStatus): Update {
   const status = hook?.job ? stored : withoutJob(stored);
   if (!hook) return { status };
   if (hook.when === 'Cleanup') return { status: release.stage === 'Stepping' ? abandoned(status) : status };
+  if (release.stage === 'Stepping' && status.state === 'Calling' && lacksNewPods(hook, { ...situation, release }))
+    return { status: abandoned(status) };
   const update = isJudged(release) && isOf(release, status) ? withResult(facts, hook, status) : { status };
   // The Job that has caused an abort stays for as long as the abort does, for its logs.
   const explains = hasFailed(situation, update.status) && (isJudged(release) || exitOf(release) === 'Abort');

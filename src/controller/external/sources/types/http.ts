@@ -9,6 +9,7 @@ import { PARTIAL, Replies } from '../replies.js';
 import { paceFields, thresholdClient } from '../source-type.js';
 
 const TIME = /\{\{(start|end)\}\}/g;
+const NUMBER = /^(NaN|-?\d+(\.\d+)?([eE][+-]?\d+)?)$/;
 const TIME_FORMATS = {
   seconds: String,
   milliseconds: (seconds: number) => String(seconds * 1000),
@@ -89,8 +90,16 @@ function valueAt(json: unknown, pointer: string): unknown {
 
 function numberOf(value: unknown): number | null {
   if (value === null || typeof value === 'number') return value;
-  if (typeof value === 'string' && /^(NaN|-?\d+(\.\d+)?([eE][+-]?\d+)?)$/.test(value)) return Number(value);
+  if (typeof value === 'string' && NUMBER.test(value)) return Number(value);
   throw replies.error(value === undefined ? 'with nothing at the pointer' : 'with no number at the pointer');
+}
+
+/** A number of errors is a measurement, and so is what the query itself points at. */
+function tellsOfError(json: unknown, errorAt: string, pointer: string): boolean {
+  const value = valueAt(json, errorAt);
+  const isCount =
+    errorAt.endsWith('/errors') && (typeof value === 'number' || (typeof value === 'string' && NUMBER.test(value)));
+  return Boolean(value) && !isCount && !`${pointer}/`.startsWith(`${errorAt}/`);
 }
 
 async function ask(
@@ -106,7 +115,7 @@ async function ask(
   if (reply.code === 204) return [];
   const json = parseJson(replies.text(reply));
   if (json === undefined) throw replies.error('not with JSON');
-  if (settings.errorsAt.some((each) => valueAt(json, each))) throw replies.failure('');
+  if (settings.errorsAt.some((each) => tellsOfError(json, each, pointer))) throw replies.failure('');
   if (/rel="?next\b/i.test(String(reply.headers.link))) throw replies.error(`${PARTIAL}: it has a next page`);
   return [[{ value: numberOf(valueAt(json, pointer)) }]];
 }

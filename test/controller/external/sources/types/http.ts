@@ -64,6 +64,19 @@ export const http = {
       expect(await h.read('#/a~1b/~0')).to.deep.equal(STEADY);
     });
 
+    it('takes a count of errors for a measurement, and a code for an error', async () => {
+      context.load({ instant: true });
+      for (const [reply, pointer] of [
+        [{ errors: 90, rate: 0.25 }, '#/rate'],
+        [{ errors: { rate: 0.25 } }, '#/errors/rate'],
+      ]) {
+        h.server.answer = () => json(reply);
+        expect(await h.read(pointer)).to.deep.equal(STEADY);
+      }
+      h.server.answer = () => json({ error: 503, rate: 0.25 });
+      expectError(await h.read('#/rate'), 'with an error');
+    });
+
     it('looks for errors and further pages where the administrator says', async () => {
       context.load({ errorsAt: ['/meta/next'] });
       h.server.answer = () => json({ ...ZERO, meta: { next: 'abc' } });
