@@ -4,7 +4,7 @@ import { memoized } from '../objects/memo.js';
 import { sameKind } from '../objects/object.js';
 import { releaseOf, setupOf } from './position.js';
 import type { ReleaseIdentity } from './release.js';
-import { namedSharedRoute, stepsOf, strategyOf, type Rollout } from './rollout.js';
+import { isSwitched, namedSharedRoute, stepsOf, strategyOf, type Rollout } from './rollout.js';
 import { stepSchema, type Step } from './spec.js';
 import type { Setup } from './status.js';
 import { specErrors } from './validate.js';
@@ -36,7 +36,8 @@ export const asReleased = memoized((rollout: Rollout): Rollout => {
   const withNewSteps = under(setup, rollout, stepsOf(rollout));
   const restyled = setup.style !== styleOf(rollout) || !sameKind(setup.workloadRef, rollout.spec.workloadRef);
   // A blue-green preview of all pods, say, would replace every stable pod of a partition release.
-  const kept = restyled && specErrors(withNewSteps).length > 0 ? recordedSteps(release) : undefined;
+  const mayMisfit = restyled || setup.trafficRoutings.some(isSwitched);
+  const kept = mayMisfit && specErrors(withNewSteps).length > 0 ? recordedSteps(release) : undefined;
   return kept ? under(setup, rollout, kept) : withNewSteps;
 });
 

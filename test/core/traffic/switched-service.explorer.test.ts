@@ -103,6 +103,22 @@ describe('blue-green with a Service alone', () => {
     },
   );
 
+  playOnce(
+    'keeps its steps when an edit brings a route and a weight, until the next release',
+    byService(),
+    async (run) => {
+      await run.reachPause('v2', 1);
+      const { trafficRoutings } = strategyIn(sample().rollout);
+      await run.edit('rollout', (rollout) =>
+        Object.assign(strategyIn(rollout), { trafficRoutings, steps: [{ replicas: 1, traffic: '50%' }] }),
+      );
+      await run.rest();
+      expect([run.status.waitingFor.reason, served(run)]).to.deep.equal(['Approval', ['v1']]);
+      await run.reachPause('v3', 1);
+      expect(run.status.canaryWeight).to.equal(50);
+    },
+  );
+
   const REFUSED = {
     'steps[0].traffic: must be 0% or 100%': { steps: [{ replicas: 1, traffic: '20%' }] },
     'steps[0].matches: may not be set': { steps: [{ replicas: 1, matches: [HEADER] }] },
