@@ -1,7 +1,6 @@
 import { Option, type Command } from 'commander';
 import { parseSeconds } from '../common/arguments.js';
 import { rolloutCommand, withCluster, type ClusterOptions } from '../common/cluster-command.js';
-import { span } from '../common/durations.js';
 import { EXIT } from '../common/exit-codes.js';
 import { outputOption, print, type OutputOptions } from '../common/output.js';
 import { checkText } from './text.js';
@@ -15,9 +14,7 @@ export function addCheckCommand(program: Command): void {
         const { requestCheckRun } = await import('./request.js');
         const run = await requestCheckRun(client, { namespace, name }, options.timeout);
         if (!run) {
-          console.error(
-            `error: the controller has not answered in ${span(options.timeout * 1000)}; run "sluice doctor"`,
-          );
+          console.error(`error: the controller has not answered within ${options.timeout}s; run "sluice doctor"`);
           process.exitCode = EXIT.timeout;
           return;
         }

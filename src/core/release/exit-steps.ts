@@ -22,9 +22,12 @@ const restoreOwnRoutes: ExitStep = ({ facts }) => bounded(facts, facts.routing?.
 const leaveSharedRoute: ExitStep = ({ facts }) => bounded(facts, facts.shared && [facts.shared.leave()]);
 /** A promotion leaves the canary its traffic until the end, but only for as long as it has a pod to serve it. */
 export const withdrawIfUnserved: ExitStep = (now) => {
-  const { routing, held } = now.facts;
-  if (!routing?.feedsCanary || routing.serves) return [];
-  return sideBySide([held ? routing.switchBack() : [], restoreOwnRoutes(now)]);
+  const { facts, release } = now;
+  const { routing } = facts;
+  if (!routing || routing.serves) return [];
+  const switched = routing.splits.filter(({ pinnedTo }) => pinnedTo !== undefined && pinnedTo === release.podHash);
+  const unpin = bounded(facts, sideBySide(switched.map((split) => split.unpin())));
+  return sideBySide([unpin, routing.feedsCanary ? restoreOwnRoutes(now) : []]);
 };
 
 export const restoreRoutes: ExitStep = (now) => sideBySide([restoreOwnRoutes(now), leaveSharedRoute(now)]);

@@ -23,7 +23,7 @@ const MOMENTS = {
     reach: async (run) => {
       await run.reachPause('v2', 1);
       run.approve();
-      await run.finalising('RestoreStableService');
+      await run.aboutToResume();
     },
   },
   'late in a success': {

@@ -40,7 +40,8 @@ describe('explorer: the target groups of an AWS ALB', () => {
       const longer = run.reports
         .filter(({ message }) => message.includes('a grace period of 17s'))
         .map(({ step }) => step.name);
-      if (!run.disturbed) expect(longer).to.deep.equal(style === 'canary' ? [] : ['RestoreStableService']);
+      const adds = style === 'blueGreen' ? 'SwitchStableService' : 'RestoreStableService';
+      if (!run.disturbed) expect(longer).to.deep.equal(style === 'canary' ? [] : [adds]);
       const switched = style === 'blueGreen' ? ['web=0 web-canary=100'] : [];
       expect(story(run)).to.deep.equal([
         ...[AS_WRITTEN, 'Service', AT_ZERO, 'pods', 'web=80 web-canary=20', ...switched],

@@ -120,7 +120,7 @@ export function describeFailingPods(base) {
   contractScenario('a canary that loses its pods in a promotion loses its traffic', options, async (run) => {
     await run.reachPause('v2', 1);
     run.approve();
-    await run.finalising('RestoreStableService');
+    await run.aboutToResume();
     run.exploreFromHere();
     run.isBroken = (pod) => tagOf(pod) === 'v2';
     killPods(run, run.pods('v2'));

@@ -304,6 +304,13 @@ export class ScenarioRun {
     );
   }
 
+  /** The last grace period in which a promotion can be stopped. */
+  aboutToResume() {
+    return this.finalising(
+      this.get('rollout').spec.strategy.blueGreen ? 'SwitchStableService' : 'RestoreStableService',
+    );
+  }
+
   sleep(ms) {
     return this.simulator.run(ms);
   }

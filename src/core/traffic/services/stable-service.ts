@@ -2,6 +2,7 @@ import type { Duration } from 'luxon';
 import { CANARY } from '../../api/keys.js';
 import { releaseOf } from '../../api/position.js';
 import { running } from '../../api/release.js';
+import { hasWholeSides } from '../../api/whole-sides.js';
 import { fault, type Wait } from '../../effects/outcome.js';
 import type { GatedStep } from '../../grace/gated-step.js';
 import { omit } from '../../objects/json.js';
@@ -76,7 +77,10 @@ export function stableService(input: ServiceSplitInput): StableService {
       const { labels = {} } = pod.metadata;
       return isLive(pod) && !(CANARY in labels) && labels[workload.hashLabel] !== stablePodHash;
     };
-    return registration.toMillis() > 0 && workload.pods.some(isUngated) ? period.plus(registration) : period;
+    const isOld = (pod: Pod): boolean => isLive(pod) && pod.metadata.labels?.[workload.hashLabel] === stablePodHash;
+    // By the time that the old pods have gone, a switch has registered the new ones.
+    if (registration.toMillis() === 0 || (hasWholeSides(rollout) && !workload.pods.some(isOld))) return period;
+    return workload.pods.some(isUngated) ? period.plus(registration) : period;
   }
 
   function unpin(): GatedStep[] {
