@@ -6,6 +6,7 @@ import { crashLoop } from './crash-loop.js';
 import { repeat, report } from './figures.js';
 import { hostile } from './hostile.js';
 import { THREE_STEPS, TWO_STEPS, unpaused } from './steps.js';
+import { switchBack } from './switch-back.js';
 import { HeapScale } from './heap.js';
 import { inLanes } from './rig.js';
 
@@ -107,7 +108,7 @@ async function gatewayAlone(rig, names) {
   report('  the gateway alone, to report on as many route changes', (performance.now() - began) / 1000, 's');
 }
 
-export const WITHOUT_PROXY = ['unproxied', 'fleet', 'soak'];
+export const WITHOUT_PROXY = ['unproxied', 'fleet', 'soak', 'switchBack'];
 
 /** Each gets a sandbox of its own, with the controller running. */
 export const WORKS = {
@@ -173,6 +174,7 @@ export const WORKS = {
 
   hostile,
   crashLoop,
+  switchBack,
 
   /** Only for a Node controller. It counts from after the tenth release of each, when history is full. */
   async soak(rig) {
