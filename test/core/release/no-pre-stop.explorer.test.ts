@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { ACTORS } from '../../support/explorer/actors.js';
 import { expectDrainedBeforeDeletion } from '../../support/explorer/drained.js';
 import { play, repeatedScenario, sampledScenario, scenario } from '../../support/explorer/explore.js';
 import { isHeld } from '../../support/explorer/promises/true-state.js';
@@ -78,6 +79,23 @@ function exitAt(reach, exit) {
     if (!until) expect(deleted, 'pods deleted').to.be.above(0);
   };
 }
+
+describe('a promotion with whole sides, beside other writers', () => {
+  for (const [setup, options] of Object.entries(SETUPS).filter(([, { style }]) => style !== 'blueGreenCloneSet')) {
+    const steps =
+      options.style === 'canary' ? ['SwitchStableService', 'SwitchStableServiceToPromoted', 'DrainCanaryService'] : [];
+    for (const step of [...steps, ...(options.edit || steps[0] ? [] : ['SwitchStableService']), 'RestoreStableService'])
+      for (const [actor, { begin }] of Object.entries(ACTORS))
+        sampledScenario(`${setup}: ${actor} in ${step}`, options, async (run) => {
+          await during(step)(run);
+          run.exploreFromHere();
+          const end = await begin(run);
+          await run.sleep(20_000);
+          await end?.();
+          await run.expectEnd('v2', { outcomes: ['Promoted'] });
+        });
+  }
+});
 
 describe('pods that exit at once, under faults', () => {
   for (const [setup, chosen] of Object.entries(SETUPS)) {

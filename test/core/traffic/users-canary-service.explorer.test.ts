@@ -90,6 +90,10 @@ describe("a canary Service of the user's own", () => {
       expect((await admitRoutingObject(run.simulator.process.cluster, before, applied)).spec).to.deep.equal(
         before.spec,
       );
+      const labelled = { ...before, spec: { ...before.spec, selector: { ...before.spec.selector, tier: 'a' } } };
+      expect((await admitRoutingObject(run.simulator.process.cluster, labelled, applied)).spec).to.deep.equal(
+        before.spec,
+      );
       const [{ standIn, descriptions }] = findLeftovers([before]);
       expect([routingIn(standIn).canaryService, descriptions]).to.deep.equal([
         NAME.name,

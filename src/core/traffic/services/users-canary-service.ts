@@ -3,7 +3,7 @@ import { strategyOf } from '../../api/rollout.js';
 import { styleOf } from '../../api/workload-kinds.js';
 import { fault, type Wait } from '../../effects/outcome.js';
 import type { Evidence, GatedStep } from '../../grace/gated-step.js';
-import { omit } from '../../objects/json.js';
+import { omit, omitWhere } from '../../objects/json.js';
 import { SERVICES, type Service } from '../../objects/kinds.js';
 import type { Labels } from '../../objects/object.js';
 import { selects } from '../../objects/selector.js';
@@ -47,7 +47,8 @@ export function withUsersCanary(input: ServiceSplitInput, name: string): Service
   const pinned = patch?.recorded === true || (hasPin && mayBeChanged(rollout, resource));
   const authored = pinned ? unpinned : selector;
   const canaryLabels = pinned ? (selector ?? {}) : undefined;
-  const narrowed = (narrow: Narrowing): Labels => ({ ...authored, ...narrow({}) });
+  const isUsers = (key: string): boolean => key !== workload.hashLabel && key !== CANARY;
+  const narrowed = (narrow: Narrowing): Labels => ({ ...authored, ...omitWhere(narrow({}), isUsers) });
   const lacksEndpoints = (narrow: Narrowing, needed: number): Wait | undefined =>
     canary.lacking(narrowed(narrow), needed);
   const step = {
