@@ -1,4 +1,4 @@
-// Runs every test. End-to-end tests mostly wait, so up to three clusters run at a time. The other tests use the processor
+// Runs every test. End-to-end tests mostly wait, so two clusters run at a time, and the other tests use the processor
 // time that those leave, at a low priority: a test that counts requests loses some if its proxy has to wait for a core.
 import { existsSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { constants, setPriority, tmpdir } from 'node:os';
@@ -8,10 +8,10 @@ import { withBundle } from './support/bundle.js';
 
 const e2e = (...names) => names.map((name) => `test/${name}.e2e.test.ts`);
 
-/** These start two clusters, or count the requests of many releases at once, so only one other file runs beside them. */
-const HEAVY = e2e('cli/demo', 'cli/detach', 'controller/upgrade', 'controller/analysis');
-/** These start first, so that no cluster is left with a long file at the end. */
-const LONGEST = e2e('charts/chart', 'cli/migrate', 'cli/commands', 'controller/crash');
+/** These start two clusters each, so no other end-to-end test runs beside them. */
+const TWO_CLUSTERS = e2e('cli/demo', 'cli/detach');
+/** These start first, so that neither cluster is left with a long file at the end. */
+const LONGEST = e2e('charts/chart', 'controller/analysis', 'cli/migrate', 'cli/commands', 'controller/crash');
 /** A test that runs at a low priority gets little of a busy processor, so its time says nothing about it. */
 const LOW_PRIORITY_TIMEOUT_MS = 300_000;
 /** Nearly all that a test allocates dies young, and little of its code runs long enough to repay inlining. */
@@ -35,7 +35,7 @@ const explored = files.filter((file) => file.endsWith('.explorer.test.ts'));
 const ofWorkloads = explored.filter((file) => file.startsWith('test/core/workloads/'));
 const units = files.filter((file) => ![...withCluster, ...explored].includes(file));
 const sharingCluster = withCluster.filter((file) => readFileSync(file, 'utf8').includes('useSharedCluster('));
-const others = withCluster.filter((file) => ![...HEAVY, ...LONGEST, ...sharingCluster].includes(file));
+const others = withCluster.filter((file) => ![...TWO_CLUSTERS, ...LONGEST, ...sharingCluster].includes(file));
 const supervisor = new Supervisor(mkdtempSync(join(tmpdir(), 'sluice-tests-')));
 const results = [];
 
@@ -63,17 +63,17 @@ function mocha({ name, files, lowPriority }) {
 
 const alone = (file) => ({ name: file, files: [file] });
 
-/** Takes the jobs from `queue` one after another. Several callers may share a queue. */
+/** Takes the jobs from `queue` one after another. Two callers may share a queue. */
 async function drain(queue) {
   for (let job; (job = queue.shift());) await mocha(job);
 }
 
 async function runWithClusters() {
+  await drain(TWO_CLUSTERS.map(alone));
   // These keep most of two cores busy. Beside another cluster, their proxy would be late.
   await mocha({ name: 'the tests that share a cluster', files: sharingCluster });
   const queue = [...LONGEST, ...others].map(alone);
-  const twoLanes = drain(HEAVY.map(alone)).then(() => Promise.all([drain(queue), drain(queue)]));
-  await Promise.all([drain(queue), twoLanes]);
+  await Promise.all([drain(queue), drain(queue)]);
 }
 
 function inSpareTime(name, files) {
