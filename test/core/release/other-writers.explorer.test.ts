@@ -1,6 +1,7 @@
 import { expect } from 'chai';
 import { ROLLOUTS } from '../../../src/core/api/rollout.js';
 import { DEPLOYMENTS, HTTP_ROUTES } from '../../../src/core/objects/kinds.js';
+import { withDecisionCache } from '../../support/explorer/decision-cache.js';
 import { play, scenario, SIMULATION_TIMEOUT_MS } from '../../support/explorer/explore.js';
 import { HEADER, sample, TWO_STEPS } from '../../support/sample.js';
 
@@ -29,9 +30,11 @@ describe('explorer: other writers', () => {
           await run.expectEnd('v2', { outcomes: ['Promoted'] });
         },
       });
-    const { writesInScript } = await run(Infinity);
-    for (let after = 1; after < writesInScript; after++)
-      for (const which of ['workload', 'service', 'route']) await run(after, which);
+    await withDecisionCache(async () => {
+      const { writesInScript } = await run(Infinity);
+      for (let after = 1; after < writesInScript; after++)
+        for (const which of ['workload', 'service', 'route']) await run(after, which);
+    });
   });
 
   const shared = (manifests) => {
