@@ -9,6 +9,7 @@ import {
 } from '../../src/controller/admission/webhooks.js';
 import { LEASE_NAME } from '../../src/controller/options.js';
 import { CRDS, ROLLOUT_CRD } from '../../src/core/api/crd.js';
+import { GATEWAY_ROUTE_TYPES } from '../../src/core/api/gateway-routes.js';
 import { GROUP } from '../../src/core/api/rollout.js';
 import { groupOf } from '../../src/core/objects/object.js';
 import { SUPPORTED_KINDS } from '../../src/core/traffic/registry.js';
@@ -16,6 +17,7 @@ import { SCRIPTS_CONFIG_MAP } from '../../src/core/traffic/scripts.js';
 import { POLICY_KINDS } from '../../src/core/traffic/service-policies.js';
 
 const READ = ['get', 'list', 'watch'];
+const GATEWAY_API = 'gateway.networking.k8s.io';
 const ADMISSION = 'admissionregistration.k8s.io';
 
 function allow(group: string, resources: string[], verbs: string[], name?: string): object {
@@ -43,7 +45,11 @@ export const PERMISSIONS = {
     allow('autoscaling', ['horizontalpodautoscalers'], READ),
     allow('policy', ['poddisruptionbudgets'], READ),
     allow('discovery.k8s.io', ['endpointslices'], READ),
-    allow('gateway.networking.k8s.io', ['httproutes', 'grpcroutes'], [...READ, 'patch']),
+    allow(
+      GATEWAY_API,
+      GATEWAY_ROUTE_TYPES.map(({ plural }) => plural),
+      [...READ, 'patch'],
+    ),
     allow('networking.k8s.io', ['ingresses'], [...READ, 'create', 'patch', 'delete']),
     ...SUPPORTED_KINDS.map((type) => allow(groupOf(type), [type.plural], [...READ, 'patch'])),
     // OpenShift asks for it at every update of a Route that has an externalCertificate.

@@ -1,6 +1,6 @@
 import { groupOf } from '../../src/core/objects/object.js';
 import type { ProviderKind } from '../../src/core/traffic/provider.js';
-import { GRPC_ROUTE, HTTP_ROUTE } from '../../src/core/traffic/providers/gateway.js';
+import { GATEWAY_PROVIDERS } from '../../src/core/traffic/providers/gateway.js';
 import { CLASSES, SUPPORTED_KINDS } from '../../src/core/traffic/registry.js';
 
 const HEADINGS = ['Provider', 'Named by', 'Matches', 'Header changes', 'The canary joins', 'Limits on matches'];
@@ -40,8 +40,7 @@ export function withProviderTable(page: string): string {
   if (!TABLE.test(page)) throw new Error('the page has no table of providers');
   const table = markdown([
     HEADINGS,
-    row(HTTP_ROUTE, 'gateway.httpRouteName'),
-    row(GRPC_ROUTE, 'gateway.grpcRouteName'),
+    ...Object.entries(GATEWAY_PROVIDERS).map(([field, provider]) => row(provider, `gateway.${field}`)),
     ...[...CLASSES].map(([name, provider]) => row(provider, `ingress.classType: ${name}`)),
     ...SUPPORTED_KINDS.flatMap(({ provider, ...type }) =>
       provider ? [row(provider, `${groupOf(type)} ${type.kind}`)] : [],

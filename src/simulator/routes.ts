@@ -1,4 +1,5 @@
-import { GRPC_ROUTES, HTTP_ROUTES, INGRESSES } from '../core/objects/kinds.js';
+import { GATEWAY_ROUTE_TYPES } from '../core/api/gateway-routes.js';
+import { INGRESSES } from '../core/objects/kinds.js';
 import type { KubeObject, Labels, ResourceType } from '../core/objects/object.js';
 import { readPath } from '../core/objects/paths.js';
 import { SUPPORTED_KINDS } from '../core/traffic/registry.js';
@@ -30,7 +31,7 @@ function gatewayRules(route: KubeObject): ProxyRule[] {
 const CUSTOM_KINDS = SUPPORTED_KINDS.map(({ apiVersion, kind, plural }) => ({ apiVersion, kind, plural }));
 
 /** All that `readRules` reads. */
-const ROUTE_TYPES: ResourceType[] = [HTTP_ROUTES, GRPC_ROUTES, INGRESSES, ...CUSTOM_KINDS];
+const ROUTE_TYPES: ResourceType[] = [...GATEWAY_ROUTE_TYPES, INGRESSES, ...CUSTOM_KINDS];
 
 const CUSTOM_RULES: Record<string, (route: KubeObject, destinationRules: KubeObject[]) => ProxyRule[]> = {
   TraefikService: (route) => {
@@ -78,7 +79,7 @@ function readRules(objects: ObjectMap): ProxyRule[] {
   const custom = CUSTOM_KINDS.flatMap((type) => objects.list(type));
   const destinationRules = custom.filter(({ kind }) => kind === 'DestinationRule');
   return [
-    ...[HTTP_ROUTES, GRPC_ROUTES].flatMap((type) => objects.list(type)).flatMap(gatewayRules),
+    ...GATEWAY_ROUTE_TYPES.flatMap((type) => objects.list(type)).flatMap(gatewayRules),
     ...ingressRules(objects.list(INGRESSES)),
     ...custom.flatMap((route) => CUSTOM_RULES[route.kind]?.(route, destinationRules) ?? []),
   ];

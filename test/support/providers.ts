@@ -20,7 +20,7 @@ function ingress(host, classType, backend = { name: 'web', port: { number: 80 } 
 const gateway = (kind, host, field) => ({
   route: named('gateway.networking.k8s.io/v1', kind, {
     parentRefs: [{ name: 'sandbox', namespace: 'default' }],
-    hostnames: [host],
+    ...(host && { hostnames: [host] }),
     rules: [{ backendRefs: [{ name: 'web', port: 80 }] }],
   }),
   routing: { gateway: { [field]: 'web' } },
@@ -35,6 +35,8 @@ export const ALB_ACTION = 'alb.ingress.kubernetes.io/actions.split';
 export const PROVIDERS = {
   httpRoute: (host) => gateway('HTTPRoute', host, 'httpRouteName'),
   grpcRoute: (host) => gateway('GRPCRoute', host, 'grpcRouteName'),
+  tcpRoute: () => gateway('TCPRoute', undefined, 'tcpRouteName'),
+  tlsRoute: (host) => gateway('TLSRoute', host, 'tlsRouteName'),
   nginx: (host) => ingress(host),
   higress: (host) => ingress(host, 'higress'),
   aliyunAlb: (host) => ingress(host, 'aliyun-alb'),

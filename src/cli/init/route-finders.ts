@@ -1,12 +1,6 @@
+import { GATEWAY_ROUTES, type GatewayField } from '../../core/api/gateway-routes.js';
 import type { RoutingSpec } from '../../core/api/spec.js';
-import {
-  GRPC_ROUTES,
-  HTTP_ROUTES,
-  INGRESSES,
-  type BackendRef,
-  type HttpRoute,
-  type Ingress,
-} from '../../core/objects/kinds.js';
+import { INGRESSES, type BackendRef, type HttpRoute, type Ingress } from '../../core/objects/kinds.js';
 import type { KubeObject, ResourceType } from '../../core/objects/object.js';
 
 interface TraefikService extends KubeObject {
@@ -29,7 +23,7 @@ interface RouteFinder {
 
 const INGRESS_CLASS_TYPES = ['nginx', 'higress', 'mse'];
 
-function gatewayFinder(type: ResourceType, field: 'httpRouteName' | 'grpcRouteName'): RouteFinder {
+function gatewayFinder(type: ResourceType, field: GatewayField): RouteFinder {
   return {
     type,
     backends: ({ spec }: HttpRoute) => (spec.rules ?? []).flatMap(({ backendRefs = [] }) => backendRefs),
@@ -50,8 +44,7 @@ function customReference({ apiVersion, kind, metadata }: KubeObject): RouteRefer
 }
 
 export const ROUTE_FINDERS: RouteFinder[] = [
-  gatewayFinder(HTTP_ROUTES, 'httpRouteName'),
-  gatewayFinder(GRPC_ROUTES, 'grpcRouteName'),
+  ...GATEWAY_ROUTES.map(({ type, field }) => gatewayFinder(type, field)),
   {
     type: INGRESSES,
     backends: ({ spec }: Ingress) =>

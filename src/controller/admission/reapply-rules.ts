@@ -1,5 +1,6 @@
+import { GATEWAY_ROUTE_TYPES } from '../../core/api/gateway-routes.js';
 import { UNDO_PREFIX } from '../../core/api/keys.js';
-import { GRPC_ROUTES, HTTP_ROUTES, INGRESSES, SERVICES } from '../../core/objects/kinds.js';
+import { INGRESSES, SERVICES } from '../../core/objects/kinds.js';
 import { groupOf } from '../../core/objects/object.js';
 import { SUPPORTED_KINDS } from '../../core/traffic/registry.js';
 
@@ -9,7 +10,7 @@ function updatesOf(group: string, resource: string): object {
 }
 
 /** The chart adds the kinds that scripts change. Some managed clusters refuse a wildcard. */
-export const REAPPLY_RULES = [SERVICES, INGRESSES, HTTP_ROUTES, GRPC_ROUTES, ...SUPPORTED_KINDS].map((type) =>
+export const REAPPLY_RULES = [SERVICES, INGRESSES, ...GATEWAY_ROUTE_TYPES, ...SUPPORTED_KINDS].map((type) =>
   updatesOf(groupOf(type), type.plural),
 );
 

@@ -73,6 +73,8 @@ export const routingSchema = z.object({
     .object({
       httpRouteName: z.string().optional().describe('An HTTPRoute.'),
       grpcRouteName: z.string().optional().describe('A GRPCRoute.'),
+      tcpRouteName: z.string().optional().describe('A TCPRoute.'),
+      tlsRouteName: z.string().optional().describe('A TLSRoute.'),
     })
     .optional()
     .describe('Gateway API routes that lead to the Service.'),

@@ -1,6 +1,7 @@
-import { GRPC_ROUTES, HTTP_ROUTES, INGRESSES } from '../objects/kinds.js';
+import { INGRESSES } from '../objects/kinds.js';
 import { groupOf, qualifiedKind, type Kind } from '../objects/object.js';
 import type { FieldError } from './field-error.js';
+import { GATEWAY_ROUTES } from './gateway-routes.js';
 import { GROUP, MAX_CUSTOM_REFS, MAX_ROUTINGS } from './rollout.js';
 import type { RoutingSpec } from './spec.js';
 import { metadataErrors, nameErrors } from './validate-names.js';
@@ -17,8 +18,8 @@ export function isCustomKind(kind: Kind): boolean {
 
 /** Each route that an entry names: its field, its kind and its name. */
 function* routesOf({ gateway, ingress, customNetworkRefs = [] }: RoutingSpec): Generator<[string, Kind, string]> {
-  if (gateway?.httpRouteName !== undefined) yield ['gateway.httpRouteName', HTTP_ROUTES, gateway.httpRouteName];
-  if (gateway?.grpcRouteName !== undefined) yield ['gateway.grpcRouteName', GRPC_ROUTES, gateway.grpcRouteName];
+  for (const { field, type } of GATEWAY_ROUTES)
+    if (gateway?.[field] !== undefined) yield [`gateway.${field}`, type, gateway[field]];
   if (ingress?.name !== undefined) yield ['ingress.name', INGRESSES, ingress.name];
   for (const [index, ref] of customNetworkRefs.entries()) yield [`customNetworkRefs[${index}].name`, ref, ref.name];
 }
@@ -27,8 +28,8 @@ function* entryErrors(routing: RoutingSpec, at: string): Generator<FieldError> {
   const { gateway, ingress, customNetworkRefs = [], canaryMetadata = {} } = routing;
   yield* nameErrors(routing.service, `${at}.service`);
   if (routing.gracePeriodSeconds < 0) yield { field: `${at}.gracePeriodSeconds`, cause: 'may not be negative' };
-  if (gateway && gateway.grpcRouteName === undefined && gateway.httpRouteName === undefined)
-    yield { field: `${at}.gateway`, cause: 'needs httpRouteName or grpcRouteName' };
+  if (gateway && GATEWAY_ROUTES.every(({ field }) => gateway[field] === undefined))
+    yield { field: `${at}.gateway`, cause: `needs one of ${GATEWAY_ROUTES.map(({ field }) => field).join(', ')}` };
   if (!/^[\w.-]{0,63}$/.test(ingress?.classType ?? ''))
     yield { field: `${at}.ingress.classType`, cause: 'may have only up to 63 letters, digits, dots and hyphens' };
   if (customNetworkRefs.length > MAX_CUSTOM_REFS)

@@ -165,4 +165,6 @@ export const POD_DISRUPTION_BUDGETS = resourceType<PodDisruptionBudget>(
 export const ENDPOINT_SLICES = resourceType<EndpointSlice>('discovery.k8s.io/v1', 'EndpointSlice', 'endpointslices');
 export const HTTP_ROUTES = resourceType<HttpRoute>('gateway.networking.k8s.io/v1', 'HTTPRoute', 'httproutes');
 export const GRPC_ROUTES = resourceType<HttpRoute>(HTTP_ROUTES.apiVersion, 'GRPCRoute', 'grpcroutes');
+export const TCP_ROUTES = resourceType<HttpRoute>(HTTP_ROUTES.apiVersion, 'TCPRoute', 'tcproutes');
+export const TLS_ROUTES = resourceType<HttpRoute>(HTTP_ROUTES.apiVersion, 'TLSRoute', 'tlsroutes');
 export const INGRESSES = resourceType<Ingress>('networking.k8s.io/v1', 'Ingress', 'ingresses');

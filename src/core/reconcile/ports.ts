@@ -28,7 +28,7 @@ export interface Cluster extends Cache {
   /** For a cache that keeps only some objects: resolves once it has those that this Rollout reads. */
   follow?(rollout: Rollout): Promise<void>;
   /** Whether the cache follows a kind already. Unset where it follows none. */
-  has?(type: ResourceType): boolean;
+  has?(kind: Kind): boolean;
   /** Makes sure that the cache follows a kind. Undefined if the cluster has no such namespaced kind. */
   watch(kind: Kind): Promise<ResourceType | undefined>;
   /**

@@ -1,4 +1,5 @@
 import { originalOf } from '../api/derived.js';
+import { inServedVersion, versionsOf } from '../api/gateway-routes.js';
 import { ORIGIN } from '../api/keys.js';
 import { routingsOf, type Rollout } from '../api/rollout.js';
 import { isCustomKind } from '../api/validate-routings.js';
@@ -47,7 +48,10 @@ function needsNoScript(cluster: Cluster, rollout: Rollout, ref: RouteRef): boole
 
 async function watch(cluster: Cluster, ref: RouteRef): Promise<ResourceType | Wait | undefined> {
   try {
-    return await cluster.watch(ref);
+    if (ref.via !== 'gateway') return await cluster.watch(ref);
+    // Asking for a version that is not served takes a request each time.
+    const followed = versionsOf(ref).find((version) => cluster.has?.(version));
+    return await (followed ? cluster.watch(followed) : inServedVersion(ref, (version) => cluster.watch(version)));
   } catch (error) {
     return unreadable(ref.resource, qualifiedKind(ref), error);
   }

@@ -1,13 +1,13 @@
+import { gatewayRouteKind } from '../api/gateway-routes.js';
 import { percent } from '../api/rollout.js';
 import type { Step } from '../api/spec.js';
-import { HTTP_ROUTES } from '../objects/kinds.js';
 import { qualifiedKind, sameKind, type Kind } from '../objects/object.js';
 import type { Traffic } from './capabilities.js';
 import type { ProviderKind } from './provider.js';
 import { APISIX_ROUTE } from './providers/apisix.js';
 import { AWS_ALB } from './providers/aws-alb.js';
 import { HTTP_PROXY } from './providers/contour.js';
-import { GRPC_ROUTE, HTTP_ROUTE } from './providers/gateway.js';
+import { GATEWAY_PROVIDERS } from './providers/gateway.js';
 import { INGRESS_CLASSES } from './providers/ingress-classes.js';
 import { VIRTUAL_SERVICE } from './providers/istio.js';
 import { OPENSHIFT_ROUTE } from './providers/openshift.js';
@@ -61,7 +61,8 @@ export function scriptKey(ref: RouteRef): string | undefined {
 }
 
 function builtInProvider(ref: RouteRef): ProviderKind | undefined {
-  if (ref.via === 'gateway') return sameKind(ref, HTTP_ROUTES) ? HTTP_ROUTE : GRPC_ROUTE;
+  const field = ref.via === 'gateway' && gatewayRouteKind(ref)?.field;
+  if (field) return GATEWAY_PROVIDERS[field];
   return ref.via === 'ingress' ? CLASSES.get(ingressClassOf(ref)) : supportedKind(ref)?.provider;
 }
 

@@ -1,3 +1,4 @@
+import { GATEWAY_ROUTES } from '../api/gateway-routes.js';
 import { MAX_CUSTOM_REFS, ROLLOUTS, routingsOf, type Rollout } from '../api/rollout.js';
 import type { RoutingSpec } from '../api/spec.js';
 import type { GraceEntry } from '../api/status.js';
@@ -5,7 +6,7 @@ import { TRAFFIC_ROUTINGS } from '../api/traffic-routing.js';
 import { WORKLOAD_TYPES } from '../api/workload-kinds.js';
 import { fault, wait, type Wait } from '../effects/outcome.js';
 import { hasCode, messageOf } from '../objects/api-error.js';
-import { GRPC_ROUTES, HTTP_ROUTES, INGRESSES, SERVICES } from '../objects/kinds.js';
+import { INGRESSES, SERVICES } from '../objects/kinds.js';
 import { qualifiedKind, resourceId, sameKind, type Kind } from '../objects/object.js';
 
 /** Status names objects of these kinds too, with no group. */
@@ -37,8 +38,7 @@ export function routeRefs(rollout: Rollout): RouteRef[] {
     for (const ref of routing.customNetworkRefs?.slice(0, MAX_CUSTOM_REFS) ?? [])
       add(routing, 'customNetworkRefs', ref, ref.name);
     add(routing, 'ingress', INGRESSES, routing.ingress?.name);
-    add(routing, 'gateway', HTTP_ROUTES, routing.gateway?.httpRouteName);
-    add(routing, 'gateway', GRPC_ROUTES, routing.gateway?.grpcRouteName);
+    for (const { field, type } of GATEWAY_ROUTES) add(routing, 'gateway', type, routing.gateway?.[field]);
   }
   return refs;
 }

@@ -1,5 +1,6 @@
+import { GATEWAY_ROUTE_TYPES } from '../../core/api/gateway-routes.js';
 import { ADVANCED_DAEMON_SETS, CLONE_SETS, DAEMON_SETS } from '../../core/api/workload-kinds.js';
-import { CONTROLLER_REVISIONS, GRPC_ROUTES, HTTP_ROUTES, PODS, REPLICA_SETS } from '../../core/objects/kinds.js';
+import { CONTROLLER_REVISIONS, PODS, REPLICA_SETS } from '../../core/objects/kinds.js';
 import type { Kind, KubeObject, ResourceType } from '../../core/objects/object.js';
 import type { Change, Store } from '../store.js';
 import { syncCloneSet } from './clone-sets.js';
@@ -29,7 +30,7 @@ type Sync<T> = (store: Store, object: T) => number;
 
 /** Reports success at once, long before the proxy acts on the route, as real gateways may. */
 function acceptRoutes(store: Store): void {
-  for (const route of [...store.list(HTTP_ROUTES), ...store.list(GRPC_ROUTES)]) {
+  for (const route of GATEWAY_ROUTE_TYPES.flatMap((type) => store.list(type))) {
     const observedGeneration = route.metadata.generation;
     const conditions = ['Accepted', 'ResolvedRefs'].map((type) => ({ type, status: 'True', observedGeneration }));
     store.setStatus(route, { parents: (route.spec.parentRefs ?? []).map((parentRef) => ({ parentRef, conditions })) });

@@ -57,7 +57,7 @@ describe('validation', () => {
       strategy: { patchPodTemplateMetadata: { labels: { 'pod-template-hash': 'x' } } },
     },
     'trafficRoutings[0]: needs gateway, ingress or customNetworkRefs': routing({ gateway: undefined }),
-    'gateway: needs httpRouteName or grpcRouteName': routing({ gateway: {} }),
+    'gateway: needs one of httpRouteName, grpcRouteName, tcpRouteName, tlsRouteName': routing({ gateway: {} }),
     'service: "../x" is not a valid object name': routing({ service: '../x' }),
     'customNetworkRefs[0].apiVersion: must be GROUP/VERSION': routing({
       customNetworkRefs: [{ apiVersion: '../..', kind: 'A', name: 'a' }],

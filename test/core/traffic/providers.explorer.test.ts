@@ -45,6 +45,8 @@ const ingress = {
 
 describeProvider('httpRoute', { ...gateway, exits: false });
 describeProvider('grpcRoute', gateway);
+describeProvider('tcpRoute', { ...gateway, matches: false, preview: undefined });
+describeProvider('tlsRoute', { ...gateway, matches: false, preview: undefined, exits: false });
 describeProvider('nginx', ingress);
 for (const provider of ['higress', 'aliyunAlb', 'mse'])
   describeProvider(provider, { ...ingress, preview: undefined, exits: false });

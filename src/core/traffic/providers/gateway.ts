@@ -1,7 +1,9 @@
+import type { GatewayField } from '../../api/gateway-routes.js';
 import { HOLDS, type Evidence } from '../../grace/gated-step.js';
 import { digest, nonEmpty } from '../../objects/json.js';
 import type { BackendRef, HttpFilter, HttpRoute, HttpRule, ParentRef, ValueMatch } from '../../objects/kinds.js';
-import { EVERY_STEP, type HeaderModifier } from '../capabilities.js';
+import { EVERY_STEP, WEIGHTS_ONLY, type HeaderModifier } from '../capabilities.js';
+import type { ProviderKind } from '../provider.js';
 import { copiesLast, sideNamed, type Dialect } from '../rules/dialect.js';
 import { conditionEvidence } from '../rules/evidence.js';
 import { ruleProvider } from '../rules/rule-provider.js';
@@ -62,9 +64,9 @@ function modifyHeaders(backend: Backend, ours: HeaderModifier): Backend {
   return { ...backend, filters: [...others, { type: MODIFIER, requestHeaderModifier }] };
 }
 
-const HTTP: Dialect<HttpRule, Backend> = {
-  title: 'an HTTPRoute',
-  capabilities: EVERY_STEP,
+/** What every kind of route has. */
+const WEIGHTS: Omit<Dialect<HttpRule, Backend>, 'title'> = {
+  capabilities: WEIGHTS_ONLY,
   paths: () => [['spec', 'rules']],
   ruleId: (rule) => rule.name ?? digest(rule.matches ?? [], 10),
   backends: (rule) => rule.backendRefs ?? [],
@@ -77,19 +79,24 @@ const HTTP: Dialect<HttpRule, Backend> = {
   onSide: (backend, sides, side) => ({ ...backend, name: sides[side] }),
   weightOf: ({ weight = 1 }) => weight,
   maxWeight: 1_000_000,
-  modifyHeaders,
-  addMatches: addMatchRules,
-  unfitFor: unfitForPath,
   exceeded,
   evidence,
 };
 
-export const HTTP_ROUTE = ruleProvider(HTTP);
+const HTTP_ROUTE = ruleProvider<HttpRule, Backend>({
+  ...WEIGHTS,
+  title: 'an HTTPRoute',
+  capabilities: EVERY_STEP,
+  modifyHeaders,
+  addMatches: addMatchRules,
+  unfitFor: unfitForPath,
+});
 
-export const GRPC_ROUTE = ruleProvider<HttpRule, Backend>({
-  ...HTTP,
+const GRPC_ROUTE = ruleProvider<HttpRule, Backend>({
+  ...WEIGHTS,
   title: 'a GRPCRoute',
   capabilities: { ...EVERY_STEP, matches: ['headers'] },
+  modifyHeaders,
   // A match with more headers outranks the one it was copied from, so the copies can go last.
   addMatches: copiesLast((canary, step) => {
     const matches = (canary.matches?.length ? canary.matches : [{}]).flatMap((own) =>
@@ -101,3 +108,10 @@ export const GRPC_ROUTE = ruleProvider<HttpRule, Backend>({
     return matches.length > 0 ? [{ ...canary, name: undefined, matches }] : [];
   }),
 });
+
+export const GATEWAY_PROVIDERS: Record<GatewayField, ProviderKind> = {
+  httpRouteName: HTTP_ROUTE,
+  grpcRouteName: GRPC_ROUTE,
+  tcpRouteName: ruleProvider({ ...WEIGHTS, title: 'a TCPRoute' }),
+  tlsRouteName: ruleProvider({ ...WEIGHTS, title: 'a TLSRoute' }),
+};

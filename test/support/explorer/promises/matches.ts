@@ -57,6 +57,8 @@ const gatewayMatches = ({ spec }, index) => orEveryRequest(spec.rules[index].mat
 const READERS = {
   HTTPRoute: gatewayMatches,
   GRPCRoute: gatewayMatches,
+  TCPRoute: () => EVERY_REQUEST,
+  TLSRoute: () => EVERY_REQUEST,
   VirtualService: ({ spec }, index) => orEveryRequest(spec.http[index].match).map(istioMatch),
   HTTPProxy: ({ spec }, index) => [contourMatch(spec.routes[index])],
   ApisixRoute: ({ spec }, index) => [apisixMatch(spec.http[index])],
