@@ -172,6 +172,9 @@ spec:
                                         required:
                                           - name
                                           - value
+                              mirror:
+                                description: "In place of traffic: the share of requests that are copied, writes too."
+                                type: string
                               pause:
                                 description: The wait at the end of the step. Without a duration, it is for approval.
                                 type: object
@@ -405,6 +408,12 @@ spec:
                                   grpcRouteName:
                                     description: A GRPCRoute.
                                     type: string
+                                  tcpRouteName:
+                                    description: A TCPRoute.
+                                    type: string
+                                  tlsRouteName:
+                                    description: A TLSRoute.
+                                    type: string
                               ingress:
                                 description: An Ingress that leads to the Service.
                                 type: object
@@ -436,6 +445,21 @@ spec:
                                     - apiVersion
                                     - kind
                                     - name
+                              sticky:
+                                description: Keeps each browser on the side that a weight gave it.
+                                type: object
+                                properties:
+                                  cookie:
+                                    default: canary
+                                    description: The cookie's name.
+                                    type: string
+                                  maxAgeSeconds:
+                                    default: 86400
+                                    description: How long a browser keeps it.
+                                    type: integer
+                                    minimum: -2147483648
+                                    maximum: 2147483647
+                                    format: int32
                               canaryMetadata:
                                 description: Added to the canary Service and Ingress.
                                 type: object
@@ -850,6 +874,9 @@ spec:
                                         required:
                                           - name
                                           - value
+                              mirror:
+                                description: "In place of traffic: the share of requests that are copied, writes too."
+                                type: string
                               pause:
                                 description: The wait at the end of the step. Without a duration, it is for approval.
                                 type: object
@@ -1083,6 +1110,12 @@ spec:
                                   grpcRouteName:
                                     description: A GRPCRoute.
                                     type: string
+                                  tcpRouteName:
+                                    description: A TCPRoute.
+                                    type: string
+                                  tlsRouteName:
+                                    description: A TLSRoute.
+                                    type: string
                               ingress:
                                 description: An Ingress that leads to the Service.
                                 type: object
@@ -1114,6 +1147,21 @@ spec:
                                     - apiVersion
                                     - kind
                                     - name
+                              sticky:
+                                description: Keeps each browser on the side that a weight gave it.
+                                type: object
+                                properties:
+                                  cookie:
+                                    default: canary
+                                    description: The cookie's name.
+                                    type: string
+                                  maxAgeSeconds:
+                                    default: 86400
+                                    description: How long a browser keeps it.
+                                    type: integer
+                                    minimum: -2147483648
+                                    maximum: 2147483647
+                                    format: int32
                               canaryMetadata:
                                 description: Added to the canary Service and Ingress.
                                 type: object
@@ -2294,6 +2342,12 @@ spec:
                                   grpcRouteName:
                                     description: A GRPCRoute.
                                     type: string
+                                  tcpRouteName:
+                                    description: A TCPRoute.
+                                    type: string
+                                  tlsRouteName:
+                                    description: A TLSRoute.
+                                    type: string
                               ingress:
                                 description: An Ingress that leads to the Service.
                                 type: object
@@ -2325,6 +2379,21 @@ spec:
                                     - apiVersion
                                     - kind
                                     - name
+                              sticky:
+                                description: Keeps each browser on the side that a weight gave it.
+                                type: object
+                                properties:
+                                  cookie:
+                                    default: canary
+                                    description: The cookie's name.
+                                    type: string
+                                  maxAgeSeconds:
+                                    default: 86400
+                                    description: How long a browser keeps it.
+                                    type: integer
+                                    minimum: -2147483648
+                                    maximum: 2147483647
+                                    format: int32
                               canaryMetadata:
                                 description: Added to the canary Service and Ingress.
                                 type: object
@@ -2557,6 +2626,16 @@ spec:
                               type: array
                               items:
                                 type: string
+                        mirror:
+                          description: The percentage of requests that are copied to the new revision.
+                          type: integer
+                          minimum: -2147483648
+                          maximum: 2147483647
+                          format: int32
+                        stickyId:
+                          description: What the cookies of sticky routings say.
+                          type: string
+                          pattern: ^[a-z0-9-]{1,80}$
                       required:
                         - replicas
                     sharedRoute:
@@ -2778,6 +2857,9 @@ spec:
                                         required:
                                           - name
                                           - value
+                              mirror:
+                                description: "In place of traffic: the share of requests that are copied, writes too."
+                                type: string
                               pause:
                                 description: The wait at the end of the step. Without a duration, it is for approval.
                                 type: object
@@ -3017,6 +3099,12 @@ spec:
                                   grpcRouteName:
                                     description: A GRPCRoute.
                                     type: string
+                                  tcpRouteName:
+                                    description: A TCPRoute.
+                                    type: string
+                                  tlsRouteName:
+                                    description: A TLSRoute.
+                                    type: string
                               ingress:
                                 description: An Ingress that leads to the Service.
                                 type: object
@@ -3048,6 +3136,21 @@ spec:
                                     - apiVersion
                                     - kind
                                     - name
+                              sticky:
+                                description: Keeps each browser on the side that a weight gave it.
+                                type: object
+                                properties:
+                                  cookie:
+                                    default: canary
+                                    description: The cookie's name.
+                                    type: string
+                                  maxAgeSeconds:
+                                    default: 86400
+                                    description: How long a browser keeps it.
+                                    type: integer
+                                    minimum: -2147483648
+                                    maximum: 2147483647
+                                    format: int32
                               canaryMetadata:
                                 description: Added to the canary Service and Ingress.
                                 type: object
@@ -3462,6 +3565,9 @@ spec:
                                         required:
                                           - name
                                           - value
+                              mirror:
+                                description: "In place of traffic: the share of requests that are copied, writes too."
+                                type: string
                               pause:
                                 description: The wait at the end of the step. Without a duration, it is for approval.
                                 type: object
@@ -3695,6 +3801,12 @@ spec:
                                   grpcRouteName:
                                     description: A GRPCRoute.
                                     type: string
+                                  tcpRouteName:
+                                    description: A TCPRoute.
+                                    type: string
+                                  tlsRouteName:
+                                    description: A TLSRoute.
+                                    type: string
                               ingress:
                                 description: An Ingress that leads to the Service.
                                 type: object
@@ -3726,6 +3838,21 @@ spec:
                                     - apiVersion
                                     - kind
                                     - name
+                              sticky:
+                                description: Keeps each browser on the side that a weight gave it.
+                                type: object
+                                properties:
+                                  cookie:
+                                    default: canary
+                                    description: The cookie's name.
+                                    type: string
+                                  maxAgeSeconds:
+                                    default: 86400
+                                    description: How long a browser keeps it.
+                                    type: integer
+                                    minimum: -2147483648
+                                    maximum: 2147483647
+                                    format: int32
                               canaryMetadata:
                                 description: Added to the canary Service and Ingress.
                                 type: object
@@ -4930,6 +5057,12 @@ spec:
                                   grpcRouteName:
                                     description: A GRPCRoute.
                                     type: string
+                                  tcpRouteName:
+                                    description: A TCPRoute.
+                                    type: string
+                                  tlsRouteName:
+                                    description: A TLSRoute.
+                                    type: string
                               ingress:
                                 description: An Ingress that leads to the Service.
                                 type: object
@@ -4961,6 +5094,21 @@ spec:
                                     - apiVersion
                                     - kind
                                     - name
+                              sticky:
+                                description: Keeps each browser on the side that a weight gave it.
+                                type: object
+                                properties:
+                                  cookie:
+                                    default: canary
+                                    description: The cookie's name.
+                                    type: string
+                                  maxAgeSeconds:
+                                    default: 86400
+                                    description: How long a browser keeps it.
+                                    type: integer
+                                    minimum: -2147483648
+                                    maximum: 2147483647
+                                    format: int32
                               canaryMetadata:
                                 description: Added to the canary Service and Ingress.
                                 type: object
@@ -5193,6 +5341,16 @@ spec:
                               type: array
                               items:
                                 type: string
+                        mirror:
+                          description: The percentage of requests that are copied to the new revision.
+                          type: integer
+                          minimum: -2147483648
+                          maximum: 2147483647
+                          format: int32
+                        stickyId:
+                          description: What the cookies of sticky routings say.
+                          type: string
+                          pattern: ^[a-z0-9-]{1,80}$
                       required:
                         - replicas
                     sharedRoute:
@@ -5326,6 +5484,12 @@ spec:
                           grpcRouteName:
                             description: A GRPCRoute.
                             type: string
+                          tcpRouteName:
+                            description: A TCPRoute.
+                            type: string
+                          tlsRouteName:
+                            description: A TLSRoute.
+                            type: string
                       ingress:
                         description: An Ingress that leads to the Service.
                         type: object
@@ -5357,6 +5521,21 @@ spec:
                             - apiVersion
                             - kind
                             - name
+                      sticky:
+                        description: Keeps each browser on the side that a weight gave it.
+                        type: object
+                        properties:
+                          cookie:
+                            default: canary
+                            description: The cookie's name.
+                            type: string
+                          maxAgeSeconds:
+                            default: 86400
+                            description: How long a browser keeps it.
+                            type: integer
+                            minimum: -2147483648
+                            maximum: 2147483647
+                            format: int32
                       canaryMetadata:
                         description: Added to the canary Service and Ingress.
                         type: object
@@ -5700,6 +5879,12 @@ spec:
                           grpcRouteName:
                             description: A GRPCRoute.
                             type: string
+                          tcpRouteName:
+                            description: A TCPRoute.
+                            type: string
+                          tlsRouteName:
+                            description: A TLSRoute.
+                            type: string
                       ingress:
                         description: An Ingress that leads to the Service.
                         type: object
@@ -5731,6 +5916,21 @@ spec:
                             - apiVersion
                             - kind
                             - name
+                      sticky:
+                        description: Keeps each browser on the side that a weight gave it.
+                        type: object
+                        properties:
+                          cookie:
+                            default: canary
+                            description: The cookie's name.
+                            type: string
+                          maxAgeSeconds:
+                            default: 86400
+                            description: How long a browser keeps it.
+                            type: integer
+                            minimum: -2147483648
+                            maximum: 2147483647
+                            format: int32
                       canaryMetadata:
                         description: Added to the canary Service and Ingress.
                         type: object

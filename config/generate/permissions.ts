@@ -77,6 +77,8 @@ export const PERMISSIONS = {
       CONFIGURATION.name,
     ),
     allow(ADMISSION, [MUTATING.plural], ['get'], KRUISE_CONFIGURATION.name),
+    // To see whether a route's Gateway, which may be in any namespace, can mirror.
+    allow(GATEWAY_API, ['gateways', 'gatewayclasses'], ['list']),
     // To see the other installs.
     allow(ADMISSION, [VALIDATING.plural], ['list', 'watch']),
     // To set the conversion webhook.

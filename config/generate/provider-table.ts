@@ -3,18 +3,19 @@ import type { ProviderKind } from '../../src/core/traffic/provider.js';
 import { GATEWAY_PROVIDERS } from '../../src/core/traffic/providers/gateway.js';
 import { CLASSES, SUPPORTED_KINDS } from '../../src/core/traffic/registry.js';
 
-const HEADINGS = ['Provider', 'Named by', 'Matches', 'Header changes', 'The canary joins', 'Limits on matches'];
+const HEADINGS = ['Provider', 'Named by', 'Matches', 'Header changes', 'Also', 'The canary joins', 'Limits on matches'];
 const TABLE = /^\| Provider +\| Named by .*\n(?:\|.*\n)+/m;
 
 const code = (words: string[]): string => words.map((word) => `\`${word}\``).join(', ');
 
 function row({ title, capabilities }: ProviderKind, namedBy: string): string[] {
-  const { matches, headerChanges, registersTargets, rules = [] } = capabilities;
+  const { matches, headerChanges, sticks, mirrors, registersTargets, rules = [] } = capabilities;
   return [
     title.replace(/^an? /, ''),
     code([namedBy]),
     code(matches),
     code(headerChanges),
+    code([...(sticks ? ['sticky'] : []), ...(mirrors ? ['mirror'] : [])]),
     registersTargets ? 'At weight 0, before its pods' : 'Once it serves',
     rules.map(({ accepts }) => accepts.replaceAll('|', '\\|')).join('. '),
   ];

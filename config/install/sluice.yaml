@@ -60,6 +60,13 @@ rules:
     verbs:
       - get
   - apiGroups:
+      - gateway.networking.k8s.io
+    resources:
+      - gateways
+      - gatewayclasses
+    verbs:
+      - list
+  - apiGroups:
       - admissionregistration.k8s.io
     resources:
       - validatingwebhookconfigurations
@@ -242,6 +249,8 @@ rules:
     resources:
       - httproutes
       - grpcroutes
+      - tcproutes
+      - tlsroutes
     verbs:
       - get
       - list
@@ -975,6 +984,24 @@ webhooks:
           - UPDATE
         resources:
           - grpcroutes
+        scope: Namespaced
+      - apiGroups:
+          - gateway.networking.k8s.io
+        apiVersions:
+          - "*"
+        operations:
+          - UPDATE
+        resources:
+          - tcproutes
+        scope: Namespaced
+      - apiGroups:
+          - gateway.networking.k8s.io
+        apiVersions:
+          - "*"
+        operations:
+          - UPDATE
+        resources:
+          - tlsroutes
         scope: Namespaced
       - apiGroups:
           - networking.istio.io

@@ -42,7 +42,9 @@ export class SimulatedCluster implements Cluster {
   }
 
   list<T extends KubeObject>(type: ResourceType<T>, { namespace, selector }: Selection): Promise<T[]> {
-    const inNamespace = this.store.list(type).filter(({ metadata }) => metadata.namespace === namespace);
+    const inNamespace = this.store
+      .list(type)
+      .filter(({ metadata }) => metadata.namespace === (namespace ?? metadata.namespace));
     return Promise.resolve(inNamespace.filter(({ metadata }) => matchesSelector(selector, metadata.labels)));
   }
 

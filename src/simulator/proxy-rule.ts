@@ -17,6 +17,8 @@ export interface ProxyRule {
   /** Whether only requests with some header or query parameter take it. */
   conditional: boolean;
   targets: Target[];
+  /** Where copies go. A weight is the percentage of the rule's requests. */
+  mirrors?: Target[];
   /** The Services without whose endpoints the whole rule fails, whatever their weight. */
   required?: string[];
 }

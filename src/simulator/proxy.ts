@@ -20,6 +20,8 @@ interface Share {
   service: string;
   fraction: number;
   backend: Backend | string;
+  /** Whether they are copies, whose answers are dropped. */
+  copied?: true;
 }
 
 /** A proxy that applies changes late. A pod answers from when it is ready until it finishes or is gone. */
@@ -64,7 +66,7 @@ export class LaggingProxy {
   protected shares(): Share[] {
     const shares: Share[] = [];
     for (const rule of proxyRules(this.view)) {
-      const { route, required = [], targets } = rule;
+      const { route, required = [], targets, mirrors = [] } = rule;
       const { namespace } = route.metadata;
       const requirements = required.map((service) => this.backend(namespace, { service }));
       const failure = requirements.find((found) => typeof found === 'string');
@@ -74,6 +76,10 @@ export class LaggingProxy {
         const backend =
           typeof own === 'string' && target.optional ? this.backend(namespace, targets[0] ?? target) : own;
         shares.push({ rule, service: target.service, fraction: target.weight / total, backend });
+      }
+      for (const mirror of mirrors) {
+        const backend = this.backend(namespace, mirror);
+        shares.push({ rule, service: mirror.service, fraction: mirror.weight / 100, backend, copied: true });
       }
     }
     return shares;

@@ -25,7 +25,35 @@ function gatewayRules(route: KubeObject): ProxyRule[] {
     route,
     conditional: allHave(items(rule, 'matches'), 'headers', 'queryParams'),
     targets: items(rule, 'backendRefs').map(gatewayTarget),
+    mirrors: items(rule, 'filters')
+      .flatMap((filter) => readPath(filter, 'requestMirror') ?? [])
+      .map((each) => ({ service: text(each, 'backendRef.name'), weight: Number(readPath(each, 'percent') ?? 100) })),
   }));
+}
+
+function istioTarget(entry: unknown, weight: number, destinationRules: KubeObject[]): Target {
+  const [service = ''] = text(entry, 'destination.host').split('.');
+  const name = text(entry, 'destination.subset');
+  const subsets = destinationRules
+    .filter((object) => text(object, 'spec.host').split('.')[0] === service)
+    .flatMap((object) => items(object, 'spec.subsets'));
+  const found = subsets.find((subset) => text(subset, 'name') === name);
+  const labels = found ? ((readPath(found, 'labels') ?? {}) as Labels) : undefined;
+  return { service, weight, subset: name ? { name, labels } : undefined };
+}
+
+/** Of several types, Traefik takes `weighted`. */
+function traefikRules(route: KubeObject): ProxyRule[] {
+  const mirroring = readPath(route, 'spec.weighted') ? undefined : readPath(route, 'spec.mirroring');
+  const members = items(route, 'spec.weighted.services').map((member) => target(member, 'name', 1));
+  const targets = mirroring ? [{ service: text(mirroring, 'name'), weight: 1 }] : members;
+  const mirrors = items(mirroring, 'mirrors').map((each) => ({
+    service: text(each, 'name'),
+    weight: Number(readPath(each, 'percent') ?? 0),
+  }));
+  return [
+    { route, conditional: false, targets, mirrors, required: [...targets, ...mirrors].map(({ service }) => service) },
+  ];
 }
 
 const CUSTOM_KINDS = SUPPORTED_KINDS.map(({ apiVersion, kind, plural }) => ({ apiVersion, kind, plural }));
@@ -34,10 +62,7 @@ const CUSTOM_KINDS = SUPPORTED_KINDS.map(({ apiVersion, kind, plural }) => ({ ap
 const ROUTE_TYPES: ResourceType[] = [...GATEWAY_ROUTE_TYPES, INGRESSES, ...CUSTOM_KINDS];
 
 const CUSTOM_RULES: Record<string, (route: KubeObject, destinationRules: KubeObject[]) => ProxyRule[]> = {
-  TraefikService: (route) => {
-    const targets = items(route, 'spec.weighted.services').map((member) => target(member, 'name', 1));
-    return [{ route, conditional: false, targets, required: targets.map(({ service }) => service) }];
-  },
+  TraefikService: traefikRules,
   Route: (route) => {
     const backends = [readPath(route, 'spec.to'), ...items(route, 'spec.alternateBackends')];
     // The router leaves out a Service with no endpoint.
@@ -61,17 +86,12 @@ const CUSTOM_RULES: Record<string, (route: KubeObject, destinationRules: KubeObj
     items(route, 'spec.http').map((rule) => ({
       route,
       conditional: allHave(items(rule, 'match'), 'headers', 'queryParams'),
-      targets: items(rule, 'route').map((each, _, all) => {
-        const [service = ''] = text(each, 'destination.host').split('.');
-        const name = text(each, 'destination.subset');
-        const subsets = destinationRules
-          .filter((object) => text(object, 'spec.host').split('.')[0] === service)
-          .flatMap((object) => items(object, 'spec.subsets'));
-        const found = subsets.find((subset) => text(subset, 'name') === name);
-        const labels = found ? ((readPath(found, 'labels') ?? {}) as Labels) : undefined;
-        const weight = all.length === 1 ? 1 : target(each, '', 0).weight;
-        return { service, weight, subset: name ? { name, labels } : undefined };
-      }),
+      targets: items(rule, 'route').map((each, _, all) =>
+        istioTarget(each, all.length === 1 ? 1 : target(each, '', 0).weight, destinationRules),
+      ),
+      mirrors: items(rule, 'mirrors').map((each) =>
+        istioTarget(each, Number(readPath(each, 'percentage.value') ?? 100), destinationRules),
+      ),
     })),
 };
 

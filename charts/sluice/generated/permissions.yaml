@@ -156,6 +156,8 @@ watchedNamespaces:
     resources:
       - httproutes
       - grpcroutes
+      - tcproutes
+      - tlsroutes
     verbs:
       - get
       - list
@@ -415,6 +417,13 @@ cluster:
       - get
     resourceNames:
       - kruise-rollout-mutating-webhook-configuration
+  - apiGroups:
+      - gateway.networking.k8s.io
+    resources:
+      - gateways
+      - gatewayclasses
+    verbs:
+      - list
   - apiGroups:
       - admissionregistration.k8s.io
     resources:

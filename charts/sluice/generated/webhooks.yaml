@@ -227,6 +227,24 @@ MutatingWebhookConfiguration:
           - UPDATE
         scope: Namespaced
       - apiGroups:
+          - gateway.networking.k8s.io
+        apiVersions:
+          - "*"
+        resources:
+          - tcproutes
+        operations:
+          - UPDATE
+        scope: Namespaced
+      - apiGroups:
+          - gateway.networking.k8s.io
+        apiVersions:
+          - "*"
+        resources:
+          - tlsroutes
+        operations:
+          - UPDATE
+        scope: Namespaced
+      - apiGroups:
           - networking.istio.io
         apiVersions:
           - "*"

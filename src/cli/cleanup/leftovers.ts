@@ -1,10 +1,11 @@
 import { originOf } from '../../core/api/derived.js';
+import { GATEWAY_ROUTE_TYPES, gatewayRouteKind } from '../../core/api/gateway-routes.js';
 import { ABORT, ABORTED, FINALIZER, ORIGINAL, OWNER } from '../../core/api/keys.js';
 import { ROLLOUTS, type Rollout } from '../../core/api/rollout.js';
 import type { RoutingSpec } from '../../core/api/spec.js';
 import { TRAFFIC_ROUTINGS } from '../../core/api/traffic-routing.js';
 import { WORKLOAD_TYPES, workloadTypeOf, type WorkloadObject } from '../../core/api/workload-kinds.js';
-import { DEPLOYMENTS, GRPC_ROUTES, HTTP_ROUTES, INGRESSES, SERVICES } from '../../core/objects/kinds.js';
+import { DEPLOYMENTS, INGRESSES, SERVICES } from '../../core/objects/kinds.js';
 import { qualifiedKind, resourceId, sameKind, type KubeObject, type ResourceType } from '../../core/objects/object.js';
 import { patchOwnerName } from '../../core/traffic-routing/as-rollout.js';
 import { SUPPORTED_KINDS } from '../../core/traffic/registry.js';
@@ -18,8 +19,7 @@ export const TRACED_TYPES: ResourceType[] = [
   TRAFFIC_ROUTINGS,
   ...WORKLOAD_TYPES,
   ...SUPPORTED_KINDS,
-  HTTP_ROUTES,
-  GRPC_ROUTES,
+  ...GATEWAY_ROUTE_TYPES,
   INGRESSES,
   SERVICES,
 ];
@@ -80,8 +80,8 @@ function referenceTo(object: KubeObject, ingress: RoutingSpec['ingress']): Parti
   if (sameKind(object, INGRESSES)) return { ingress: { ...ingress, name } };
   // A script can change a Gateway API route too, and only a script's record lists changes.
   const scripted = [...undoRecords(object).values()].some(({ details }) => details.changes);
-  if (sameKind(object, HTTP_ROUTES) && !scripted) return { gateway: { httpRouteName: name } };
-  if (sameKind(object, GRPC_ROUTES) && !scripted) return { gateway: { grpcRouteName: name } };
+  const field = gatewayRouteKind(object)?.field;
+  if (field && !scripted) return { gateway: { [field]: name } };
   return { customNetworkRefs: [{ apiVersion, kind, name }] };
 }
 
@@ -89,19 +89,12 @@ function referenceTo(object: KubeObject, ingress: RoutingSpec['ingress']): Parti
 function routingsFrom(traces: Trace[]): RoutingSpec[] {
   const entries = new Map<string, RoutingSpec>();
   for (const routing of traces.flatMap((trace) => trace.routing ?? [])) {
-    const {
-      service,
-      canaryService,
-      gracePeriodSeconds,
-      gateway: { httpRouteName, grpcRouteName } = {},
-      ingress,
-    } = routing;
+    const { service, canaryService, gracePeriodSeconds, gateway = {}, ingress } = routing;
     const add = (id: string, route: Partial<RoutingSpec>): void => {
       entries.set(`${service}/${id}`, { service, canaryService, gracePeriodSeconds, ...route });
     };
     add('', {});
-    if (httpRouteName) add(`http/${httpRouteName}`, { gateway: { httpRouteName } });
-    if (grpcRouteName) add(`grpc/${grpcRouteName}`, { gateway: { grpcRouteName } });
+    for (const [field, name] of Object.entries(gateway)) add(`${field}/${name}`, { gateway: { [field]: name } });
     if (ingress) add(`ingress/${ingress.name}`, { ingress });
     for (const ref of routing.customNetworkRefs ?? [])
       add(`${qualifiedKind(ref)}/${ref.name}`, { customNetworkRefs: [ref] });

@@ -1,3 +1,4 @@
+import { inServedVersion } from '../../core/api/gateway-routes.js';
 import { ROLLOUTS, type Rollout } from '../../core/api/rollout.js';
 import { unlessCode } from '../../core/objects/api-error.js';
 import type { KubeObject, ObjectName, ResourceType } from '../../core/objects/object.js';
@@ -28,5 +29,5 @@ export async function listIfServed<T extends KubeObject>(
   type: ResourceType<T>,
   options: Scope,
 ): Promise<T[]> {
-  return (await unlessCode(404, client.list(type, options)))?.items ?? [];
+  return (await inServedVersion(type, (version) => unlessCode(404, client.list(version, options))))?.items ?? [];
 }

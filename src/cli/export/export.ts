@@ -1,4 +1,5 @@
 import { ownerLabel } from '../../core/api/derived.js';
+import { inServedVersion } from '../../core/api/gateway-routes.js';
 import { servicesOf } from '../../core/api/rollout.js';
 import { workloadTypeOf } from '../../core/api/workload-kinds.js';
 import { copy, omit } from '../../core/objects/json.js';
@@ -33,7 +34,7 @@ export async function exportRollout(client: KubeClient, name: ObjectName): Promi
   const isFirst = (ref: RouteRef): boolean =>
     ref === refs.find((each) => sameKind(each, ref) && each.name === ref.name);
   const route = async (ref: RouteRef): Promise<KubeObject | undefined> => {
-    const served = await client.discover(ref.apiVersion, ref.kind);
+    const served = await inServedVersion(ref, ({ apiVersion, kind }) => client.discover(apiVersion, kind));
     return served && client.get(served, { namespace, name: ref.name });
   };
   const type = workloadTypeOf(rollout.spec.workloadRef);

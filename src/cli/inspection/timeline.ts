@@ -64,7 +64,12 @@ function describeMatch({ path, headers = [], queryParams = [] }: Match): string 
   ].join(' and ');
 }
 
-export function describeTraffic({ traffic, matches = [] }: Pick<Step, 'traffic' | 'matches'>): string {
+export function describeTraffic({
+  traffic,
+  mirror,
+  matches = [],
+}: Pick<Step, 'traffic' | 'mirror' | 'matches'>): string {
+  if (mirror !== undefined) return `copies of ${mirror}`;
   return matches.length > 0 ? matches.map(describeMatch).join(', or ') : (traffic ?? 'by pod count');
 }
 

@@ -61,7 +61,8 @@ function trafficOf({ rollout, routing, stored: { release } }: Facts): string {
   const weight = rollout.status?.canaryWeight ?? 0;
   if (!routing) return 'No route is managed, so requests follow the pod count';
   if (weight > 0) return `${weight}% to the canary, ${100 - weight}% to the stable Service`;
-  const matches = release.stage !== 'Idle' && stepPositionOf(release).desired.traffic?.matches;
+  const { matches, mirror } = (release.stage !== 'Idle' && stepPositionOf(release).desired.traffic) || {};
+  if (mirror && routing.feedsCanary) return `All to the stable Service, with ${mirror}% copied to the canary`;
   if (matches && routing.feedsCanary) return `To the canary: ${describeTraffic({ matches })}`;
   return 'All to the stable Service';
 }

@@ -43,7 +43,7 @@ function causeOf(issue: z.core.$ZodRawIssue): string | undefined {
   if (typeof input === 'object') return `must be ${expected}, not ${Array.isArray(input) ? 'a list' : 'a mapping'}`;
   const cause = `must be ${expected}, not ${JSON.stringify(input).slice(0, 60)}`;
   if (expected !== 'text') return cause;
-  return `${cause}; ${issue.path?.at(-1) === 'traffic' ? 'write a percentage such as 20%' : 'put it in quotes'}`;
+  return `${cause}; ${['traffic', 'mirror'].includes(String(issue.path?.at(-1))) ? 'write a percentage such as 20%' : 'put it in quotes'}`;
 }
 
 export function parseManifest<T>(manifest: Manifest, schema: z.ZodType<T>): { data?: T; findings: Finding[] } {

@@ -1,6 +1,7 @@
 import { resourceId } from '../../core/objects/object.js';
 import { providerFor } from '../../core/traffic/registry.js';
 import { routeRefs } from '../../core/traffic/route-refs.js';
+import { assumedGateways } from './assumed-gateways.js';
 import { risksOf } from './risks.js';
 import { withLua } from './scripts.js';
 import { clientsOfServices } from './service-clients.js';
@@ -36,7 +37,8 @@ export async function planRelease(subject: Subject, options: PlanOptions): Promi
   const { rollback = false, podStartSeconds, proxyLagSeconds = gracePeriodOf(subject) ?? 0 } = options;
   const podStartMs = podStartSeconds * 1000;
   const proxyLagMs = proxyLagSeconds * 1000;
-  const objects = [workload, ...routing, ...(shared ? [shared] : []), ...clientsOfServices(rollout)];
+  const gateways = assumedGateways(rollout, routing);
+  const objects = [workload, ...gateways, ...routing, ...(shared ? [shared] : []), ...clientsOfServices(rollout)];
   const timeline = await withLua((lua) =>
     simulate({ rollout, objects, scripts, rollback, podStartMs, proxyLagMs }, lua),
   );
@@ -50,6 +52,7 @@ export async function planRelease(subject: Subject, options: PlanOptions): Promi
           `It has ${workload.spec.replicas ?? 1} pods throughout; the minimum of ${resourceId(autoscaler, autoscaler.metadata.name)} is ${autoscaler.spec.minReplicas}.`,
         ]
       : []),
+    ...(gateways.length > 0 ? ['It is assumed that the GatewayClass lists mirrors in status.supportedFeatures.'] : []),
     '',
     ...timelineLines(entries),
     '',

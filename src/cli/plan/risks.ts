@@ -29,7 +29,7 @@ function* podRisks(subject: Subject): Generator<string> {
 function* stepRisks({ rollout, workload }: Subject): Generator<string> {
   const total = workload.spec.replicas ?? 1;
   if (routingsOf(rollout).length === 0) return;
-  for (const [index, { traffic, replicas, matches }] of stepsOf(rollout).entries()) {
+  for (const [index, { mirror, traffic = mirror, replicas, matches }] of stepsOf(rollout).entries()) {
     const pods = podCount(replicas, total);
     const load = ((percent(traffic) ?? 0) / 100) * (total / pods);
     if (load > OVERLOAD && !matches?.length)

@@ -6,7 +6,7 @@ import { ROLLOUTS, stepsOf, type Rollout } from '../../core/api/rollout.js';
 import type { RolloutStatus, WaitingFor } from '../../core/api/status.js';
 import { messageOf } from '../../core/objects/api-error.js';
 import { copy } from '../../core/objects/json.js';
-import { PODS, SERVICES, type PodTemplate } from '../../core/objects/kinds.js';
+import { GATEWAY_CLASSES, PODS, SERVICES, type GatewayClass, type PodTemplate } from '../../core/objects/kinds.js';
 import { sameKind, type KubeObject, type ResourceType } from '../../core/objects/object.js';
 import type { Write } from '../../core/objects/write.js';
 import type { Cluster } from '../../core/reconcile/ports.js';
@@ -102,7 +102,10 @@ class Simulation {
   async run(): Promise<Timeline> {
     const { simulator, input, timeline } = this;
     for (const objects of [input.objects, assumedCronJobs(input.rollout), [withoutDuringStep(input.rollout)]]) {
-      for (const object of objects) simulator.store.create(object);
+      for (const object of objects) {
+        const created = simulator.store.create(object);
+        if (sameKind(object, GATEWAY_CLASSES)) simulator.store.setStatus(created, (object as GatewayClass).status);
+      }
       await this.runUntil(() => false);
     }
     this.beganAt = simulator.store.clock.elapsed;

@@ -1,6 +1,7 @@
 import { isReservedKey } from '../../core/api/keys.js';
 import { omitWhere } from '../../core/objects/json.js';
-import { GRPC_ROUTES, HTTP_ROUTES, INGRESSES, JOBS, PODS, type HttpRule } from '../../core/objects/kinds.js';
+import { gatewayRouteKind } from '../../core/api/gateway-routes.js';
+import { INGRESSES, JOBS, PODS, type HttpRule } from '../../core/objects/kinds.js';
 import { resourceId, sameKind, type KubeObject } from '../../core/objects/object.js';
 import type { Write } from '../../core/objects/write.js';
 import type { TimelineEntry } from './simulation.js';
@@ -13,6 +14,14 @@ export function seconds(ms: number): string {
   return `${(ms / 1000).toFixed(1)}s`;
 }
 
+function describeRule({ backendRefs = [], filters = [] }: HttpRule): string {
+  const mirrors = filters.flatMap(({ requestMirror }) => requestMirror ?? []);
+  return [
+    ...backendRefs.map(({ name, weight = 1 }) => `${name}=${weight}`),
+    ...mirrors.map(({ backendRef, percent = 100 }) => `(${percent}% copied to ${backendRef?.name ?? ''})`),
+  ].join(' ');
+}
+
 function describeChange(write: Write): string {
   if (write.verb === 'delete' || sameKind(write.type, JOBS)) return '';
   const body = write.verb === 'create' ? write.object : write.patch.body;
@@ -23,8 +32,7 @@ function describeChange(write: Write): string {
   }
   if (!spec) return ': metadata';
   // A script's own kind may have rules of any shape.
-  if (spec.rules && [HTTP_ROUTES, GRPC_ROUTES].some((type) => sameKind(type, write.type)))
-    return `: ${spec.rules.map(({ backendRefs = [] }) => backendRefs.map(({ name, weight = 1 }) => `${name}=${weight}`).join(' ')).join(' | ')}`;
+  if (spec.rules && gatewayRouteKind(write.type)) return `: ${spec.rules.map(describeRule).join(' | ')}`;
   const created = spec.replicas === undefined ? { selector: spec.selector } : { replicas: spec.replicas };
   return `: ${JSON.stringify(write.verb === 'create' ? created : spec)}`;
 }

@@ -57,6 +57,7 @@ export const stepSchema = z.object({
     .describe('Pods of the new revision in total: a number, or a percentage such as "20%".'),
   traffic: z.string().optional().describe('Share of requests for the new revision, such as "20%".'),
   matches: matches.optional().describe('Requests for the new revision. Any one match is enough; overrides traffic.'),
+  mirror: z.string().optional().describe('In place of traffic: the share of requests that are copied, writes too.'),
   pause: z
     .object({ duration: z.int32().optional().describe('Seconds. Without it, the step waits for approval.') })
     .optional()
@@ -86,6 +87,13 @@ export const routingSchema = z.object({
     .optional()
     .describe('An Ingress that leads to the Service.'),
   customNetworkRefs: z.array(objectRef).optional().describe("Routes of other kinds, such as Istio's VirtualService."),
+  sticky: z
+    .object({
+      cookie: z.string().default('canary').describe("The cookie's name."),
+      maxAgeSeconds: z.int32().default(86_400).describe('How long a browser keeps it.'),
+    })
+    .optional()
+    .describe('Keeps each browser on the side that a weight gave it.'),
   canaryMetadata: metadata.optional().describe('Added to the canary Service and Ingress.'),
 });
 

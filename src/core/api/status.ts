@@ -45,11 +45,15 @@ const exitReason = z.enum([
   'Leftovers',
 ]);
 
+export const stickyId = z.string().regex(/^[a-z0-9-]{1,80}$/);
+
 const desiredTraffic = z.object({
   replicas: intOrString.describe('The pods that must be ready before they get this traffic.'),
   weight: z.int32().optional().describe('The percentage of requests.'),
   matches: matches.optional().describe('The requests that go to the new revision.'),
   requestHeaderModifier: headerModifier.optional().describe('Changes to those requests.'),
+  mirror: z.int32().optional().describe('The percentage of requests that are copied to the new revision.'),
+  stickyId: stickyId.optional().describe('What the cookies of sticky routings say.'),
 });
 
 const setup = z.object({

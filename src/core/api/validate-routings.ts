@@ -2,7 +2,7 @@ import { INGRESSES } from '../objects/kinds.js';
 import { groupOf, qualifiedKind, type Kind } from '../objects/object.js';
 import type { FieldError } from './field-error.js';
 import { GATEWAY_ROUTES } from './gateway-routes.js';
-import { GROUP, MAX_CUSTOM_REFS, MAX_ROUTINGS } from './rollout.js';
+import { GROUP, isSwitched, MAX_CUSTOM_REFS, MAX_ROUTINGS } from './rollout.js';
 import type { RoutingSpec } from './spec.js';
 import { metadataErrors, nameErrors } from './validate-names.js';
 
@@ -24,6 +24,22 @@ function* routesOf({ gateway, ingress, customNetworkRefs = [] }: RoutingSpec): G
   for (const [index, ref] of customNetworkRefs.entries()) yield [`customNetworkRefs[${index}].name`, ref, ref.name];
 }
 
+/** The longest that an AWS load balancer takes. */
+const MAX_COOKIE_AGE_SECONDS = 7 * 86_400;
+
+function* stickyErrors(routing: RoutingSpec, at: string): Generator<FieldError> {
+  if (!routing.sticky) return;
+  const { cookie, maxAgeSeconds } = routing.sticky;
+  if (isSwitched(routing)) yield { field: at, cause: 'needs a route, since a Service alone sets no cookie' };
+  if (!/^[a-z0-9][\w-]{0,63}$/i.test(cookie))
+    yield {
+      field: `${at}.cookie`,
+      cause: 'must be up to 64 letters, digits, hyphens and underscores, and begin with a letter or a digit',
+    };
+  if (maxAgeSeconds < 1 || maxAgeSeconds > MAX_COOKIE_AGE_SECONDS)
+    yield { field: `${at}.maxAgeSeconds`, cause: `must be from 1 to ${MAX_COOKIE_AGE_SECONDS}, which is seven days` };
+}
+
 function* entryErrors(routing: RoutingSpec, at: string): Generator<FieldError> {
   const { gateway, ingress, customNetworkRefs = [], canaryMetadata = {} } = routing;
   yield* nameErrors(routing.service, `${at}.service`);
@@ -42,6 +58,7 @@ function* entryErrors(routing: RoutingSpec, at: string): Generator<FieldError> {
       yield { field, cause: `${apiVersion} ${kind} is a built-in kind; only a custom resource can be named here` };
     if (!/^[A-Z]\w*$/.test(kind)) yield { field: `${field}.kind`, cause: 'is not a valid kind' };
   }
+  yield* stickyErrors(routing, `${at}.sticky`);
   yield* metadataErrors(canaryMetadata, `${at}.canaryMetadata`);
 }
 

@@ -9,7 +9,7 @@ export const NEEDS_ROUTE = 'needs gateway, ingress or customNetworkRefs';
 const SWITCHED_STEP_FIELDS: string[] = ['replicas', 'traffic', 'pause', 'analysis'] satisfies (keyof Step)[];
 
 function givesTraffic(step: Step): boolean {
-  return Boolean(step.traffic ?? step.matches?.[0]);
+  return Boolean(step.traffic ?? step.mirror ?? step.matches?.[0]);
 }
 
 /** Whether some step gives the new pods a Service of their own. */

@@ -107,8 +107,9 @@ export function* positionErrors({ step, desired, alreadyUpdated }: Stepping, ste
   }))
     if (count !== undefined && !isPodCount(count)) yield outOfRange(field, count, 'which is no number of pods');
   if (!traffic) return;
-  const { weight = 0, matches, requestHeaderModifier } = traffic;
+  const { weight = 0, mirror = 1, matches, requestHeaderModifier } = traffic;
   if (weight < 0 || weight > 100) yield outOfRange('traffic.weight', weight, 'which is no percentage');
+  if (mirror < 1 || mirror > 100) yield outOfRange('traffic.mirror', mirror, 'which is no percentage');
   for (const { field, cause } of stepErrors([{ replicas: 1, matches, requestHeaderModifier }], 'canary', ''))
     yield { field: field.replace('[0]', 'status.position.traffic'), cause };
 }

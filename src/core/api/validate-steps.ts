@@ -18,7 +18,7 @@ function amount(replicas: Replicas): number {
 }
 
 function replicasError(step: Step, previous: Replicas | undefined, limit: number): string | undefined {
-  const { replicas, traffic, matches = [] } = step;
+  const { replicas, traffic, mirror, matches = [] } = step;
   if (replicas === undefined) return 'is required';
   if (typeof replicas === 'number' ? replicas < 1 : !isShare(replicas)) {
     return `must be an integer above 0 or a whole percentage from 1% to 100%, not ${JSON.stringify(replicas)}`;
@@ -26,7 +26,7 @@ function replicasError(step: Step, previous: Replicas | undefined, limit: number
   if (previous !== undefined && typeof previous === typeof replicas && amount(replicas) < amount(previous)) {
     return `may not be lower than the step before (${previous})`;
   }
-  if ((traffic ?? matches[0]) && typeof replicas === 'string' && amount(replicas) > limit) {
+  if ((traffic ?? mirror ?? matches[0]) && typeof replicas === 'string' && amount(replicas) > limit) {
     return `may not be above ${limit}% in a partition step with traffic or matches`;
   }
   return undefined;
@@ -55,6 +55,13 @@ function* matchErrors({ path, headers = [], queryParams = [] }: Match, at: strin
   }
 }
 
+function mirrorError({ mirror, traffic, matches = [], requestHeaderModifier }: Step): string | undefined {
+  if (mirror === undefined) return undefined;
+  if (!isShare(mirror)) return `must be a whole percentage from 1% to 100%, not ${JSON.stringify(mirror)}`;
+  if (traffic ?? matches[0]) return 'may not be set beside traffic or matches; give each its own step';
+  return requestHeaderModifier && 'may not be set beside requestHeaderModifier, since a copy keeps its headers';
+}
+
 export function* stepErrors(steps: Step[], style: Style, at: string, partitionLimit = 100): Generator<FieldError> {
   if (steps.length === 0) yield { field: at, cause: 'needs at least one step' };
   for (const [index, step] of steps.entries()) {
@@ -66,6 +73,8 @@ export function* stepErrors(steps: Step[], style: Style, at: string, partitionLi
       const cause = `must be a whole percentage from ${least}% to 100%, not ${JSON.stringify(step.traffic)}`;
       yield { field: `${field}.traffic`, cause };
     }
+    const ofMirror = mirrorError(step);
+    if (ofMirror) yield { field: `${field}.mirror`, cause: ofMirror };
     const { set = [], add = [] } = step.requestHeaderModifier ?? {};
     if ([...set, ...add].some(({ value }) => /\p{Cc}/u.test(value)))
       yield { field: `${field}.requestHeaderModifier`, cause: 'a value has a control character' };

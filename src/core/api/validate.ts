@@ -42,6 +42,12 @@ function* strategyErrors(rollout: Rollout, partitionLimit: number): Generator<Fi
   if (limits.trafficRoutingRef) yield* nameErrors(limits.trafficRoutingRef, `${at}.trafficRoutingRef`);
   yield* routingErrors(trafficRoutings, `${at}.trafficRoutings`);
   yield* serviceErrors(rollout);
+  const mirroring = steps.findIndex(({ mirror }) => mirror !== undefined);
+  if (mirroring >= 0 && trafficRoutings.length === 0)
+    yield {
+      field: `${at}.steps[${mirroring}].mirror`,
+      cause: 'needs trafficRoutings; without a route, users would get the answers of the new pods',
+    };
   yield* metadataErrors(patchPodTemplateMetadata, `${at}.patchPodTemplateMetadata`);
   yield* hookErrors(rollout);
   if (progressDeadlineSeconds < 1) yield { field: `${at}.progressDeadlineSeconds`, cause: 'must be at least 1' };

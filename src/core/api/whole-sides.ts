@@ -8,7 +8,7 @@ import { styleOf } from './workload-kinds.js';
 export function hasWholeSides(rollout: Rollout): boolean {
   const [style, steps] = [styleOf(rollout), stepsOf(rollout)];
   if (routingsOf(rollout).length === 0) return false;
-  if (style === 'blueGreen') return steps.some(({ traffic, matches }) => traffic ?? matches?.[0]);
+  if (style === 'blueGreen') return steps.some(({ traffic, mirror, matches }) => traffic ?? mirror ?? matches?.[0]);
   const { replicas, traffic, matches = [] } = steps.at(-1) ?? {};
   return style === 'canary' && replicas === '100%' && traffic === '100%' && matches.length === 0;
 }

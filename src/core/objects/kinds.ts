@@ -92,6 +92,8 @@ export interface HttpFilter {
   type: string;
   urlRewrite?: { path?: PathModifier };
   requestRedirect?: { path?: PathModifier };
+  responseHeaderModifier?: { set?: ValueMatch[]; add?: ValueMatch[]; remove?: string[] };
+  requestMirror?: { backendRef?: BackendRef; percent?: number };
 }
 
 export interface BackendRef {
@@ -126,6 +128,8 @@ export interface HttpRule {
 
 export interface ParentRef {
   name: string;
+  group?: string;
+  kind?: string;
   namespace?: string;
   sectionName?: string;
   port?: number;
@@ -134,6 +138,15 @@ export interface ParentRef {
 export interface HttpRoute extends KubeObject {
   spec: { parentRefs?: ParentRef[]; hostnames?: string[]; rules?: HttpRule[] };
   status?: { parents?: { parentRef: ParentRef; conditions?: Condition[] }[] };
+}
+
+export interface Gateway extends KubeObject {
+  spec: { gatewayClassName: string };
+  status?: { conditions?: Condition[] };
+}
+
+export interface GatewayClass extends KubeObject {
+  status?: { supportedFeatures?: (string | { name: string })[] };
 }
 
 /** The label that ties an EndpointSlice to its Service. */
@@ -167,4 +180,6 @@ export const HTTP_ROUTES = resourceType<HttpRoute>('gateway.networking.k8s.io/v1
 export const GRPC_ROUTES = resourceType<HttpRoute>(HTTP_ROUTES.apiVersion, 'GRPCRoute', 'grpcroutes');
 export const TCP_ROUTES = resourceType<HttpRoute>(HTTP_ROUTES.apiVersion, 'TCPRoute', 'tcproutes');
 export const TLS_ROUTES = resourceType<HttpRoute>(HTTP_ROUTES.apiVersion, 'TLSRoute', 'tlsroutes');
+export const GATEWAYS = resourceType<Gateway>(HTTP_ROUTES.apiVersion, 'Gateway', 'gateways');
+export const GATEWAY_CLASSES = resourceType<GatewayClass>(HTTP_ROUTES.apiVersion, 'GatewayClass', 'gatewayclasses');
 export const INGRESSES = resourceType<Ingress>('networking.k8s.io/v1', 'Ingress', 'ingresses');

@@ -7,7 +7,7 @@ import type { FieldError } from '../api/field-error.js';
 import { FINALIZER } from '../api/keys.js';
 import { releaseOf } from '../api/position.js';
 import { exitOf, isStarting, running } from '../api/release.js';
-import { eldest, isDetached, ROLLOUTS, routingsOf, servicesOf, type Rollout } from '../api/rollout.js';
+import { eldest, isDetached, ROLLOUTS, routingsOf, servicesOf, stepsOf, type Rollout } from '../api/rollout.js';
 import { destinationErrors } from '../api/validate-hooks.js';
 import { conflictErrors, specErrors, specWarnings } from '../api/validate.js';
 import type { WorkloadObject } from '../api/workload-kinds.js';
@@ -15,6 +15,7 @@ import { HORIZONTAL_POD_AUTOSCALERS, INGRESSES, SERVICES } from '../objects/kind
 import { hasFinalizer } from '../objects/metadata.js';
 import { resourceId, type KubeObject } from '../objects/object.js';
 import { revisionName } from '../release/names.js';
+import { trafficOf } from '../traffic/registry.js';
 import { Routing, UNFIT } from '../traffic/routing.js';
 import { NO_PODS } from '../traffic/services/service-split.js';
 import { providerErrors } from '../traffic/validate.js';
@@ -118,7 +119,8 @@ export async function warningsAbout(
 /** What would stop a release is a warning too: the objects may be mended before one starts, or in the same apply. */
 async function routingWarnings(cluster: Cluster, rollout: Rollout): Promise<string[]> {
   const routing = new Routing(rollout, (await readRouting(cluster, rollout, new Map())).routing, NO_PODS);
-  const { reason = '', message = '' } = routing.routeProblem([]) ?? {};
+  const mirrors = stepsOf(rollout).flatMap((step) => (step.mirror && trafficOf(step)) || []);
+  const { reason = '', message = '' } = routing.routeProblem(mirrors) ?? {};
   return [...(UNFIT.includes(reason) ? [`no release can start: ${message}`] : []), ...routing.warnings];
 }
 

@@ -4,14 +4,15 @@ import { ORIGIN } from '../api/keys.js';
 import { routingsOf, type Rollout } from '../api/rollout.js';
 import { isCustomKind } from '../api/validate-routings.js';
 import type { Wait } from '../effects/outcome.js';
-import { ENDPOINT_SLICES, INGRESSES, SERVICES } from '../objects/kinds.js';
-import { byName, qualifiedKind, type KubeObject, type ResourceType } from '../objects/object.js';
+import { ENDPOINT_SLICES, HTTP_ROUTES, INGRESSES, SERVICES } from '../objects/kinds.js';
+import { byName, qualifiedKind, sameKind, type KubeObject, type ResourceType } from '../objects/object.js';
 import type { ProcessState } from '../release/decision.js';
 import type { RoutingObjects } from '../traffic/provider.js';
 import { scriptKey, supportedKind } from '../traffic/registry.js';
 import { pendingAction, routeRefs, unreadable, type RouteRef } from '../traffic/route-refs.js';
 import { scriptSource, type Scripts } from '../traffic/scripts.js';
 import { POLICY_TYPES } from '../traffic/service-policies.js';
+import { mirrors, readGatewayClasses } from './gateway-classes.js';
 import type { Cache, Cluster } from './ports.js';
 import { ingressGroupKey, keyTo, labelKey } from './relations.js';
 
@@ -77,6 +78,14 @@ export async function readRouting(
     watched &&= refused !== undefined || (type !== undefined && 'plural' in type);
   }
   const addOns = (routingsOf(rollout).length > 0 && (await cluster.watchAddOns?.(POLICY_TYPES))) || [];
+  const mirroring = (mirrors(rollout) ? routeRefs(rollout) : []).flatMap((ref) => {
+    const type = types.get(ref.resource);
+    const isRead = ref.via === 'gateway' && type && 'plural' in type && sameKind(type, HTTP_ROUTES);
+    return (isRead ? cluster.get(HTTP_ROUTES, { namespace, name: ref.name }) : undefined) ?? [];
+  });
+  const { classOf, complete } = await readGatewayClasses(cluster, mirroring);
+  // No event tells when a GatewayClass has been mended.
+  watched &&= complete || !['RouteUnfit', 'RouteUnreadable'].includes(rollout.status?.waitingFor?.reason ?? '');
   const naming = <T extends KubeObject>(type: ResourceType<T>, name: string): T[] =>
     byName(cluster.find(type, keyTo(SERVICES, { namespace, name })));
   const routing: RoutingObjects = {
@@ -91,6 +100,7 @@ export async function readRouting(
       return [...new Map(policies.map((each) => [`${qualifiedKind(each)}/${each.metadata.name}`, each])).values()];
     },
     unread: [...new Set(addOns.filter((each) => typeof each === 'string'))],
+    classOf,
     slicesOf: ({ metadata }) => cluster.find(ENDPOINT_SLICES, keyTo(SERVICES, metadata)),
     scripts,
     resultOf: (id) => {

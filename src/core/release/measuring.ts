@@ -45,7 +45,8 @@ function rulesFor({ facts, release }: Now, { noData, evidenceLimit }: Plan): Rul
     !facts.workload.keepsStable(release, desired);
   // During a promotion, first one side and then the other is meant to fall silent. So is a canary during an eviction.
   // At 0%, a route may be left as it is, so only the canary's endpoints tell.
-  const inPlace = desired.traffic?.weight === 0 ? facts.routing?.serves : facts.routing?.feedsCanary;
+  const inPlace =
+    desired.traffic?.weight === 0 && !desired.traffic.mirror ? facts.routing?.serves : facts.routing?.feedsCanary;
   const withdrawn = desired.traffic !== undefined && inPlace === false;
   return { noData: release.stage === 'Stepping' && !withdrawn ? noData : 'Wait', evidenceLimit, canaryAlone };
 }

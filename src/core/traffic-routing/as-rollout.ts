@@ -50,8 +50,8 @@ export function* specErrors(object: TrafficRouting, scripts: Scripts): Generator
   for (const [index, routing] of object.spec.objectRef.entries()) {
     const field = `spec.objectRef[${index}]`;
     if (isSwitched(routing)) yield { field, cause: NEEDS_ROUTE };
-    if (routing.canaryService !== undefined)
-      yield { field: `${field}.canaryService`, cause: 'does not apply to a TrafficRouting, which has no new pods' };
+    for (const key of (['canaryService', 'sticky'] as const).filter((each) => routing[each] !== undefined))
+      yield { field: `${field}.${key}`, cause: 'does not apply to a TrafficRouting, which has no new pods' };
   }
   for (const { field, cause } of stepErrors([step], 'blueGreen', ''))
     yield { field: field.replace('[0]', 'spec.strategy').replace('.traffic', '.weight'), cause };

@@ -19,6 +19,10 @@ export interface Capabilities {
   matches: (keyof Match)[];
   headerChanges: (keyof HeaderModifier)[];
   rules?: MatchRule[];
+  /** Whether it can keep each browser on its side. */
+  sticks?: boolean;
+  /** Whether it can copy requests to the canary. */
+  mirrors?: boolean;
   /**
    * For a load balancer that registers pods as targets, which takes time. The canary joins its route at weight 0 before
    * it has pods, and goes back to 0 before it leaves. With other providers it joins with its weight, once it serves.
@@ -58,8 +62,9 @@ export function matchLimits({ matches: keys, rules = [] }: Capabilities, matches
   });
 }
 
-/** The step without the matches that the provider cannot express. Widening one would expose the canary further. */
+/** The step without the mirror or the matches that the provider cannot express. Widening one would expose the canary further. */
 export function expressible(capabilities: Capabilities, traffic: Traffic): Traffic {
+  if (traffic.mirror && !capabilities.mirrors) return { weight: 0 };
   if (!traffic.matches) return traffic;
   const limits = matchLimits(capabilities, traffic.matches);
   const matches = traffic.matches.filter((_, index) => !limits[index]);

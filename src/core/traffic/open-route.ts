@@ -7,10 +7,11 @@ import { isLive } from '../objects/pods.js';
 import { selects } from '../objects/selector.js';
 import type { Provider, ProviderInput, ProviderKind, RouteInput } from './provider.js';
 import { absentRoute } from './providers/absent.js';
-import { AWS_ALB } from './providers/aws-alb.js';
+import { ACTION, AWS_ALB } from './providers/aws-alb.js';
 import { canaryIngressOf } from './providers/canary-ingress.js';
+import { INGRESS_CLASSES } from './providers/ingress-classes.js';
 import { scriptedIngress, scriptedResource } from './providers/scripted.js';
-import { providerFor, scriptKey, supportedKind } from './registry.js';
+import { ingressClassOf, providerFor, scriptKey, supportedKind } from './registry.js';
 import type { RouteRef } from './route-refs.js';
 import { routingPatch } from './routing-patch.js';
 import type { ServiceSplit } from './services/service-split.js';
@@ -22,7 +23,9 @@ function kindOf(input: RouteInput, ref: RouteRef, type: ResourceType, object: Ku
   const { recorded, details } = routingPatch(input, type, object, [[]]);
   if (ref.via === 'ingress') {
     if (canaryIngressOf(input, ref.name)) return kind?.capabilities.addsRoute ? kind : scriptedIngress(key);
-    return recorded ? AWS_ALB : kind;
+    if (!recorded) return kind;
+    const hasAction = Object.keys(object.metadata.annotations ?? {}).some((each) => each.startsWith(ACTION));
+    return ingressClassOf(ref) === 'nginx' && !hasAction ? INGRESS_CLASSES.nginx : AWS_ALB;
   }
   if (details?.changes) return scriptedResource(key);
   return (details?.splits && supportedKind(ref)?.provider) ?? kind;

@@ -1,8 +1,8 @@
 import type { Duration } from 'luxon';
 import type { Wait } from '../effects/outcome.js';
 import type { GatedStep } from '../grace/gated-step.js';
-import type { EndpointSlice, Ingress, Service } from '../objects/kinds.js';
-import type { KubeObject, ResourceType } from '../objects/object.js';
+import type { EndpointSlice, GatewayClass, Ingress, Service } from '../objects/kinds.js';
+import type { KubeObject, ObjectName, ResourceType } from '../objects/object.js';
 import type { Write } from '../objects/write.js';
 import { ReversiblePatch } from '../undo/reversible-patch.js';
 import type { Capabilities, Traffic } from './capabilities.js';
@@ -25,6 +25,8 @@ export interface RoutingObjects {
   policiesOf(service: string): KubeObject[];
   /** For each kind of policy that cannot be read, a sentence that says so. */
   unread: string[];
+  /** A Gateway's class, if the Rollout mirrors. `resource` is the route that a fault names. */
+  classOf(gateway: ObjectName, resource: string): GatewayClass | Wait | undefined;
   slicesOf(service: Service): EndpointSlice[];
   scripts: Scripts;
   /** By the id under which a decision asked for the call. Undefined until it has been run. */
@@ -90,7 +92,7 @@ export interface Provider {
   readonly targets?: Targets;
   route(traffic: Traffic): GatedStep[];
   restore(): GatedStep[];
-  /** Makes the recorded change again, where `route` is too slow for an admission review. */
+  /** Makes the recorded change again, where `route` is too slow for an admission review or also writes another object. */
   redo?(): Write | undefined;
 }
 

@@ -24,9 +24,12 @@ function routeChanges(provider: Provider, index: number, candidates: Traffic[]):
   if (!provider.patch?.details) return [];
   if (provider.redo) return [({ providers }) => [providers[index]?.redo?.()]];
   const weight = provider.canaryWeight;
-  const inPlace = distinct([...candidates.map((each) => (each.matches ? each : { ...each, weight })), { weight }]).find(
-    (traffic) => !needsOf(provider.route(traffic)).some(Boolean),
-  );
+  const { sticky, mirror } = provider.patch.details;
+  const recorded = { weight, mirror, stickyId: sticky?.id };
+  const inPlace = distinct([
+    ...candidates.map((each) => (each.matches ? each : { ...each, ...recorded })),
+    recorded,
+  ]).find((traffic) => !needsOf(provider.route(traffic)).some(Boolean));
   return inPlace ? [({ providers }) => needsOf(providers[index]?.route(inPlace))] : [];
 }
 

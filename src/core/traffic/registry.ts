@@ -48,7 +48,7 @@ export function supportedKind(kind: Kind): SupportedKind | undefined {
   return SUPPORTED_KINDS.find((each) => sameKind(each, kind));
 }
 
-function ingressClassOf({ routing }: RouteRef): string {
+export function ingressClassOf({ routing }: RouteRef): string {
   const { classType = '' } = routing.ingress ?? {};
   return classType === '' ? 'nginx' : classType;
 }
@@ -73,7 +73,8 @@ export function providerFor(ref: RouteRef, scripts: Scripts): ProviderKind | und
   return ref.via === 'ingress' ? scriptedIngress(key) : scriptedResource(key);
 }
 
-export function trafficOf({ traffic, matches = [], requestHeaderModifier }: Step): Traffic | undefined {
+export function trafficOf({ traffic, matches = [], mirror, requestHeaderModifier }: Step): Traffic | undefined {
+  if (mirror !== undefined) return { weight: 0, mirror: percent(mirror) };
   if (matches.length > 0) return { matches, requestHeaderModifier };
   return traffic === undefined ? undefined : { weight: percent(traffic), requestHeaderModifier };
 }

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { RoutingSpec } from '../api/spec.js';
+import { stickyId } from '../api/status.js';
 import type { Claim } from './field-owners.js';
 
 /** Longer than a script's result can be deep. */
@@ -21,6 +22,8 @@ const weightChange = z.object({
   omitted: z.array(z.string()).optional(),
   written: weights,
 });
+
+const annotations = z.record(z.string(), z.string());
 
 const addedRule = z.object({ rule: z.string(), digest: z.string() });
 
@@ -47,6 +50,13 @@ export const detailsSchema = z.object({
   usersOwn: z.array(z.string()).optional(),
   /** Annotations that hold rules, as the user typed them. */
   texts: z.array(z.string()).optional(),
+  /** The cookie that we had the route set, and the percentage of requests that we had it copy. */
+  sticky: z.object({ id: stickyId, maxAgeSeconds: z.int32() }).optional(),
+  mirror: z.int32().min(1).max(100).optional(),
+  /** The rules that got either, if they had an empty list or map. */
+  empties: z.array(z.record(z.string(), z.unknown())).optional(),
+  /** An Ingress's annotations for cookie affinity. */
+  affinity: z.object({ originals: annotations, written: annotations }).optional(),
   /** What a script did, for which weight, and the generation that this gave the object. */
   changes: z.array(change).refine(areDisjoint).optional(),
   weight: z.int32().optional(),

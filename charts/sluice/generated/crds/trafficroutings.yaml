@@ -66,6 +66,12 @@ spec:
                           grpcRouteName:
                             description: A GRPCRoute.
                             type: string
+                          tcpRouteName:
+                            description: A TCPRoute.
+                            type: string
+                          tlsRouteName:
+                            description: A TLSRoute.
+                            type: string
                       ingress:
                         description: An Ingress that leads to the Service.
                         type: object
@@ -97,6 +103,21 @@ spec:
                             - apiVersion
                             - kind
                             - name
+                      sticky:
+                        description: Keeps each browser on the side that a weight gave it.
+                        type: object
+                        properties:
+                          cookie:
+                            default: canary
+                            description: The cookie's name.
+                            type: string
+                          maxAgeSeconds:
+                            default: 86400
+                            description: How long a browser keeps it.
+                            type: integer
+                            minimum: -2147483648
+                            maximum: 2147483647
+                            format: int32
                       canaryMetadata:
                         description: Added to the canary Service and Ingress.
                         type: object
@@ -440,6 +461,12 @@ spec:
                           grpcRouteName:
                             description: A GRPCRoute.
                             type: string
+                          tcpRouteName:
+                            description: A TCPRoute.
+                            type: string
+                          tlsRouteName:
+                            description: A TLSRoute.
+                            type: string
                       ingress:
                         description: An Ingress that leads to the Service.
                         type: object
@@ -471,6 +498,21 @@ spec:
                             - apiVersion
                             - kind
                             - name
+                      sticky:
+                        description: Keeps each browser on the side that a weight gave it.
+                        type: object
+                        properties:
+                          cookie:
+                            default: canary
+                            description: The cookie's name.
+                            type: string
+                          maxAgeSeconds:
+                            default: 86400
+                            description: How long a browser keeps it.
+                            type: integer
+                            minimum: -2147483648
+                            maximum: 2147483647
+                            format: int32
                       canaryMetadata:
                         description: Added to the canary Service and Ingress.
                         type: object

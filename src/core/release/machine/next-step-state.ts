@@ -3,6 +3,7 @@ import { stepsHash, stepsText } from '../../api/rollout.js';
 import type { StepState } from '../../api/status.js';
 import { timestamp } from '../../effects/time.js';
 import { trafficOf } from '../../traffic/registry.js';
+import { stickyIdOf } from '../../traffic/sticky.js';
 import { currentStep, hasNoPause } from '../current-step.js';
 import type { Situation } from '../task.js';
 
@@ -49,7 +50,8 @@ export function withStepTraffic(situation: Now): Stepping {
   // A step that only counts pods may have been isolated for the BeforeTraffic hooks.
   const isolated = situation.release.desired.isolated && trafficOf(step) !== undefined;
   const traffic = situation.facts.routing && isolated ? trafficOf(step) : undefined;
-  const routed = traffic && { traffic: { ...traffic, replicas: step.replicas ?? 1 } };
+  const stickyId = stickyIdOf(situation.facts.rollout, situation.release);
+  const routed = traffic && { traffic: { ...traffic, stickyId, replicas: step.replicas ?? 1 } };
   return inState(situation, 'StepTrafficRouting', { isolated, unexposed: undefined, ...routed });
 }
 

@@ -48,8 +48,14 @@ export function loginLoss(input: ProviderInput): string | undefined {
 }
 
 /** The controller reads an action's keys without regard to case. */
-function memberOf(value: unknown, name: string): unknown {
+export function memberOf(value: unknown, name: string): unknown {
   return Object.entries(isRecord(value) ? value : {}).find(([key]) => key.toLowerCase() === name.toLowerCase())?.[1];
+}
+
+export const STICKINESS = 'targetGroupStickinessConfig';
+
+export function isSticky(forwardConfig: unknown): boolean {
+  return memberOf(memberOf(forwardConfig, STICKINESS), 'enabled') === true;
 }
 
 /** AWS refuses such an action, and only an Event on the Ingress would say so. */
@@ -59,8 +65,6 @@ export function stickinessConflict(input: ProviderInput, forwardConfigs: unknown
   const sticky = attributes.some((list) =>
     list?.split(',').some((each) => each.replaceAll(/\s/g, '') === 'stickiness.enabled=true'),
   );
-  const allowed = (config: unknown): boolean =>
-    memberOf(memberOf(config, 'targetGroupStickinessConfig'), 'enabled') === true;
-  if (!sticky || forwardConfigs.every(allowed)) return undefined;
+  if (!sticky || forwardConfigs.every(isSticky)) return undefined;
   return `has stickiness.enabled=true for Service/${input.sides.stable}, and AWS splits such targets only if the action is sticky too. Add "targetGroupStickinessConfig": {"enabled": true, "durationSeconds": 300} to its forwardConfig`;
 }

@@ -1,12 +1,20 @@
 import * as z from 'zod';
-import { parseJson } from '../../objects/json.js';
+import { parseJson, sameJson } from '../../objects/json.js';
 import { WEIGHTS_ONLY } from '../capabilities.js';
-import { sideNamed } from '../rules/dialect.js';
+import { sideNamed, type Sticky } from '../rules/dialect.js';
 import { noStatus } from '../rules/evidence.js';
 import { ruleProvider } from '../rules/rule-provider.js';
-import { loginLoss, PREFIX, registration, stickinessConflict } from './aws-alb-settings.js';
+import {
+  isSticky,
+  loginLoss,
+  memberOf,
+  PREFIX,
+  registration,
+  STICKINESS,
+  stickinessConflict,
+} from './aws-alb-settings.js';
 
-const ACTION = `${PREFIX}actions.`;
+export const ACTION = `${PREFIX}actions.`;
 const MAX_GROUPS = 5;
 
 const group = z.looseObject({
@@ -19,6 +27,36 @@ const action = z.looseObject({ forwardConfig: z.looseObject({ targetGroups: z.ar
 
 type Group = z.output<typeof group>;
 type Action = z.output<typeof action>;
+
+function withStickiness(rule: Action, config: object | undefined): Action {
+  return { ...rule, forwardConfig: { ...rule.forwardConfig, [STICKINESS]: config } };
+}
+
+/** The load balancer names its cookie itself, and no mark fits into the setting, so it is known by its duration. */
+const STICKY: Sticky<Action> = {
+  add: (rules, { stickiness, weight, feeds, withWeight }) =>
+    rules.map((rule) =>
+      feeds(rule)
+        ? withStickiness(withWeight(rule, weight), { enabled: true, durationSeconds: stickiness.maxAgeSeconds })
+        : rule,
+    ),
+  without: (rules, sides, durationSeconds) =>
+    rules.map((rule) => {
+      const { targetGroups, [STICKINESS]: config } = rule.forwardConfig;
+      const isSplit = [sides.stable, sides.canary].every((name) =>
+        targetGroups.some(({ serviceName }) => serviceName === name),
+      );
+      return durationSeconds && isSplit && sameJson(config, { enabled: true, durationSeconds })
+        ? withStickiness(rule, undefined)
+        : rule;
+    }),
+  usersOwn: (rules) => (rules.every(({ forwardConfig }) => isSticky(forwardConfig)) ? STICKINESS : undefined),
+  unfit: (rules) =>
+    rules.some(({ forwardConfig }) => memberOf(forwardConfig, STICKINESS) !== undefined)
+      ? `has a ${STICKINESS} that is off, or that only some of its actions have. Remove it, since sticky sets it`
+      : undefined,
+  everyField: true,
+};
 
 /** Each forward action, an annotation of the user's Ingress, is one rule. */
 export const AWS_ALB = ruleProvider<Action, Group>({
@@ -52,6 +90,7 @@ export const AWS_ALB = ruleProvider<Action, Group>({
     const alone = configs.some(({ targetGroups }) => targetGroups.length === 1);
     return (alone ? loginLoss(input) : undefined) ?? stickinessConflict(input, configs);
   },
+  sticky: STICKY,
   registration,
   evidence: () => noStatus('the AWS Load Balancer Controller'),
 });

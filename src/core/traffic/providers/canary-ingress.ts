@@ -11,6 +11,8 @@ import { backendsOf } from '../ingress-index.js';
 import { distinct, tooLargeToPlan } from '../limits.js';
 import { RESTORE, ROUTE, type Provider, type ProviderInput, type RouteInput } from '../provider.js';
 import { noStatus } from '../rules/evidence.js';
+import { stickinessOf } from '../sticky.js';
+import type { NginxAffinity } from './nginx-affinity.js';
 
 const NO_STATUS = noStatus('an Ingress');
 
@@ -24,6 +26,7 @@ export interface CanaryIngressOptions {
   /** Why no canary can be added to this Ingress, and the way out. */
   unfit?: (input: ProviderInput) => string | undefined;
   warnings?: (input: ProviderInput) => string[];
+  affinity?: (input: ProviderInput) => NginxAffinity;
 }
 
 function canarySpec(original: Ingress, { sides }: RouteInput, splitsDefaultBackend = false): Ingress['spec'] {
@@ -54,11 +57,13 @@ function freeName({ rollout, objects, sides }: RouteInput, original: string): st
   return fitName(original, `-canary-${digest([rollout.metadata.name, sides.stable], 5)}`);
 }
 
-/** A second Ingress with the original's paths to the stable Service, leading to the canary. The original is never changed. */
+/** A second Ingress with the original's paths to the stable Service, leading to the canary. Only `sticky` changes the original. */
 export function canaryIngress(input: ProviderInput, annotate: Annotate, options: CanaryIngressOptions): Provider {
   const { scripted = false } = options;
   const { rollout, routing, resource, period, sides } = input;
-  const original = input.object as Ingress;
+  const affinity = options.affinity?.(input);
+  const live = input.object as Ingress;
+  const original = affinity ? { ...live, metadata: { ...live.metadata, annotations: affinity.authored } } : live;
   const created = canaryIngressOf(input, original.metadata.name);
   const spec = canarySpec(original, input, options.splitsDefaultBackend);
   const copied = copiedMetadata('annotations', original, routing);
@@ -72,7 +77,7 @@ export function canaryIngress(input: ProviderInput, annotate: Annotate, options:
   }
 
   function unfit(): Wait | undefined {
-    const cause = options.unfit?.(input);
+    const cause = options.unfit?.(input) ?? affinity?.unfit;
     return cause === undefined ? undefined : fault('RouteUnfit', resource, `${resource} ${cause}`);
   }
 
@@ -94,7 +99,8 @@ export function canaryIngress(input: ProviderInput, annotate: Annotate, options:
 
   return {
     created,
-    changed: created !== undefined,
+    patch: affinity?.patch,
+    changed: created !== undefined || affinity?.changed === true,
     feedsCanary: created !== undefined,
     canaryWeight: created ? weightOf(created) : 0,
     problem(traffic) {
@@ -108,13 +114,17 @@ export function canaryIngress(input: ProviderInput, annotate: Annotate, options:
       }
       return undefined;
     },
-    warnings: () => options.warnings?.(input) ?? [],
+    warnings: () => [...(options.warnings?.(input) ?? []), ...(affinity?.warnings ?? [])],
     route(traffic) {
       const owners = created?.metadata.managedFields ?? [];
       const otherManager = owners.find(
         ({ manager, subresource }) => manager !== FIELD_MANAGER && !subresource,
       )?.manager;
-      const lostRecord = lostOrigin(created);
+      const lostRecord = affinity?.lostRecord ?? lostOrigin(created);
+      // The cookie is there for as long as the weight is a split.
+      const stickiness = stickinessOf(routing, traffic);
+      const next = (): Write | Wait | undefined =>
+        stickiness ? (affinity?.write(stickiness) ?? write(traffic)) : (write(traffic) ?? affinity?.write(undefined));
       return [
         {
           ...ROUTE,
@@ -122,12 +132,16 @@ export function canaryIngress(input: ProviderInput, annotate: Annotate, options:
           period,
           otherManager,
           lostRecord,
-          needs: unfit() ?? write(traffic),
+          needs: unfit() ?? next(),
           evidence: () => NO_STATUS,
         },
       ];
     },
-    restore: () => [removeCanaryIngress(input, created)],
+    redo: () => affinity?.redo(),
+    restore() {
+      const step = removeCanaryIngress(input, created);
+      return [{ ...step, needs: step.needs ?? affinity?.write(undefined), lostRecord: affinity?.lostRecord }];
+    },
   };
 }
 

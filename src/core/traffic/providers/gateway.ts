@@ -4,9 +4,13 @@ import { digest, nonEmpty } from '../../objects/json.js';
 import type { BackendRef, HttpFilter, HttpRoute, HttpRule, ParentRef, ValueMatch } from '../../objects/kinds.js';
 import { EVERY_STEP, WEIGHTS_ONLY, type HeaderModifier } from '../capabilities.js';
 import type { ProviderKind } from '../provider.js';
-import { copiesLast, sideNamed, type Dialect } from '../rules/dialect.js';
+import { cookieRules } from '../rules/cookie-rules.js';
+import { copiesLast, type Dialect } from '../rules/dialect.js';
 import { conditionEvidence } from '../rules/evidence.js';
 import { ruleProvider } from '../rules/rule-provider.js';
+import { sideOfBackend } from './gateway-backends.js';
+import { GATEWAY_COOKIES } from './gateway-cookies.js';
+import { GATEWAY_MIRROR } from './gateway-mirror.js';
 import { addMatchRules, bothConditions, unfitForPath } from './http-matches.js';
 
 const MODIFIER = 'RequestHeaderModifier';
@@ -23,6 +27,7 @@ function exceeded(rules: HttpRule[]): string | undefined {
     ['matches', 128, [matches.length]],
     ['matches in a rule', 64, rules.map((rule) => rule.matches?.length ?? 0)],
     ['backends in a rule', 16, rules.map((rule) => rule.backendRefs?.length ?? 0)],
+    ['filters in a rule', 16, rules.map((rule) => rule.filters?.length ?? 0)],
     ['headers or query parameters in a match', 16, conditions],
   ];
   const broken = limits.find(([, limit, counts]) => Math.max(...counts) > limit);
@@ -72,10 +77,7 @@ const WEIGHTS: Omit<Dialect<HttpRule, Backend>, 'title'> = {
   backends: (rule) => rule.backendRefs ?? [],
   withBackends: (rule, backendRefs) => ({ ...rule, backendRefs }),
   backendId: ({ kind = 'Service', namespace = '', name, port = '' }) => `${kind}/${namespace}/${name}:${port}`,
-  sideOf: ({ name, group = '', kind = 'Service', namespace }, sides) =>
-    group === '' && kind === 'Service' && (namespace ?? sides.namespace) === sides.namespace
-      ? sideNamed(name, sides)
-      : undefined,
+  sideOf: sideOfBackend,
   onSide: (backend, sides, side) => ({ ...backend, name: sides[side] }),
   weightOf: ({ weight = 1 }) => weight,
   maxWeight: 1_000_000,
@@ -90,6 +92,8 @@ const HTTP_ROUTE = ruleProvider<HttpRule, Backend>({
   modifyHeaders,
   addMatches: addMatchRules,
   unfitFor: unfitForPath,
+  sticky: cookieRules({ ...GATEWAY_COOKIES, exceeded }),
+  mirror: GATEWAY_MIRROR,
 });
 
 const GRPC_ROUTE = ruleProvider<HttpRule, Backend>({

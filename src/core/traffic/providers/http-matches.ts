@@ -9,11 +9,11 @@ interface Path {
   value: string;
 }
 
-function pathOf({ path }: HttpMatch): Path {
+export function pathOf({ path }: HttpMatch): Path {
   return { type: path?.type ?? 'PathPrefix', value: path?.value ?? '/' };
 }
 
-function matchesOf({ matches = [] }: HttpRule): HttpMatch[] {
+export function matchesOf({ matches = [] }: HttpRule): HttpMatch[] {
   return matches.length > 0 ? matches : [{ path: pathOf({}) }];
 }
 

@@ -14,9 +14,9 @@ import {
   ONE_OF_EACH,
   type Condition,
 } from './ingress-conditions.js';
+import { NGINX_PREFIX, NginxAffinity } from './nginx-affinity.js';
 import { upstreamConflict, upstreamWarnings } from './nginx-upstreams.js';
 
-const NGINX_PREFIX = 'nginx.ingress.kubernetes.io/';
 const MSE_PREFIX = 'mse.ingress.kubernetes.io/';
 const CANARY_KEY = /(?:\.ingress\.kubernetes|^higress)\.io\/canary/;
 
@@ -69,7 +69,8 @@ export const INGRESS_CLASSES = {
   nginx: ingressClass({
     title: 'an nginx Ingress',
     prefix: NGINX_PREFIX,
-    capabilities: byHeader(noPatternFor('cookie'), NGINX_VALUES),
+    capabilities: { ...byHeader(noPatternFor('cookie'), NGINX_VALUES), sticks: true },
+    affinity: (input) => new NginxAffinity(input),
     splitsDefaultBackend: true,
     unfit: upstreamConflict,
     warnings: upstreamWarnings,

@@ -4,36 +4,18 @@ import type { ValueMatch } from '../../objects/kinds.js';
 import type { KubeObject, Labels } from '../../objects/object.js';
 import { EVERY_STEP, type MatchRule } from '../capabilities.js';
 import type { ProviderInput, SideNames } from '../provider.js';
-import { sideNamed, type Side } from '../rules/dialect.js';
+import type { AddMatches } from '../rules/dialect.js';
 import { noStatus } from '../rules/evidence.js';
 import { ruleProvider } from '../rules/rule-provider.js';
-
-interface StringMatch {
-  exact?: string;
-  prefix?: string;
-  regex?: string;
-}
-
-type Conditions = Record<string, StringMatch>;
-
-interface RequestMatch {
-  uri?: StringMatch;
-  headers?: Conditions;
-  queryParams?: Conditions;
-}
-
-interface Destination {
-  destination: { host: string; subset?: string; port?: { number?: number } };
-  weight?: number;
-  headers?: { request?: { set?: Labels; add?: Labels; remove?: string[] } };
-}
-
-interface Rule {
-  name?: string;
-  match?: RequestMatch[];
-  rewrite?: { uri?: string };
-  route?: Destination[];
-}
+import { ISTIO_MIRROR, istioSticky } from './istio-additions.js';
+import {
+  sideOf,
+  type Conditions,
+  type Destination,
+  type RequestMatch,
+  type Rule,
+  type StringMatch,
+} from './istio-rules.js';
 
 const PROTOCOLS = ['http', 'tcp', 'tls'] as const;
 
@@ -51,12 +33,6 @@ const HEADER_NAMES: MatchRule = {
     return index < 0 ? undefined : [`.headers[${index}].name`, 'ignores a header of this name'];
   },
 };
-
-function sideOf({ destination: { host, subset } }: Destination, sides: SideNames): Side | undefined {
-  const [name, namespace = sides.namespace, zone = 'svc'] = host.split('.');
-  if (namespace !== sides.namespace || zone !== 'svc') return undefined;
-  return name === sides.stable && subset && subset === sides.subset ? 'canary' : sideNamed(name, sides);
-}
 
 /** Istio's prefix is one of characters, and a step's is one of path segments. */
 function stepUris({ path }: Match): (StringMatch | undefined)[] {
@@ -117,6 +93,17 @@ function copiesOf(canary: Rule, step: Match[]): Rule[] {
   }));
 }
 
+/** The first rule that matches wins, so each copy goes right before its original. */
+const addMatches: AddMatches<Rule> = (rules, canaryOf, step) =>
+  rules.flatMap((rule) => {
+    const canary = canaryOf(rule);
+    return [...(canary ? copiesOf(canary, step) : []), rule];
+  });
+
+function unnamed(rule: Rule | undefined): Rule | undefined {
+  return rule && { ...rule, name: undefined };
+}
+
 function unfitFor(rule: Rule, { path }: Match): string | undefined {
   if (path?.type !== 'RegularExpression') return undefined;
   const prefix = (rule.match?.length ? rule.match : [{}]).map((own) => rewrittenPrefix(rule, own)).find(Boolean);
@@ -172,12 +159,9 @@ export const VIRTUAL_SERVICE = ruleProvider<Rule, Destination>({
     const request = { set: merged(own?.set, set), add: merged(own?.add, add), remove: removed };
     return { ...backend, headers: { ...backend.headers, request } };
   },
-  // The first rule that matches wins, so each copy goes right before its original.
-  addMatches: (rules, canaryOf, step) =>
-    rules.flatMap((rule) => {
-      const canary = canaryOf(rule);
-      return [...(canary ? copiesOf(canary, step) : []), rule];
-    }),
+  addMatches,
+  sticky: istioSticky((rules, copyOf, step) => addMatches(rules, (rule) => unnamed(copyOf(rule)), step)),
+  mirror: ISTIO_MIRROR,
   unfit,
   unfitFor,
   evidence: () => noStatus('Istio'),

@@ -1,9 +1,11 @@
 import type { Duration } from 'luxon';
 import type { Match } from '../../api/spec.js';
+import type { Wait } from '../../effects/outcome.js';
 import type { Evidence } from '../../grace/gated-step.js';
 import type { KubeObject } from '../../objects/object.js';
 import type { HeaderModifier } from '../capabilities.js';
 import type { ProviderInput, ProviderKind, SideNames } from '../provider.js';
+import type { Stickiness } from '../sticky.js';
 
 export type Side = 'stable' | 'canary';
 
@@ -14,12 +16,49 @@ export interface Weighted {
 /** Adds a narrowed copy of each rule for which `canaryOf` gives one. The given rules must come back as the same objects. */
 export type AddMatches<Rule> = (rules: Rule[], canaryOf: (rule: Rule) => Rule | undefined, matches: Match[]) => Rule[];
 
+export interface StickySplit<Rule> {
+  stickiness: Stickiness;
+  weight: number;
+  input: ProviderInput;
+  /** Whether a rule leads to the stable side. */
+  feeds: (rule: Rule) => boolean;
+  /** Such a rule with this percentage for the canary. At 0 and at 100 it has one side only. */
+  withWeight: (rule: Rule, percent: number) => Rule;
+}
+
+/** How one kind of route keeps each browser on its side. */
+export interface Sticky<Rule> {
+  /** The user's rules, split and sticky. */
+  add: (rules: Rule[], split: StickySplit<Rule>) => Rule[];
+  /** The rules without what `add` gave them, apart from weights. `maxAgeSeconds` is set if it may have run. */
+  without: (rules: Rule[], sides: SideNames, maxAgeSeconds: number | undefined) => Rule[];
+  /** The name of a setting by which the user has made these rules sticky already. It is left as it is. */
+  usersOwn?: (feeding: Rule[]) => string | undefined;
+  /** Why the rules that lead to the stable side cannot be made sticky, and the way out. */
+  unfit?: (feeding: Rule[], all: Rule[]) => string | undefined;
+  /** How many copies of each rule it adds at most. */
+  copies?: number;
+  /** Whether it applies to every field that holds rules, and not only to the first. */
+  everyField?: boolean;
+}
+
+/** How one kind of route copies the requests of the rules in its first field. */
+export interface Mirror<Rule, Backend> {
+  add(rule: Rule, canary: Backend, percent: number): Rule;
+  /** The rule with no mirror to the canary. */
+  without(rule: Rule, sides: SideNames): Rule;
+  /** Why these rules cannot have one, and the way out. */
+  unfit?(feeding: Rule[]): string | undefined;
+  /** Why the proxy is not known to mirror. */
+  unsupported?(feeding: Rule[], percent: number, input: ProviderInput): Wait | undefined;
+}
+
 /** How one kind of route spells a list of rules, each with weighted backends. */
 export interface Dialect<Rule, Backend extends Weighted> extends Pick<ProviderKind, 'title' | 'capabilities'> {
   /** The fields that hold rules. Matches go into the first. */
   paths(object: KubeObject): string[][];
-  /** For a field that is not simply a list of rules. */
-  codec?: { read(value: unknown): Rule[]; write(rules: Rule[]): unknown };
+  /** For a field that is not simply a list of rules. `field` is its name in records, if not its own. */
+  codec?: { field?: string; read(value: unknown): Rule[]; write(rules: Rule[]): unknown };
   /** What a rule is known by when its backends change. */
   ruleId(rule: Rule): string;
   backends(rule: Rule): Backend[];
@@ -35,6 +74,8 @@ export interface Dialect<Rule, Backend extends Weighted> extends Pick<ProviderKi
   dropsZeroWeight?: boolean;
   modifyHeaders?(backend: Backend, modifier: HeaderModifier): Backend;
   addMatches?: AddMatches<Rule>;
+  sticky?: Sticky<Rule>;
+  mirror?: Mirror<Rule, Backend>;
   /** The limit of the provider's API that these rules break. */
   exceeded?(rules: Rule[]): string | undefined;
   /** Why these rules, the user's that lead to the stable side, cannot be split, and the way out. */

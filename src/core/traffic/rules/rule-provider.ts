@@ -8,7 +8,9 @@ import { expressible, type Traffic } from '../capabilities.js';
 import { distinct, tooLargeToPlan } from '../limits.js';
 import { RESTORE, ROUTE, type Provider, type ProviderInput, type ProviderKind, type Targets } from '../provider.js';
 import { recordRemoved, routingPatch } from '../routing-patch.js';
+import { isSplit, ownAffinityWarning, stickinessOf, TRIAL_ID, type Stickiness } from '../sticky.js';
 import { recordedRules, ruleDigest, unrecordedRules } from './added-rules.js';
+import { withEmptiesOf, withEmptyFields, withoutAdditions } from './additions.js';
 import type { Dialect, Weighted } from './dialect.js';
 import { targetsOf } from './targets.js';
 import { RuleWeights } from './weights.js';
@@ -22,7 +24,7 @@ interface RuleList<Rule, Backend extends Weighted> {
   live: Rule[];
   /** Without our changes. */
   authored: Rule[];
-  /** For each rule through which we send requests to the canary, the percentage by weight. A match has none. */
+  /** For each rule through which we send requests to the canary, the percentage by weight. A match or a mirror has none. */
   canaryShares: number[];
   weights: RuleWeights<Rule, Backend>;
 }
@@ -53,7 +55,9 @@ class RuleProvider<Rule, Backend extends Weighted> implements Provider {
     this.recordRemoved = recordRemoved(this.patch, input.rollout, input.resource);
     this.recordLost = input.canaryExists && (this.patch.recordLost || (this.recordRemoved && this.patch.hasTrace));
     // In the record, the id of a rule that is not in the main list begins with the name of its field.
-    const prefixes = paths.map((path, index) => (index === 0 && !dialect.codec ? '' : `${path.at(-1) ?? ''}/`));
+    const prefixes = paths.map((path, index) =>
+      index === 0 && !dialect.codec ? '' : `${dialect.codec?.field ?? path.at(-1) ?? ''}/`,
+    );
     const prefixOf = (id: string): string | undefined => prefixes.findLast((prefix) => id.startsWith(prefix));
     this.lists = paths.map((path, index) => {
       const prefix = prefixes[index] ?? '';
@@ -75,21 +79,74 @@ class RuleProvider<Rule, Backend extends Weighted> implements Provider {
     if (feeding.length === 0) {
       return fault('RouteUnused', resource, `${resource} has no rule that sends requests to Service/${sides.stable}`);
     }
-    // What is wrong with a weight is wrong with any, so one is tried with header changes and one without.
-    const steps = distinct(
-      traffic
-        .map((each) => expressible(this.dialect.capabilities, each))
-        .map((each) => (each.matches ? each : { weight: 50, requestHeaderModifier: each.requestHeaderModifier && {} })),
-    );
+    const steps = this.trials(traffic.map((each) => expressible(this.dialect.capabilities, each)));
     return (
-      this.unfit(this.dialect.unfit?.(feeding, this.input)) ??
+      this.unfit(this.dialect.unfit?.(feeding, this.input) ?? this.stickyProblem()) ??
       this.tooLarge(feeding, steps) ??
       steps.map((each) => this.planProblem(this.plan(each), each)).find(Boolean)
     );
   }
 
-  private feedingRules(): Rule[] {
-    return this.lists.flatMap(({ authored, weights }) => authored.filter((rule) => weights.feedsStable(rule)));
+  warnings(): string[] {
+    const setting = this.usersStickiness;
+    return setting ? [ownAffinityWarning(this.input.resource, setting)] : [];
+  }
+
+  /** What is wrong with a weight is wrong with any, so the highest is tried with header changes and without. */
+  private trials(traffic: Traffic[]): Traffic[] {
+    const weight = Math.max(1, ...traffic.filter(isSplit).map((each) => each.weight ?? 0));
+    const stickyId = traffic.some(isSplit) ? TRIAL_ID : undefined;
+    const { mirror } = this.patch.details ?? {};
+    const trials = traffic.map((each) =>
+      (each.matches ?? each.mirror)
+        ? each
+        : { weight, stickyId, requestHeaderModifier: each.requestHeaderModifier && {} },
+    );
+    return distinct(mirror ? [...trials, { weight: 0, mirror }] : trials);
+  }
+
+  private get stickyLists(): RuleList<Rule, Backend>[] {
+    const { sticky } = this.dialect;
+    return sticky && this.input.routing.sticky ? this.lists.slice(0, sticky.everyField ? undefined : 1) : [];
+  }
+
+  private get usersStickiness(): string | undefined {
+    const feeding = this.feedingRules(this.stickyLists);
+    return feeding.length > 0 ? this.dialect.sticky?.usersOwn?.(feeding) : undefined;
+  }
+
+  private stickyProblem(): string | undefined {
+    const { dialect, stickyLists, input } = this;
+    if (stickyLists.length === 0 || this.usersStickiness) return undefined;
+    const feeding = this.feedingRules(stickyLists);
+    const service = `Service/${input.sides.stable}`;
+    if (feeding.length === 0) return `has no HTTP rule that leads to ${service}, which sticky needs`;
+    if (
+      feeding.flatMap((rule) => dialect.backends(rule)).some((each) => dialect.sideOf(each, input.sides) !== 'stable')
+    )
+      return `has a rule that ${service} shares with another backend, so no cookie would keep a browser on the canary. Remove that backend, or sticky`;
+    return dialect.sticky?.unfit?.(
+      feeding,
+      stickyLists.flatMap(({ authored }) => authored),
+    );
+  }
+
+  private mirrorProblem(percent: number): Wait | undefined {
+    const { dialect, input } = this;
+    const feeding = this.feedingRules(this.lists.slice(0, 1));
+    const service = `Service/${input.sides.stable}`;
+    if (feeding.length === 0) return this.unfit(`has no HTTP rule that leads to ${service}, which a mirror needs`);
+    if (feeding.some((rule) => dialect.backends(rule).length > 1))
+      return this.unfit(
+        `has a rule that ${service} shares with another backend, whose requests a mirror would copy too. Use traffic or matches in that step`,
+      );
+    if (feeding.some((rule) => !sameJson(dialect.mirror?.without(rule, input.sides), rule)))
+      return this.unfit('has its own mirror to the canary. Remove that, or the step that mirrors');
+    return this.unfit(dialect.mirror?.unfit?.(feeding)) ?? dialect.mirror?.unsupported?.(feeding, percent, input);
+  }
+
+  private feedingRules(lists = this.lists): Rule[] {
+    return lists.flatMap(({ authored, weights }) => authored.filter((rule) => weights.feedsStable(rule)));
   }
 
   private unfit(cause: string | undefined): Wait | undefined {
@@ -101,7 +158,8 @@ class RuleProvider<Rule, Backend extends Weighted> implements Provider {
     const { resource, sides } = this.input;
     const backends = feeding.flatMap((rule) => this.dialect.backends(rule)).length;
     const matches = steps.flatMap((each) => each.matches ?? []).length;
-    if (backends <= MAX_BACKENDS) return tooLargeToPlan(resource, feeding, matches, 'matches');
+    const cookies = this.stickyLists.length > 0 ? (this.dialect.sticky?.copies ?? 0) : 0;
+    if (backends <= MAX_BACKENDS) return tooLargeToPlan(resource, feeding, matches + cookies, 'matches');
     const message = `the rules of ${resource} that lead to Service/${sides.stable} have ${backends} backends, and the limit is ${MAX_BACKENDS}`;
     return fault('RouteTooLarge', resource, message);
   }
@@ -141,22 +199,30 @@ class RuleProvider<Rule, Backend extends Weighted> implements Provider {
     const value = readPath(object, path);
     const live = dialect.codec?.read(value) ?? (Array.isArray(value) ? (value as Rule[]) : []);
     // The canary may have had another name when the record was written.
-    const asRecorded = new RuleWeights(dialect, canary ? { ...sides, canary, subset: subsets?.[0] } : sides, prefix);
-    const candidates = live
+    const recordedSides = canary ? { ...sides, canary, subset: subsets?.[0] } : sides;
+    const asRecorded = new RuleWeights(dialect, recordedSides, prefix);
+    const known = recordLost || this.recordRemoved ? undefined : details;
+    const bare = withoutAdditions(dialect, live, { ...this.input, sides: recordedSides }, known);
+    const candidates = bare.rules
       .filter((rule) => dialect.addMatches && asRecorded.leadsOnlyToCanary(rule))
       .map((rule) => ({ id: asRecorded.idOf(rule), rule }));
     const unlisted = recordLost || (canary !== undefined && !splits && !added);
     const ours = unlisted ? unrecordedRules(candidates, rollout) : recordedRules(candidates, details, rollout);
     const ourRules = new Set(ours.map(({ rule }) => rule));
-    const theirs = live.filter((rule) => !ourRules.has(rule));
+    const theirs = bare.rules.filter((rule) => !ourRules.has(rule));
     const unknown = theirs.filter((rule) => usersOwn.length === 0 || !usersOwn.includes(ruleDigest(rule)));
     const restored = asRecorded.restore(unknown, changes, recordLost);
     const withoutOurs = new Map(unknown.map((rule, index) => [rule, restored[index]?.rule]));
+    const emptied = details.empties && !sameJson(bare.rules, live) ? details.empties : undefined;
     return {
       path,
       live,
-      authored: theirs.map((rule) => withoutOurs.get(rule) ?? rule),
-      canaryShares: [...ours.map(() => 0), ...restored.flatMap(({ percent }) => percent ?? [])],
+      authored: theirs.map((rule) => withEmptiesOf(withoutOurs.get(rule) ?? rule, emptied)),
+      canaryShares: [
+        ...ours.map(() => 0),
+        ...(bare.fedCanary ? [0] : []),
+        ...restored.flatMap(({ percent }) => percent ?? []),
+      ],
       weights: new RuleWeights(dialect, sides, prefix),
     };
   }
@@ -173,13 +239,48 @@ class RuleProvider<Rule, Backend extends Weighted> implements Provider {
     });
   }
 
-  private plan({ weight = 0, matches, requestHeaderModifier: modifier }: Traffic): Plan<Rule> {
+  private plan(traffic: Traffic): Plan<Rule> {
+    const { weight = 0, matches, mirror, requestHeaderModifier: modifier } = traffic;
     const { dialect } = this;
     const asCanary = (backend: Backend): Backend => {
       const renamed = dialect.onSide(backend, this.input.sides, 'canary');
       return (modifier && dialect.modifyHeaders?.(renamed, modifier)) ?? renamed;
     };
-    return matches ? this.planMatches(matches, asCanary) : this.planWeight(weight, asCanary);
+    if (matches) return this.planMatches(matches, asCanary);
+    if (mirror) return this.planMirror(mirror, asCanary);
+    const stickiness = stickinessOf(this.input.routing, traffic);
+    return stickiness && !this.usersStickiness
+      ? this.planSticky(stickiness, weight, asCanary)
+      : this.planWeight(weight, asCanary);
+  }
+
+  private planMirror(percent: number, asCanary: (backend: Backend) => Backend): Plan<Rule> {
+    const { dialect } = this;
+    const feeding = new Set(this.feedingRules(this.lists.slice(0, 1)));
+    const mirrored = (rule: Rule): Rule => {
+      const [stable] = feeding.has(rule) ? dialect.backends(rule) : [];
+      return (stable && dialect.mirror?.add(rule, asCanary(stable), percent)) ?? rule;
+    };
+    const details = { splits: [], mirror: percent, empties: withEmptyFields([...feeding]) };
+    return { lists: this.lists.map(({ authored }) => authored.map(mirrored)), details };
+  }
+
+  private planSticky(stickiness: Stickiness, weight: number, asCanary: (backend: Backend) => Backend): Plan<Rule> {
+    const { dialect, input, stickyLists } = this;
+    const plain = this.planWeight(weight, asCanary);
+    const lists = plain.lists.map((rules, index) => {
+      const list = stickyLists[index];
+      if (!list || !dialect.sticky) return rules;
+      const withWeight = (rule: Rule, percent: number): Rule => {
+        if (percent === 100) return dialect.withBackends(rule, dialect.backends(rule).map(asCanary));
+        return percent === 0 ? rule : list.weights.shift(rule, percent, asCanary, []).rule;
+      };
+      const feeds = (rule: Rule): boolean => list.weights.feedsStable(rule);
+      return dialect.sticky.add(list.authored, { stickiness, weight, input, feeds, withWeight });
+    });
+    const { id, maxAgeSeconds } = stickiness;
+    const empties = withEmptyFields(this.feedingRules(stickyLists));
+    return { lists, details: { ...plain.details, sticky: { id, maxAgeSeconds }, empties } };
   }
 
   private planMatches(matches: NonNullable<Traffic['matches']>, asCanary: (backend: Backend) => Backend): Plan<Rule> {
@@ -210,8 +311,13 @@ class RuleProvider<Rule, Backend extends Weighted> implements Provider {
     return { lists: planned.map((list) => list.map(({ rule }) => rule)), details: { splits } };
   }
 
-  private planProblem({ lists, details }: Plan<Rule>, { matches, requestHeaderModifier }: Traffic): Wait | undefined {
+  private planProblem(
+    { lists, details }: Plan<Rule>,
+    { matches, mirror, requestHeaderModifier }: Traffic,
+  ): Wait | undefined {
     const { resource, sides } = this.input;
+    const ofAddition = mirror ? this.mirrorProblem(mirror) : this.unfit(details.sticky && this.stickyProblem());
+    if (ofAddition) return ofAddition;
     const causes = matches?.flatMap((match) =>
       this.feedingRules().flatMap((rule) => this.dialect.unfitFor?.(rule, match) ?? []),
     );
@@ -239,7 +345,8 @@ class RuleProvider<Rule, Backend extends Weighted> implements Provider {
   }
 
   private get loss(): string | undefined {
-    const leadsToCanary = this.lists.some(({ live, weights }) => live.some((rule) => weights.has(rule, 'canary')));
+    const leadsToCanary =
+      this.feedsCanary || this.lists.some(({ live, weights }) => live.some((rule) => weights.has(rule, 'canary')));
     if (this.recordLost && (leadsToCanary || this.patch.recorded))
       return "the weights that you wrote cannot be restored, so the canary's will be added to the stable side's. Apply the route again after the release";
     return this.recordRemoved && leadsToCanary
@@ -249,6 +356,6 @@ class RuleProvider<Rule, Backend extends Weighted> implements Provider {
 }
 
 export function ruleProvider<Rule, Backend extends Weighted>(dialect: Dialect<Rule, Backend>): ProviderKind {
-  const { title, capabilities } = dialect;
-  return { title, capabilities, open: (input) => new RuleProvider(dialect, input) };
+  const capabilities = { ...dialect.capabilities, sticks: Boolean(dialect.sticky), mirrors: Boolean(dialect.mirror) };
+  return { title: dialect.title, capabilities, open: (input) => new RuleProvider({ ...dialect, capabilities }, input) };
 }

@@ -69,6 +69,8 @@ export class Claim {
         `Service/${canaryService}`,
         `HTTPRoute/${gateway?.httpRouteName}`,
         `GRPCRoute/${gateway?.grpcRouteName}`,
+        `TCPRoute/${gateway?.tcpRouteName}`,
+        `TLSRoute/${gateway?.tlsRouteName}`,
         `Ingress/${ingress?.name}`,
         ...customNetworkRefs.map(({ kind, name }) => `${kind}/${name}`),
       ]),

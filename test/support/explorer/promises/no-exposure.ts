@@ -15,7 +15,7 @@ const FORWARD_WAITS = new Set([
 ]);
 
 const NO_TRAFFIC = { weight: 0, matches: [] };
-const ALL_TRAFFIC = { weight: 100, matches: [] };
+const ALL_TRAFFIC = { weight: 100, mirror: 100, matches: [] };
 
 /** Promise 2: a new revision gets no more pods, weight or matches than its step allows, and none after an abort. */
 export class NoExposure {
@@ -98,20 +98,39 @@ export class NoExposure {
     const { run, state, allowance } = this;
     const shared = state.find('TrafficRouting/web')?.spec.strategy;
     if (shared) return { weight: shared.matches ? 0 : shared.weight, matches: shared.matches ?? [], shared: true };
-    const splitsByPods = ({ traffic, matches, replicas }) =>
-      (!traffic && !matches) || (run.options.replacesPods && podCount(replicas, state.replicas) === state.replicas);
+    const splitsByPods = ({ traffic, matches, mirror, replicas }) =>
+      (!traffic && !matches && !mirror) ||
+      (run.options.replacesPods && podCount(replicas, state.replicas) === state.replicas);
     // A DaemonSet starts only its present template, so once its last stable pod has gone, nothing else can ever serve.
     const stableLost = run.options.newPodsStay && !run.tags().some((tag) => allowance.permits.get(tag) === Infinity);
     if (!state.strategy.trafficRoutings || stableLost || allowance.stableWasDown || steps.some(splitsByPods))
       return ALL_TRAFFIC;
     return {
-      weight: Math.max(...steps.map(({ traffic, matches }) => (matches ? 0 : parseInt(traffic)))),
+      weight: Math.max(...steps.map(({ traffic = '0%', matches }) => (matches ? 0 : parseInt(traffic)))),
+      mirror: Math.max(...steps.map(({ mirror = '0%' }) => parseInt(mirror))),
       matches: steps.flatMap(({ matches }) => matches ?? []),
     };
   }
 
+  excessCopies(tag, allowed) {
+    const shares = new Map();
+    for (const { rule, pod, fraction } of this.run.simulator.proxy.copies())
+      if (tagOf(pod) === tag) shares.set(rule, (shares.get(rule) ?? 0) + 100 * fraction);
+    const most = Math.max(0, ...shares.values());
+    return most > allowed + 1e-6
+      ? `${tag} gets copies of ${most}% of the requests, and ${allowed}% are allowed`
+      : undefined;
+  }
+
+  /** Whether only browsers that have reached this very revision fit the match. */
+  isSticky(tag, { headers = [] }) {
+    const cookie = this.state.strategy.trafficRoutings?.find(({ sticky }) => sticky)?.sticky.cookie;
+    const wanted = `)?${cookie}=sluice-${this.run.revisionOf(`web:${tag}`)}-`;
+    return headers.some(({ name, value }) => name.toLowerCase() === 'cookie' && value?.includes(wanted));
+  }
+
   /** A rule may give the revision more than the weight only if every request that it takes fits an allowed match. */
-  excessTraffic(tag, { weight, matches, shared }) {
+  excessTraffic(tag, { weight, matches, mirror = 0, shared }) {
     const shares = new Map();
     for (const { rule, pod, fraction } of this.state.deliveries) {
       if (!pod || tagOf(pod) !== tag) continue;
@@ -121,11 +140,11 @@ export class NoExposure {
     for (const [rule, share] of shares) {
       if (share <= weight + 1e-6) continue;
       const stray = matchesOf(rule, this.run.simulator.proxy.view).find(
-        (match) => !matches.some((allowed) => isWithin(match, allowed)),
+        (match) => !matches.some((allowed) => isWithin(match, allowed)) && !(weight > 0 && this.isSticky(tag, match)),
       );
       if (stray)
         return `${tag} gets ${share}% of the requests that fit ${JSON.stringify(stray)}, and ${weight}% are allowed`;
     }
-    return undefined;
+    return this.excessCopies(tag, mirror);
   }
 }

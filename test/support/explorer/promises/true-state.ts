@@ -140,12 +140,15 @@ export class TrueState {
     });
   }
 
-  /** The canary's share of each rule of the route, as the API server has it now. */
+  /** The canary's share of each rule of the route, in requests or in copies, as the API server has it now. */
   get canaryShares() {
     return this.remember('shares', this.catchUp(), () =>
       proxyRules(this.store)
-        .filter(({ route, targets }) => route.kind === this.run.types.route.kind && targets.some(isCanary))
-        .map(canaryShareOf),
+        .filter(({ route }) => route.kind === this.run.types.route.kind)
+        .flatMap((rule) => [
+          ...(rule.targets.some(isCanary) ? [canaryShareOf(rule)] : []),
+          ...(rule.mirrors ?? []).filter(isCanary).map(({ weight }) => weight / 100),
+        ]),
     );
   }
 

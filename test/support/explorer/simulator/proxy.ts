@@ -16,14 +16,26 @@ export class TestProxy extends LaggingProxy {
     const rules = proxyRules(this.view);
     const revision = this.view.revisionOf(BACKEND_TYPES) + this.store.revisionOf([PODS]) + this.targetGroups.revision;
     if (this.last?.rules === rules && this.last.revision === revision) return this.last.deliveries;
-    const deliveries = [];
-    for (const { rule, service, fraction, backend } of this.shares()) {
+    const [deliveries, copies] = [[], []];
+    for (const { rule, service, fraction, backend, copied } of this.shares()) {
       const answers = typeof backend === 'string' ? [{ cause: backend }] : this.answers(backend);
       for (const answer of answers)
-        deliveries.push({ route: rule.route, rule, service, fraction: fraction / answers.length, ...answer });
+        (copied && answer.pod ? copies : deliveries).push({
+          route: rule.route,
+          rule,
+          service,
+          fraction: fraction / answers.length,
+          ...answer,
+        });
     }
-    this.last = { rules, revision, deliveries };
+    this.last = { rules, revision, deliveries, copies };
     return deliveries;
+  }
+
+  /** The same for the copies that reach a pod. One that does not is a lost delivery. */
+  copies() {
+    this.deliveries();
+    return this.last.copies;
   }
 
   answers({ slices, serves }) {
