@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { parse } from 'yaml';
-import { standIn } from '../../src/sandbox/gateway-api.js';
+import { standIn, STREAM_ROUTE } from '../../src/sandbox/gateway-api.js';
 
 const TRAEFIK =
   'IngressRoute IngressRouteTCP IngressRouteUDP Middleware MiddlewareTCP ServersTransport ServersTransportTCP TLSOption TLSStore TraefikService';
@@ -20,6 +20,9 @@ const STAND_INS = {
     ([kind, version]) => standIn(kind, `${kind.toLowerCase()}s`, { group: 'apps.kruise.io', versions: [version] }),
   ),
 };
+
+/** Gateway API 1.5 has it only in the experimental channel. */
+export const TCP_ROUTE_CRD = standIn('TCPRoute', 'tcproutes', { versions: ['v1alpha2'], spec: STREAM_ROUTE });
 
 /** The folder need not have these. */
 const OPTIONAL = ['openshift'];

@@ -19,6 +19,12 @@ describe('sluice plan', () => {
     expect(stdout).to.include('reverts the pod template').and.include('Requests are lost');
   });
 
+  it("plans an HTTPRoute's mirror, and says what it assumes", () => {
+    const { status, stdout } = sluice(['plan', '-f', '-'], SAMPLE.replace('traffic: 20%', 'mirror: 20%'));
+    expect(status).to.equal(0);
+    expect(stdout).to.include('web=1 (20% copied to web-canary)').and.include('It is assumed that the GatewayClass');
+  });
+
   const BAD = [
     [
       SAMPLE.replace('service: web', 'service: shop'),

@@ -164,6 +164,15 @@ describe('validation', () => {
         .and.include('web"]: is reserved');
   });
 
+  it('refuses sticky in a TrafficRouting', () => {
+    const objectRef = [{ service: 'web', ingress: { name: 'web' }, sticky: { cookie: 'a', maxAgeSeconds: 1 } }];
+    const errors = trafficRoutingErrors(
+      { metadata: { name: 'shared' }, spec: { objectRef, strategy: { weight: 5 } } },
+      {},
+    );
+    expect(describeErrors([...errors])).to.include('objectRef[0].sticky: does not apply to a TrafficRouting');
+  });
+
   it('lets customNetworkRefs name only custom resources', () => {
     const naming = (...versions) =>
       errorsOf(routing({ customNetworkRefs: versions.map((apiVersion) => ({ apiVersion, kind: 'A', name: 'a' })) }));

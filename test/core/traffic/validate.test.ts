@@ -20,6 +20,28 @@ function findings(provider, step, edit) {
 }
 
 describe("a step, held to its providers' capabilities", () => {
+  it('warns of a route that is left out of a mirror', () => {
+    const beside = (manifests) => besideNginx(manifests, PROVIDERS.nginx('web.example'));
+    expect(findings('traefik', { mirror: '5%' }, beside).warnings.join()).to.include('an nginx Ingress cannot mirror');
+  });
+
+  it('warns of sticky with no split, and of a step in which no cookie counts', () => {
+    const sticky =
+      (...later) =>
+      ({ rollout }) => {
+        strategyIn(rollout).trafficRoutings[0].sticky = {};
+        strategyIn(rollout).steps.push(...later);
+      };
+    expect(findings('httpRoute', { traffic: '100%' }, sticky()).warnings.join()).to.include('sticky does nothing');
+    expect(findings('httpRoute', { traffic: '5%' }, sticky({ replicas: 2 })).warnings.join()).to.include(
+      'steps[1] has no traffic',
+    );
+    expect(findings('httpRoute', { matches: [HEADER] }, sticky({ replicas: 2, traffic: '5%' }))).to.deep.equal({
+      errors: [],
+      warnings: [],
+    });
+  });
+
   const REFUSED = [
     ['nginx', [header('a@b.com')], /^matches\[0]: an nginx Ingress ignores a header value with "@".*\\x40/],
     ['nginx', [header('a+b')], /header value with "\+"/],

@@ -17,6 +17,7 @@ const oneOf = (...values) => fc.constantFrom(...values);
 
 const stepFields = {
   replicas: oneOf(1, '20%', '100%'),
+  mirror: oneOf('20%'),
   pause: oneOf({}, { duration: 5 }),
   matches: oneOf([], [HEADER], [{ path: { type: 'Exact', value: '/a' }, queryParams: HEADER.headers }]),
   requestHeaderModifier: oneOf({ remove: ['a'] }),
