@@ -92,15 +92,19 @@ export class ControlPlane {
     });
   }
 
-  startTraefik(port: number, metricsPort: number, providers: object): SandboxProcess {
+  /** `ports` are those of its entry points, by name. `http` and `metrics` must be among them. */
+  startTraefik(ports: Record<string, number>, providers: object): SandboxProcess {
     // With no default certificate, Traefik makes an RSA key at each change of a route, which is most of its work.
     const [certFile, keyFile] = ['crt', 'key'].map((suffix) => this.supervisor.path(`apiserver.${suffix}`));
     const tls = { stores: { default: { defaultCertificate: { certFile, keyFile } } } };
     const file = { filename: this.supervisor.write('traefik-tls.yaml', stringify({ tls })), watch: false };
+    const entryPoints = Object.entries(ports).map(
+      ([name, port]) => [name, { address: `127.0.0.1:${port}`, asDefault: name === 'http' }] as const,
+    );
     const config = {
       global: { checkNewVersion: false, sendAnonymousUsage: false },
       log: { level: 'INFO', noColor: true },
-      entryPoints: { http: { address: `127.0.0.1:${port}` }, metrics: { address: `127.0.0.1:${metricsPort}` } },
+      entryPoints: Object.fromEntries(entryPoints),
       metrics: { prometheus: { entryPoint: 'metrics' } },
       providers: { providersThrottleDuration: '10ms', file, ...providers },
     };

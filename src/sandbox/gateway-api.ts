@@ -1,12 +1,10 @@
-import type { Condition, KubeObject, ResourceType } from '../core/objects/object.js';
+import { GATEWAYS } from '../core/objects/kinds.js';
+import type { KubeObject } from '../core/objects/object.js';
 import { CRD_KIND } from './apply.js';
 
 const GROUP = 'gateway.networking.k8s.io';
 const NAME = 'sandbox';
 
-type Gateway = KubeObject & { status?: { conditions?: Condition[] } };
-
-export const GATEWAYS: ResourceType<Gateway> = { apiVersion: `${GROUP}/v1`, kind: 'Gateway', plural: 'gateways' };
 export const SANDBOX_GATEWAY = { name: NAME, namespace: 'default' };
 
 type Schema = Record<string, unknown>;
@@ -35,6 +33,8 @@ const PARENTS = list(object({ group: stringOr(GROUP), kind: stringOr('Gateway') 
 const HTTP_RULE = object({ matches: { ...list(HTTP_MATCH), default: [{ path: ANY_PATH }] }, backendRefs: BACKENDS });
 const GRPC_RULE = object({ matches: list(object({ headers: VALUE_MATCHES })), backendRefs: BACKENDS });
 const HTTP_RULES = { ...list(HTTP_RULE), default: [{ matches: [{ path: ANY_PATH }] }] };
+/** The spec of a TCPRoute or a TLSRoute. */
+export const STREAM_ROUTE = object({ parentRefs: PARENTS, rules: list(object({ backendRefs: BACKENDS })) });
 
 /** Minimal CRDs for the kinds that Traefik watches. They keep the defaults, without which Traefik serves no route. */
 export const STAND_IN_CRDS: KubeObject[] = [
@@ -42,7 +42,7 @@ export const STAND_IN_CRDS: KubeObject[] = [
   standIn('Gateway', 'gateways'),
   standIn('HTTPRoute', 'httproutes', { spec: object({ parentRefs: PARENTS, rules: HTTP_RULES }) }),
   standIn('GRPCRoute', 'grpcroutes', { spec: object({ parentRefs: PARENTS, rules: list(GRPC_RULE) }) }),
-  standIn('TLSRoute', 'tlsroutes'),
+  standIn('TLSRoute', 'tlsroutes', { spec: STREAM_ROUTE }),
   standIn('BackendTLSPolicy', 'backendtlspolicies'),
   standIn('ReferenceGrant', 'referencegrants', { versions: ['v1', 'v1beta1'] }),
 ];

@@ -2,15 +2,15 @@ import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { messageOf } from '../core/objects/api-error.js';
-import { ENDPOINT_SLICES, type Pod } from '../core/objects/kinds.js';
-import type { KubeObject } from '../core/objects/object.js';
+import { ENDPOINT_SLICES, GATEWAYS, TCP_ROUTES, type Pod } from '../core/objects/kinds.js';
+import { groupOf, type KubeObject } from '../core/objects/object.js';
 import type { KubeClient } from '../kube/client.js';
 import { connect } from '../kube/connect.js';
 import { KubeconfigFiles } from '../kube/kubeconfig.js';
 import { Transport } from '../kube/transport.js';
 import { applyObjects, type ApplyOptions } from './apply.js';
 import { CONTROLLER_USER, ControlPlane, type Flags } from './control-plane.js';
-import { gatewayObjects, GATEWAYS, SANDBOX_GATEWAY, STAND_IN_CRDS } from './gateway-api.js';
+import { gatewayObjects, SANDBOX_GATEWAY, STAND_IN_CRDS } from './gateway-api.js';
 import { Kubelet } from './kubelet.js';
 import { PodNetwork } from './pod-network.js';
 import type { PodServer } from './pod-server.js';
@@ -66,6 +66,8 @@ export interface Sandbox {
   proxyPort: number;
   /** Where Traefik serves /metrics. */
   proxyMetricsPort: number;
+  /** Entry points for a Gateway's TCP and TLS listeners. Traefik has them only where there is a CRD for TCPRoutes. */
+  streamPorts: { tcp: number; tls: number } | undefined;
   network: PodNetwork;
   apply(objects: KubeObject[], options?: ApplyOptions): Promise<void>;
   stop(): Promise<void>;
@@ -110,8 +112,14 @@ async function startComponents(options: SandboxOptions, cleanups: Cleanup[]): Pr
   await Promise.all([...crdsByName.values()].map((crd) => applyObjects(client, [crd])));
   await applyObjects(client, [CONTROLLER_BINDING, READINESS_SERVICE, ...gatewayObjects(proxyPort)]);
   const endpoint = await relay.listen();
-  const providerNames = ['kubernetesGateway', 'kubernetesIngressNGINX', ...(options.proxyProviders ?? [])];
-  const providers = Object.fromEntries(providerNames.map((name) => [name, { endpoint }]));
+  const experimentalChannel = crdsByName.has(`${TCP_ROUTES.plural}.${groupOf(TCP_ROUTES)}`);
+  const streamPorts = experimentalChannel ? { tcp: await freePort(), tls: await freePort() } : undefined;
+  const providers = {
+    ...Object.fromEntries((options.proxyProviders ?? []).map((name) => [name, { endpoint }])),
+    kubernetesGateway: { endpoint, experimentalChannel },
+    kubernetesIngressNGINX: { endpoint, httpEntryPoint: 'http' },
+  };
+  const ports = { http: proxyPort, metrics: proxyMetricsPort, ...streamPorts };
   await Promise.all([
     kubelet.start(),
     until(
@@ -119,12 +127,22 @@ async function startComponents(options: SandboxOptions, cleanups: Cleanup[]): Pr
       () => hasEndpointSlice(client),
       plane.startControllerManager(kubeconfig, options.controllerManagerFlags),
     ),
-    until('the Gateway', () => gatewayIsProgrammed(client), plane.startTraefik(proxyPort, proxyMetricsPort, providers)),
+    until('the Gateway', () => gatewayIsProgrammed(client), plane.startTraefik(ports, providers)),
   ]);
   relay.delay = options.delayEvent;
 
   const apply = applyObjects.bind(undefined, client);
-  return { client, kubeconfig, controllerKubeconfig, supervisor, proxyPort, proxyMetricsPort, network, apply };
+  return {
+    client,
+    kubeconfig,
+    controllerKubeconfig,
+    supervisor,
+    proxyPort,
+    proxyMetricsPort,
+    streamPorts,
+    network,
+    apply,
+  };
 }
 
 async function hasEndpointSlice(client: KubeClient): Promise<boolean> {

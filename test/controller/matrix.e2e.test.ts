@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import { ROLLOUTS } from '../../src/core/api/rollout.js';
 import { readConfig } from '../../src/sandbox/sluice.js';
 import { until } from '../../src/sandbox/until.js';
-import { crdsOf } from '../support/crds.js';
+import { crdsOf, TCP_ROUTE_CRD } from '../support/crds.js';
 import { describeExits } from '../support/exits.js';
 import { HEADER } from '../support/sample.js';
 import { useSharedCluster } from '../support/scenarios.js';
@@ -11,7 +11,7 @@ import { useSharedCluster } from '../support/scenarios.js';
 const MARKED = { headers: { 'x-canary': 'true' } };
 
 describe('each style and provider behind a lagging proxy', function () {
-  const { cluster, scenario } = useSharedCluster(this, { crds: crdsOf('traefik') });
+  const { cluster, scenario } = useSharedCluster(this, { crds: [...crdsOf('traefik'), TCP_ROUTE_CRD] });
 
   describeExits(scenario, 'a StatefulSet', { style: 'statefulSet' }, ['abort']);
   describeExits(scenario, 'a DaemonSet', { style: 'daemonSet' }, ['promotion']);

@@ -11,6 +11,7 @@ import { strategyIn } from '../support/sample.js';
 import { inMatrix, useSharedCluster } from '../support/scenarios.js';
 
 const [TCP_ROUTE, ROLLOUT] = readConfig('samples/tcp.yaml').slice(-2);
+const SERVER_NAME = 'streams.example';
 
 /** The sample's TCPRoute and a TLSRoute beside it, on the Gateway `streams`. */
 const BOTH = {
@@ -19,7 +20,7 @@ const BOTH = {
   steps: strategyIn(ROLLOUT).steps,
   edit(manifests) {
     manifests.route = structuredClone(TCP_ROUTE);
-    manifests.extra = PROVIDERS.tlsRoute('web.example').route;
+    manifests.extra = PROVIDERS.tlsRoute(SERVER_NAME).route;
     manifests.route.spec.parentRefs = [{ name: 'streams', sectionName: 'tcp' }];
     manifests.extra.spec.parentRefs = [{ name: 'streams', sectionName: 'tls' }];
     strategyIn(manifests.rollout).trafficRoutings[0].gateway = { tcpRouteName: 'web', tlsRouteName: 'web' };
@@ -56,7 +57,7 @@ function answeredBy({ cluster }, tag, count) {
   const { tcp, tls } = cluster.sandbox.streamPorts;
   const protocols = [
     [httpGet, { port: tcp }],
-    [httpsGet, { port: tls, servername: 'web.example', rejectUnauthorized: false }],
+    [httpsGet, { port: tls, servername: SERVER_NAME, rejectUnauthorized: false }],
   ];
   return Promise.all(
     protocols.map(async ([get, options]) => {
