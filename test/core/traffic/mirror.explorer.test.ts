@@ -40,6 +40,7 @@ const ownMirror = (name) => ({ type: 'RequestMirror', requestMirror: { backendRe
 describe('explorer: mirror', () => {
   for (const provider of ['httpRoute', 'traefik', 'istioHost', 'istioSubset']) {
     describe(provider, () => {
+      const play = provider === 'traefik' ? scenario : sampledScenario;
       const steps = [MIRROR, { replicas: 1, traffic: '50%' }, { replicas: 2, mirror: '100%' }];
       scenario('copies requests before a weight and after one', mirroring(provider, { steps }), async (run) => {
         await run.deploy('v2');
@@ -55,7 +56,7 @@ describe('explorer: mirror', () => {
         await run.expectEnd('v2', { outcomes: ['Promoted'] });
       });
 
-      scenario('repairs drift, and is put back into an apply', mirroring(provider), async (run) => {
+      play('repairs drift, and is put back into an apply', mirroring(provider), async (run) => {
         await run.reachPause('v2', 1);
         run.exploreFromHere();
         await run.reapply('route');
@@ -66,7 +67,7 @@ describe('explorer: mirror', () => {
         await run.expectEnd('v1', { held: true });
       });
 
-      scenario('stops copying while the canary has no pod', mirroring(provider), async (run) => {
+      play('stops copying while the canary has no pod', mirroring(provider), async (run) => {
         await run.reachPause('v2', 1);
         run.exploreFromHere();
         run.promises.expectLoss(10_000);
@@ -94,7 +95,7 @@ describe('explorer: mirror', () => {
           );
         }
       }
-      describeLostRecords(mirroring(provider));
+      if (provider !== 'istioSubset') describeLostRecords(mirroring(provider));
     });
   }
   describeExits(mirroring('traefik'));

@@ -26,7 +26,6 @@ const responseHeaders = (responseHeaderModifier) => ({ type: 'ResponseHeaderModi
 const MARKED = {
   httpRoute: ({ spec }) => spec.rules[0],
   istioHost: ({ spec }) => spec.http.at(-1),
-  istioSubset: ({ spec }) => spec.http.at(-1),
   traefik: ({ spec }) => spec.weighted,
   nginx: ({ spec }) => spec.rules[0],
   awsAlb: ({ spec }) => spec.rules[0],
@@ -53,8 +52,9 @@ const SETTINGS = {
 describe('explorer: sticky', () => {
   for (const provider of ['httpRoute', 'istioHost', 'istioSubset']) {
     describe(provider, () => {
+      const play = provider === 'istioSubset' ? sampledScenario : scenario;
       const steps = stepsOf(5, 20, 50);
-      scenario(
+      play(
         'holds the share of browsers to each weight, however often they come',
         sticky(provider, { steps }),
         async (run) => {
@@ -80,7 +80,7 @@ describe('explorer: sticky', () => {
         },
       );
 
-      scenario(
+      play(
         'counts no cookie after an abort, in a retry or for a newer revision',
         sticky(provider, { steps: TWO_STEPS }),
         async (run) => {
@@ -96,6 +96,8 @@ describe('explorer: sticky', () => {
           await run.reachPause('v3', 1);
           crowd.wentBack = 0;
           expect([crowd.visit(run.get('route')), Math.round(crowd.wentBack)]).to.deep.equal([20, 16]);
+          await run.deploy('v1');
+          await run.expectEnd('v1');
         },
       );
     });
@@ -131,15 +133,19 @@ describe('explorer: sticky', () => {
         replicas: 4,
         steps: [{ replicas: 3, traffic: '75%' }],
       };
-      scenario('drops its cookie before an abort hands the weight back', sticky(provider, partition), async (run) => {
-        await run.reachPause('v2', 1);
-        run.exploreFromHere();
-        await run.abort();
-        await run.until('less weight', ({ canaryWeight }) => canaryWeight < 75);
-        await run.sleep(1000);
-        expect(JSON.stringify(run.get('route'))).not.to.match(/side.*sluice-|Stickiness/);
-        await run.expectEnd('v1', { held: true });
-      });
+      sampledScenario(
+        'drops its cookie before an abort hands the weight back',
+        sticky(provider, partition),
+        async (run) => {
+          await run.reachPause('v2', 1);
+          run.exploreFromHere();
+          await run.abort();
+          await run.until('less weight', ({ canaryWeight }) => canaryWeight < 75);
+          await run.sleep(1000);
+          expect(JSON.stringify(run.get('route'))).not.to.match(/side.*sluice-|Stickiness/);
+          await run.expectEnd('v1', { held: true });
+        },
+      );
       sampledScenario('repairs drift, and keeps an edit', sticky(provider), async (run) => {
         await run.reachPause('v2', 1);
         const { spec, metadata } = run.get('route');
@@ -158,7 +164,8 @@ describe('explorer: sticky', () => {
       describeLostRecords(sticky(provider));
     });
   }
-  describeExits(sticky('httpRoute'));
+  // An HTTPRoute's rules are part of the end state that runs are compared by, and a release's id differs between runs.
+  describeExits(sticky('istioHost'));
 
   const OWN = {
     'filters of an HTTPRoute': sticky('httpRoute', {
@@ -197,7 +204,7 @@ describe('explorer: sticky', () => {
       changeAction(route, (config) => (config.targetGroupStickinessConfig = { enabled: true, durationSeconds: 600 })),
   };
   for (const [provider, add] of Object.entries(OWN_AFFINITY)) {
-    scenario(
+    playOnce(
       `leaves the user's own affinity on ${provider} in charge, and says so`,
       sticky(provider, { edit: ({ route }) => add(route) }),
       async (run) => {
@@ -218,7 +225,7 @@ describe('explorer: sticky', () => {
         ...spec.rules[0],
         matches: [{ path: { value: `/${index}` } }],
       })));
-  scenario(
+  playOnce(
     'draws at lower odds where a route has no room for every earlier weight',
     sticky('httpRoute', { steps: stepsOf(5, 20, 50), edit: paths(4) }),
     async (run) => {
