@@ -31,7 +31,8 @@ const hidingAbort = (hides) => (cluster) => {
 };
 
 describe('the oracle for promise 2 catches a controller that', () => {
-  const providers = Object.keys(PROVIDERS).filter((provider) => !['awsAlb', 'traefik', 'openshift'].includes(provider));
+  const weightsOnly = ['tcpRoute', 'tlsRoute', 'awsAlb', 'traefik', 'openshift'];
+  const providers = Object.keys(PROVIDERS).filter((provider) => !weightsOnly.includes(provider));
   for (const provider of providers) {
     const { kind } = PROVIDERS[provider]('').route;
     const wrap = distorting(kind, replacing('"x-canary"', '"user-agent"'));

@@ -171,14 +171,13 @@ describe('explorer: sticky', () => {
     'filters of an HTTPRoute': sticky('httpRoute', {
       edit: ({ route: { spec } }) => {
         spec.rules[0].filters = [responseHeaders({ add: [{ name: 'x-own', value: 'a' }], remove: [] })];
-        spec.rules[0].backendRefs[0].filters = [];
-        spec.rules.push(rewriting('/api', '/'));
+        spec.rules.push(rewriting('/api', '/'), { ...rewriting('/plain', '/'), filters: [] });
       },
     }),
     'headers of a VirtualService': sticky('istioHost', {
       edit: ({ route: { spec } }) => {
         spec.http[0].headers = { response: { add: { 'x-own': 'a' } } };
-        spec.http[0].route[0].headers = {};
+        spec.http.unshift({ ...spec.http[0], match: [{ uri: { prefix: '/plain' } }], headers: {} });
       },
     }),
     'cookie path of an Ingress': sticky('nginx', {
