@@ -4,7 +4,7 @@ import { sampledScenario, repeatedScenario as scenario } from '../../support/exp
 import { tagOf } from '../../support/explorer/promises.js';
 import { PROVIDERS } from '../../support/providers.js';
 import { besideNginx } from '../../support/routes.js';
-import { HEADER } from '../../support/sample.js';
+import { HEADER, strategyIn } from '../../support/sample.js';
 import { describeExits } from '../release/exit-matrix.js';
 import { describeLostRecords } from './lost-records.js';
 import { playOnce } from './play-once.js';
@@ -99,6 +99,30 @@ describe('explorer: mirror', () => {
     });
   }
   describeExits(mirroring('traefik'));
+
+  const edit = (manifests) => {
+    manifests.preview = { ...manifests.service, metadata: { name: 'web-canary' } };
+    Object.assign(strategyIn(manifests.rollout).trafficRoutings[0], { canaryService: 'web-canary', sticky: {} });
+  };
+  const whole = [MIRROR, { replicas: 1, traffic: '50%' }, { replicas: '100%', traffic: '100%' }];
+  for (const style of ['canary', 'blueGreen']) {
+    const options = mirroring('traefik', { style, preStop: 0, steps: whole, edit });
+    scenario(
+      `loses nothing with no preStop, sticky and the user's canary Service, in ${style} style`,
+      options,
+      async (run) => {
+        await run.reachPause('v2', 1);
+        await run.abort();
+        await run.expectEnd('v1', { held: true });
+        await run.reachPause('v3', 1);
+        await run.promote();
+        await run.expectEnd('v3');
+        await run.reachPause('v4', 2);
+        await run.promote();
+        await run.expectEnd('v4');
+      },
+    );
+  }
 
   const OWN = {
     httpRoute: ({ spec }) => (spec.rules[0].filters = [ownMirror('web')]),
