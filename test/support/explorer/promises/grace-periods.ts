@@ -1,7 +1,10 @@
 import { removesCanary } from './true-state.js';
 
+/** A release that took no step has recorded no hash, and then any pin counts. */
 const isPinnedTo = (hash, service) =>
-  ['pod-template-hash', 'controller-revision-hash'].some((key) => service?.spec.selector?.[key] === hash);
+  ['pod-template-hash', 'controller-revision-hash']
+    .map((key) => service?.spec.selector?.[key])
+    .some((pin) => pin !== undefined && pin === (hash ?? pin));
 
 /** Promise 3: no grace period is cut short. */
 export class GracePeriods {
