@@ -333,7 +333,7 @@ export class ScenarioRun {
   /** The Job whose failure has aborted a release stays, for its logs. */
   explainsAbort({ kind, metadata, status }) {
     const { phase, message } = this.status ?? {};
-    return kind === 'Job' && status.failed > 0 && phase === 'Degraded' && message.includes(metadata.name);
+    return kind === 'Job' && status?.failed > 0 && phase === 'Degraded' && message.includes(metadata.name);
   }
 
   /** Nothing of ours is left, and every pod runs `tag`. */
