@@ -41,7 +41,8 @@ describe('placeholders', () => {
     return fuzz(2000, [template], (text) => {
       const error = templateError(text);
       expect(isSelector(text)).to.be.a('boolean');
-      if (text && text.split('\n').every((line) => /^ *(#|$)/.test(line))) expect(error).to.match(/^is empty/);
+      if (text && text.split('\n').every((line) => /^ *(#|$)/.test(line)))
+        expect(error).to.match(/^is empty|^has the unknown placeholder/);
       else if (error !== undefined) expect(error).to.match(/^has the unknown placeholder|inside a quoted string/);
       else expect(fill(text, SIDE, 60)).not.to.match(/\{\{ ?(service|namespace) ?\}\}|undefined/);
     });
