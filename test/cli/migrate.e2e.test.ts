@@ -219,7 +219,7 @@ describe('taking over from Kruise Rollouts, and then a second install', function
     await cluster.deploy({ ...small, watchNamespaces: [app.namespace] });
     const { conditions, history } = await app.reach('adoption', ({ phase }) => phase === 'Healthy');
     expect([conditions.map(({ type }) => type), history, await podIds()]).to.deep.equal([
-      ['Ready', 'Reconciling', 'Stalled'],
+      ['Ready', 'Reconciling', 'Stalled', 'MayLoseRequests'],
       undefined,
       pods,
     ]);
