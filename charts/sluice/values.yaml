@@ -36,13 +36,13 @@ prometheus:
   tokenKey: ''
   basicAuthKey: ''
   caKey: ''
-# More sources for checks, by name. A credential is a secretKeyRef to a Secret in Sluice's namespace. See docs/sources.md.
+# More sources for checks, by name. A credential is a secretKeyRef to a Secret in Sluice's namespace. See docs/reference/sources.md.
 #   datadog:
 #     type: datadog
 #     apiKey: { secretKeyRef: { name: datadog, key: api-key } }
 #     applicationKey: { secretKeyRef: { name: datadog, key: app-key } }
 sources: {}
-# More presets for checks, by name. See docs/analysis.md.
+# More presets for checks, by name. See docs/reference/checks.md.
 presets: {}
 
 # For hooks and notifications.

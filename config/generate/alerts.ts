@@ -63,7 +63,7 @@ export function alertRules(): object {
   const rules = ALERTS.map(({ severity, summary, ...rule }) => ({
     ...rule,
     labels: { severity },
-    annotations: { summary, runbook: `docs/operations.md#${rule.alert.toLowerCase()}` },
+    annotations: { summary, runbook: `docs/how-to/alerts.md#${rule.alert.toLowerCase()}` },
   }));
   return { groups: [{ name: 'sluice', rules }] };
 }

@@ -14,7 +14,7 @@ import { withProviderTable } from './provider-table.js';
 import { ROOT } from './root.js';
 
 const CHART = 'charts/sluice';
-const PROVIDERS_PAGE = 'docs/providers.md';
+const PROVIDERS_PAGE = 'docs/reference/providers.md';
 const NAMESPACE = {
   apiVersion: 'v1',
   kind: 'Namespace',

@@ -23,7 +23,7 @@ tests:
           - exp_labels: { namespace: shop, rollout: web, reason: RouteMissing, severity: warning }
             exp_annotations:
               summary: Rollout shop/web is stalled. Its status message says why.
-              runbook: docs/operations.md#sluicereleasestalled
+              runbook: docs/how-to/alerts.md#sluicereleasestalled
       - { alertname: SluiceReleaseStalled, eval_time: 12m }
       - { alertname: SluiceFinalisationStuck, eval_time: 10m }
 
@@ -43,7 +43,7 @@ tests:
           - exp_labels: { namespace: shop, rollout: web, exit: Deleted, step: RemoveCanaryService, severity: critical }
             exp_annotations:
               summary: Rollout shop/web cannot finish ending a release. Its status message says why.
-              runbook: docs/operations.md#sluicefinalisationstuck
+              runbook: docs/how-to/alerts.md#sluicefinalisationstuck
 
   - name: an abort is no stall, and ends with the next release
     interval: 1m
@@ -59,7 +59,7 @@ tests:
           - exp_labels: { namespace: shop, rollout: web, severity: warning }
             exp_annotations:
               summary: Rollout shop/web aborted a release, and its workload is still held.
-              runbook: docs/operations.md#sluicereleaseaborted
+              runbook: docs/how-to/alerts.md#sluicereleaseaborted
       - { alertname: SluiceReleaseAborted, eval_time: 12m }
 
   - name: a change of leader is quiet; only standbys, or no replica at all, is not
@@ -76,7 +76,7 @@ tests:
           - exp_labels: { severity: critical }
             exp_annotations:
               summary: No Sluice replica leads, so no release advances or rolls back.
-              runbook: docs/operations.md#sluicenoleader
+              runbook: docs/how-to/alerts.md#sluicenoleader
       - { alertname: SluiceNoLeader, eval_time: 30m, exp_alerts: *no-leader }
 
   - name: reviews that fail alert; those that deny, and a single failure, do not
@@ -93,7 +93,7 @@ tests:
           - exp_labels: { severity: critical }
             exp_annotations:
               summary: Sluice's webhooks fail, so changes to Rollouts and their workloads are refused.
-              runbook: docs/operations.md#sluiceadmissionfailing
+              runbook: docs/how-to/alerts.md#sluiceadmissionfailing
 
   - name: calls that never reach our webhooks alert; another's do not
     interval: 1m
@@ -124,4 +124,4 @@ tests:
           - exp_labels: { severity: warning }
             exp_annotations:
               summary: The certificate of Sluice's webhooks has less than 14 days left.
-              runbook: docs/operations.md#sluicecertificateexpiring
+              runbook: docs/how-to/alerts.md#sluicecertificateexpiring

@@ -19,13 +19,13 @@ describe('alerts', () => {
 
   it('each have a case that fires, one that does not, and a runbook', () => {
     const cases = parse(readFileSync(CASES, 'utf8')).tests.flatMap((test) => test.alert_rule_test);
-    const runbooks = readFileSync(new URL('../../docs/operations.md', import.meta.url), 'utf8');
+    const runbooks = readFileSync(new URL('../../docs/how-to/alerts.md', import.meta.url), 'utf8');
     for (const { alert } of alertRules().groups[0].rules) {
       const fires = cases
         .filter(({ alertname }) => alertname === alert)
         .map(({ exp_alerts }) => exp_alerts !== undefined);
       expect(fires, alert).to.include.members([true, false]);
-      expect(runbooks).to.include(`\n### ${alert}\n`);
+      expect(runbooks).to.include(`\n## ${alert}\n`);
     }
   });
 });

@@ -25,7 +25,7 @@ function installedBy(script, prepare, options) {
 describe("the manual's commands", function () {
   const { scenario } = useSharedCluster(this);
 
-  const [pipeline] = blocksIn('pipelines', 'With kubectl', 'sh');
+  const [pipeline] = blocksIn('how-to/pipelines', 'With kubectl', 'sh');
   scenario('for a pipeline ship what passes its tests, and only that', installedBy(pipeline), async (app) => {
     const deploy = async (tag, passes) => {
       setImage(app, tag);
@@ -39,12 +39,14 @@ describe("the manual's commands", function () {
   const withHook = installedBy('helm install web ./chart', (checkout) => checkout.addWaitHook());
   scenario('for Helm wait for the release, and go back with no steps', withHook, async (app) => {
     setImage(app, 'v2');
-    const upgrade = app.checkout.sh(blocksIn('pipelines', 'With Helm', 'sh')[0]);
+    const upgrade = app.checkout.sh(blocksIn('how-to/pipelines', 'With Helm', 'sh')[0]);
     await app.pausedAt(1);
     await app.approve();
     expect(await upgrade).to.include({ code: 0 });
     expect((await app.status()).history[0].outcome).to.equal('Promoted');
-    expect(await app.checkout.sh(blocksIn('pipelines', 'Go back in an incident', 'sh')[0])).to.include({ code: 0 });
+    expect(await app.checkout.sh(blocksIn('how-to/pipelines', 'Go back in an incident', 'sh')[0])).to.include({
+      code: 0,
+    });
     await app.untilPodsRun('v1');
 
     expect(await app.checkout.sh('sluice undo web --now; sluice wait web')).to.include({ code: 0 });
@@ -53,9 +55,9 @@ describe("the manual's commands", function () {
     expect(await app.checkout.sh('helm upgrade web ./chart --no-hooks')).to.include({ code: 0 });
   });
 
-  const [sync] = blocksIn('gitops', 'What Sluice changes', 'sh');
+  const [sync] = blocksIn('how-to/gitops', 'What Sluice changes', 'sh');
   const kustomize = (checkout) => {
-    const [generator] = blocksIn('gitops', 'Configuration', 'yaml');
+    const [generator] = blocksIn('how-to/gitops', 'Configuration', 'yaml');
     checkout.write('kustomization.yaml', stringify({ resources: ['manifests/app.yaml'] }) + generator);
     checkout.write('config.yaml', 'colour: blue');
   };
@@ -81,7 +83,7 @@ describe("the manual's commands", function () {
         'colour: green',
       ]);
 
-      const { ignoreDifferences } = parse(blocksIn('gitops', 'Argo CD', 'yaml')[1]).spec;
+      const { ignoreDifferences } = parse(blocksIn('how-to/gitops', 'Argo CD', 'yaml')[1]).spec;
       for (const which of ['deployment', 'service', 'route']) {
         const [original, live] = [app.original[which], await app.get(which)];
         const { jsonPointers } = ignoreDifferences.find(({ kind }) => kind === live.kind);
@@ -94,7 +96,7 @@ describe("the manual's commands", function () {
         ).to.deep.equal([]);
       }
 
-      const waiting = app.checkout.sh(blocksIn('gitops', 'Flux', 'sh')[0]);
+      const waiting = app.checkout.sh(blocksIn('how-to/gitops', 'Flux', 'sh')[0]);
       await app.approve();
       expect(await waiting).to.include({ code: 0 });
       expect((await app.status()).history[0].outcome).to.equal('Promoted');

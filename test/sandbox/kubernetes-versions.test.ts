@@ -12,7 +12,7 @@ describe('the versions of Kubernetes that the sandbox tests on', () => {
   });
 
   it('are those that the install guide names', () => {
-    const guide = readFileSync('docs/install.md', 'utf8');
+    const guide = readFileSync('docs/how-to/install.md', 'utf8');
     expect(guide).to.include(`needs Kubernetes ${floor} or later`).and.include(`tested on ${oldest} and ${newest}`);
   });
 });

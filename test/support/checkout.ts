@@ -41,7 +41,7 @@ export class Checkout {
   /** Adds the manual's hook to the chart, and runs its pods. */
   async addWaitHook() {
     const { cluster, namespace } = this.app;
-    this.write('chart/templates/wait.yaml', blocksIn('pipelines', 'With Helm', 'yaml')[0]);
+    this.write('chart/templates/wait.yaml', blocksIn('how-to/pipelines', 'With Helm', 'yaml')[0]);
     const started = new Set();
     const onChange = (pod) => {
       if (started.has(pod.metadata.uid)) return;

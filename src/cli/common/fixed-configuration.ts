@@ -46,5 +46,5 @@ export function configurationNote(fixed: string[]): string | undefined {
   if (!first) return undefined;
   const names = `${truncatedList(fixed, MAX_NAMED)} ${fixed.length > 1 ? 'have fixed names' : 'has a fixed name'}`;
   const example = `${first.slice(first.indexOf('/') + 1)}-5f8c7d9b`;
-  return `${names}, so a change there reaches the stable pods too, and an abort does not undo it. To release it with the pods, put a hash of the content in the name, such as ${example}; see docs/gitops.md#configuration`;
+  return `${names}, so a change there reaches the stable pods too, and an abort does not undo it. To release it with the pods, put a hash of the content in the name, such as ${example}; see docs/how-to/gitops.md#configuration`;
 }

@@ -69,8 +69,8 @@ describe('metrics', () => {
     expect(await lines(/^sluice_certificate/)).to.deep.equal([]);
   });
 
-  it('are all in docs/metrics.md', () => {
-    const documented = readFileSync(new URL('../../../docs/metrics.md', import.meta.url), 'utf8').match(
+  it('are all in docs/reference/metrics.md', () => {
+    const documented = readFileSync(new URL('../../../docs/reference/metrics.md', import.meta.url), 'utf8').match(
       /(?<=^\| `)sluice_\w+/gm,
     );
     const names = metrics.registry.getMetricsAsArray().map(({ name }) => name);

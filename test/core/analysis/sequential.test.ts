@@ -90,7 +90,7 @@ describe('the sequential comparison', function () {
   });
 
   const ceiling = () => onTotals((canary) => evidenceAbove(canary, 0.01) >= 1 / ALPHA);
-  // Each figure goes into its test's title, and from there into docs/analysis.md.
+  // Each figure goes into its test's title, and from there into docs/reference/checks.md.
   const FALSE_ALARMS = [
     ['equal error rates', sequential, steady, 0, 0.03],
     ['a ramp, and an outage on both sides', sequential, rampAndOutage, 0, 0.03],

@@ -4,7 +4,7 @@ import { TRANSITIONS } from '../../../src/core/release/machine/transitions.js';
 
 describe('the transition table', () => {
   it('has exactly the arrows of the state diagram in the docs', () => {
-    const page = readFileSync(new URL('../../../docs/architecture.md', import.meta.url), 'utf8');
+    const page = readFileSync(new URL('../../../docs/contributing/architecture.md', import.meta.url), 'utf8');
     const [, diagram] = /```mermaid\n(.*?)```/s.exec(page);
     const drawn = [...diagram.matchAll(/^\s*(\w+) --> (\w+)/gm)].map(([, from, to]) => `${from} to ${to}`);
     const rows = TRANSITIONS.flatMap(({ from, to }) => (to ? from.map((stage) => `${stage} to ${to}`) : []));

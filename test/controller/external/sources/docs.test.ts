@@ -18,10 +18,10 @@ describe("the manual's sources", () => {
     'JSON over HTTP',
   ]) {
     it(`load, and admit their queries, for ${heading}`, () => {
-      const [file] = blocksIn('sources', heading, 'yaml');
+      const [file] = blocksIn('reference/sources', heading, 'yaml');
       expect(h.load(file)).to.deep.equal([]);
       const language = h.language(Object.keys(parse(file))[0]);
-      for (const query of blocksIn('sources', heading, 'text'))
+      for (const query of blocksIn('reference/sources', heading, 'text'))
         expect(language.templateError(query), query).to.equal(undefined);
     });
   }
