@@ -165,7 +165,9 @@ describe('Ingresses on a real API server', function () {
         .filter((each) => each.startsWith('web='))
         .filter((each, index, all) => each !== all[index - 1]);
       expect(actions.slice(-3)).to.deep.equal(['web=0 web-canary=100', zero, 'web=']);
-      expect(app.transcript()).to.include('Switching the stable Service to the new pods: waiting for a grace period of 5s');
+      expect(app.transcript()).to.include(
+        'Switching the stable Service to the new pods: waiting for a grace period of 5s',
+      );
     },
   );
 });

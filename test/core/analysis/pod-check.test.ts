@@ -3,6 +3,7 @@ import { DateTime } from 'luxon';
 import { trim } from '../../../src/controller/cache/trim.js';
 import { judgePods } from '../../../src/core/analysis/pod-check.js';
 
+const [START, LATER] = ['11', '12'].map((hour) => `2030-01-01T${hour}:00:00Z`);
 const CHECK = { kind: 'pods', name: 'crashes', maxRestarts: 1 };
 const ended = (startedAt, finishedAt) => ({ terminated: { reason: 'Error', exitCode: 3, startedAt, finishedAt } });
 const restarted = (name, restartCount, lastState = ended(LATER, LATER)) => ({ name, restartCount, lastState });
