@@ -8,7 +8,8 @@ const CORE = {
   workloads: ['objects', 'api', 'effects', 'grace', 'undo'],
   traffic: ['objects', 'api', 'effects', 'grace', 'undo'],
   analysis: ['objects', 'api'],
-  release: ['objects', 'api', 'effects', 'grace', 'workloads', 'traffic', 'analysis'],
+  policy: ['objects', 'api', 'analysis'],
+  release: ['objects', 'api', 'effects', 'grace', 'workloads', 'traffic', 'analysis', 'policy'],
   'traffic-routing': ['objects', 'api', 'effects', 'grace', 'traffic', 'release'],
   reconcile: [
     'objects',
@@ -19,6 +20,7 @@ const CORE = {
     'workloads',
     'traffic',
     'analysis',
+    'policy',
     'release',
     'traffic-routing',
   ],

@@ -10,6 +10,7 @@ import {
 import { LEASE_NAME } from '../../src/controller/options.js';
 import { CRDS, ROLLOUT_CRD } from '../../src/core/api/crd.js';
 import { GATEWAY_ROUTE_TYPES } from '../../src/core/api/gateway-routes.js';
+import { ROLLOUT_POLICIES } from '../../src/core/api/policy.js';
 import { GROUP } from '../../src/core/api/rollout.js';
 import { groupOf } from '../../src/core/objects/object.js';
 import { SUPPORTED_KINDS } from '../../src/core/traffic/registry.js';
@@ -79,6 +80,9 @@ export const PERMISSIONS = {
     allow(ADMISSION, [MUTATING.plural], ['get'], KRUISE_CONFIGURATION.name),
     // To see whether a route's Gateway, which may be in any namespace, can mirror.
     allow(GATEWAY_API, ['gateways', 'gatewayclasses'], ['list']),
+    allow(groupOf(ROLLOUT_POLICIES), [ROLLOUT_POLICIES.plural], READ),
+    // Policies select by their labels.
+    allow('', ['namespaces'], READ),
     // To see the other installs.
     allow(ADMISSION, [VALIDATING.plural], ['list', 'watch']),
     // To set the conversion webhook.

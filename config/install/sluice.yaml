@@ -67,6 +67,22 @@ rules:
     verbs:
       - list
   - apiGroups:
+      - sluice.dev
+    resources:
+      - rolloutpolicies
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - ""
+    resources:
+      - namespaces
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
       - admissionregistration.k8s.io
     resources:
       - validatingwebhookconfigurations
@@ -443,6 +459,14 @@ rules:
       - get
       - list
       - watch
+  - apiGroups:
+      - sluice.dev
+    resources:
+      - rolloutpolicies
+    verbs:
+      - get
+      - list
+      - watch
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -468,6 +492,14 @@ rules:
       - delete
       - deletecollection
   - apiGroups:
+      - sluice.dev
+    resources:
+      - rolloutpolicies
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
       - rollouts.kruise.io
     resources:
       - rollouts/status
@@ -475,6 +507,58 @@ rules:
       - get
       - update
       - patch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-approve
+  labels:
+    app.kubernetes.io/name: sluice
+    app.kubernetes.io/version: 0.1.0
+rules:
+  - apiGroups:
+      - rollouts.kruise.io
+    resources:
+      - rollouts
+    verbs:
+      - get
+      - list
+      - watch
+      - update
+      - patch
+  - apiGroups:
+      - rollouts.kruise.io
+    resources:
+      - rollouts/status
+    verbs:
+      - get
+      - update
+      - patch
+  - apiGroups:
+      - sluice.dev
+    resources:
+      - rolloutpolicies
+    verbs:
+      - get
+      - list
+      - watch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice-view-policies
+  labels:
+    app.kubernetes.io/name: sluice
+    app.kubernetes.io/version: 0.1.0
+rules:
+  - apiGroups:
+      - sluice.dev
+    resources:
+      - rolloutpolicies
+    verbs:
+      - get
+      - list
+      - watch
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -1161,7 +1245,7 @@ webhooks:
         port: 9443
     failurePolicy: Ignore
     matchConditions:
-      - expression: "request.?subResource.orValue('') == '' ? (object.metadata.?annotations[?'sluice.dev/abort'].orValue('') != oldObject.metadata.?annotations[?'sluice.dev/abort'].orValue('') || object.metadata.?annotations[?'sluice.dev/promote'].orValue('') != oldObject.metadata.?annotations[?'sluice.dev/promote'].orValue('') || object.metadata.?annotations[?'sluice.dev/approve'].orValue('') != oldObject.metadata.?annotations[?'sluice.dev/approve'].orValue('') || object.metadata.?annotations[?'sluice.dev/requested-by'].orValue('') != oldObject.metadata.?annotations[?'sluice.dev/requested-by'].orValue('')) : (object.?status.?canaryStatus != oldObject.?status.?canaryStatus || object.?status.?blueGreenStatus != oldObject.?status.?blueGreenStatus || object.?status.?actors != oldObject.?status.?actors || oldObject.?status.?history.orValue([]).exists(each, has(each.actors)) && object.?status.?history != oldObject.?status.?history) && !(request.?options.?fieldManager.orValue('') == 'sluice' && authorizer.group('apiextensions.k8s.io').resource('customresourcedefinitions').name('rollouts.rollouts.kruise.io').check('patch').allowed())"
+      - expression: "request.?subResource.orValue('') == '' ? (object.metadata.?annotations[?'sluice.dev/abort'].orValue('') != oldObject.metadata.?annotations[?'sluice.dev/abort'].orValue('') || object.metadata.?annotations[?'sluice.dev/promote'].orValue('') != oldObject.metadata.?annotations[?'sluice.dev/promote'].orValue('') || object.metadata.?annotations[?'sluice.dev/approve'].orValue('') != oldObject.metadata.?annotations[?'sluice.dev/approve'].orValue('') || object.metadata.?annotations[?'sluice.dev/override'].orValue('') != oldObject.metadata.?annotations[?'sluice.dev/override'].orValue('') || object.metadata.?annotations[?'sluice.dev/requested-by'].orValue('') != oldObject.metadata.?annotations[?'sluice.dev/requested-by'].orValue('')) : (object.?status.?canaryStatus != oldObject.?status.?canaryStatus || object.?status.?blueGreenStatus != oldObject.?status.?blueGreenStatus || object.?status.?actors != oldObject.?status.?actors || oldObject.?status.?history.orValue([]).exists(each, has(each.actors)) && object.?status.?history != oldObject.?status.?history) && !(request.?options.?fieldManager.orValue('') == 'sluice' && authorizer.group('apiextensions.k8s.io').resource('customresourcedefinitions').name('rollouts.rollouts.kruise.io').check('patch').allowed())"
         name: concerns-actors
     name: actor.sluice.dev
     rules:
@@ -1386,3 +1470,239 @@ webhooks:
           - pods/eviction
     sideEffects: NoneOnDryRun
     timeoutSeconds: 3
+  - admissionReviewVersions:
+      - v1
+    clientConfig:
+      service:
+        name: sluice-webhook
+        namespace: sluice-system
+        path: /validate-policy
+        port: 9443
+    failurePolicy: Fail
+    matchConditions:
+      - expression: oldObject == null || object.spec != oldObject.spec
+        name: changes-spec
+    name: policy.sluice.dev
+    rules:
+      - apiGroups:
+          - sluice.dev
+        apiVersions:
+          - v1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - rolloutpolicies
+    sideEffects: None
+  - admissionReviewVersions:
+      - v1
+    clientConfig:
+      service:
+        name: sluice-webhook
+        namespace: sluice-system
+        path: /require-approver
+        port: 9443
+    failurePolicy: Ignore
+    matchConditions:
+      - expression: "!(request.?options.?fieldManager.orValue('') == 'sluice' && authorizer.group('apiextensions.k8s.io').resource('customresourcedefinitions').name('rollouts.rollouts.kruise.io').check('patch').allowed()) && (request.operation == 'DELETE' || (object.?status != oldObject.?status || object.?spec != oldObject.?spec || object.metadata.?labels != oldObject.metadata.?labels || object.metadata.?annotations[?'sluice.dev/approve'] != oldObject.metadata.?annotations[?'sluice.dev/approve'] || object.metadata.?annotations[?'sluice.dev/promote'] != oldObject.metadata.?annotations[?'sluice.dev/promote'] || object.metadata.?annotations[?'sluice.dev/override'] != oldObject.metadata.?annotations[?'sluice.dev/override'] || object.metadata.?annotations[?'sluice.dev/detached'] != oldObject.metadata.?annotations[?'sluice.dev/detached'] || object.metadata.?annotations[?'sluice.dev/checkpoint'] != oldObject.metadata.?annotations[?'sluice.dev/checkpoint'] || object.metadata.?annotations[?'rollouts.kruise.io/trafficrouting'] != oldObject.metadata.?annotations[?'rollouts.kruise.io/trafficrouting'] || ((object.spec.?disabled.orValue(false) || has(object.metadata.deletionTimestamp)) && object.metadata.?annotations[?'sluice.dev/abort'].orValue('') != oldObject.metadata.?annotations[?'sluice.dev/abort'].orValue(''))))"
+        name: may-let-through
+    name: approvers.sluice.dev
+    rules:
+      - apiGroups:
+          - rollouts.kruise.io
+        apiVersions:
+          - v1beta1
+        operations:
+          - UPDATE
+          - DELETE
+        resources:
+          - rollouts
+      - apiGroups:
+          - rollouts.kruise.io
+        apiVersions:
+          - v1beta1
+        operations:
+          - UPDATE
+        resources:
+          - rollouts/status
+    sideEffects: None
+    timeoutSeconds: 2
+  - admissionReviewVersions:
+      - v1
+    clientConfig:
+      service:
+        name: sluice-webhook
+        namespace: sluice-system
+        path: /require-approver
+        port: 9443
+    failurePolicy: Fail
+    matchConditions:
+      - expression: size(oldObject.?status.?policies.orValue([])) > 0 && !(request.?options.?fieldManager.orValue('') == 'sluice' && authorizer.group('apiextensions.k8s.io').resource('customresourcedefinitions').name('rollouts.rollouts.kruise.io').check('patch').allowed()) && (request.operation == 'DELETE' || (object.?status != oldObject.?status || object.?spec != oldObject.?spec || object.metadata.?labels != oldObject.metadata.?labels || object.metadata.?annotations[?'sluice.dev/approve'] != oldObject.metadata.?annotations[?'sluice.dev/approve'] || object.metadata.?annotations[?'sluice.dev/promote'] != oldObject.metadata.?annotations[?'sluice.dev/promote'] || object.metadata.?annotations[?'sluice.dev/override'] != oldObject.metadata.?annotations[?'sluice.dev/override'] || object.metadata.?annotations[?'sluice.dev/detached'] != oldObject.metadata.?annotations[?'sluice.dev/detached'] || object.metadata.?annotations[?'sluice.dev/checkpoint'] != oldObject.metadata.?annotations[?'sluice.dev/checkpoint'] || object.metadata.?annotations[?'rollouts.kruise.io/trafficrouting'] != oldObject.metadata.?annotations[?'rollouts.kruise.io/trafficrouting'] || ((object.spec.?disabled.orValue(false) || has(object.metadata.deletionTimestamp)) && object.metadata.?annotations[?'sluice.dev/abort'].orValue('') != oldObject.metadata.?annotations[?'sluice.dev/abort'].orValue('')))) && !authorizer.group('sluice.dev').resource('rolloutpolicies').check('delete').allowed()
+        name: may-let-through
+    name: guard-approvers.sluice.dev
+    rules:
+      - apiGroups:
+          - rollouts.kruise.io
+        apiVersions:
+          - v1beta1
+        operations:
+          - UPDATE
+          - DELETE
+        resources:
+          - rollouts
+      - apiGroups:
+          - rollouts.kruise.io
+        apiVersions:
+          - v1beta1
+        operations:
+          - UPDATE
+        resources:
+          - rollouts/status
+    sideEffects: None
+  - admissionReviewVersions:
+      - v1
+    clientConfig:
+      service:
+        name: sluice-webhook
+        namespace: sluice-system
+        path: /require-approver
+        port: 9443
+    failurePolicy: Ignore
+    matchConditions:
+      - expression: "!(request.?options.?fieldManager.orValue('') == 'sluice' && authorizer.group('apiextensions.k8s.io').resource('customresourcedefinitions').name('rollouts.rollouts.kruise.io').check('patch').allowed()) && !(oldObject.metadata.?annotations[?'sluice.dev/bypass'].orValue('') == 'true') && (request.operation == 'DELETE' ? oldObject.metadata.?annotations[?'rollouts.kruise.io/in-progressing'].orValue('') != '' : (object.metadata.?annotations[?'sluice.dev/bypass'].orValue('') == 'true' || object.metadata.?labels[?'rollouts.kruise.io/stable-revision'] != oldObject.metadata.?labels[?'rollouts.kruise.io/stable-revision'] || oldObject.metadata.?labels.orValue({}).filter(key, key.startsWith('policy.sluice.dev/')).exists(key, !(key in object.metadata.?labels.orValue({}))) || (oldObject.metadata.?annotations[?'rollouts.kruise.io/in-progressing'].orValue('') != '' && (request.?options.?fieldManager.orValue('') == 'sluice' || (object.spec.?paused != oldObject.spec.?paused || object.metadata.?annotations[?'rollouts.kruise.io/in-progressing'].orValue('') != oldObject.metadata.?annotations[?'rollouts.kruise.io/in-progressing'].orValue('') || !object.metadata.?labels[?'rollouts.kruise.io/workload-type'].hasValue() || (oldObject.metadata.?annotations[?'sluice.dev/original'].orValue('') != '' && (object.spec.?strategy != oldObject.spec.?strategy || object.spec.?revisionHistoryLimit != oldObject.spec.?revisionHistoryLimit || object.spec.?updateStrategy != oldObject.spec.?updateStrategy || object.spec.?minReadySeconds != oldObject.spec.?minReadySeconds || object.spec.?progressDeadlineSeconds != oldObject.spec.?progressDeadlineSeconds || object.metadata.?annotations[?'sluice.dev/original'].orValue('') != oldObject.metadata.?annotations[?'sluice.dev/original'].orValue(''))))))))"
+        name: may-let-through
+    name: workload-approvers.sluice.dev
+    objectSelector:
+      matchExpressions:
+        - key: rollouts.kruise.io/workload-type
+          operator: Exists
+    rules:
+      - apiGroups:
+          - apps
+        apiVersions:
+          - v1
+        operations:
+          - UPDATE
+          - DELETE
+        resources:
+          - deployments
+      - apiGroups:
+          - apps
+        apiVersions:
+          - v1
+        operations:
+          - UPDATE
+          - DELETE
+        resources:
+          - statefulsets
+      - apiGroups:
+          - apps
+        apiVersions:
+          - v1
+        operations:
+          - UPDATE
+          - DELETE
+        resources:
+          - daemonsets
+      - apiGroups:
+          - apps.kruise.io
+        apiVersions:
+          - v1alpha1
+        operations:
+          - UPDATE
+          - DELETE
+        resources:
+          - clonesets
+      - apiGroups:
+          - apps.kruise.io
+        apiVersions:
+          - v1beta1
+        operations:
+          - UPDATE
+          - DELETE
+        resources:
+          - statefulsets
+      - apiGroups:
+          - apps.kruise.io
+        apiVersions:
+          - v1alpha1
+        operations:
+          - UPDATE
+          - DELETE
+        resources:
+          - daemonsets
+    sideEffects: None
+    timeoutSeconds: 2
+  - admissionReviewVersions:
+      - v1
+    clientConfig:
+      service:
+        name: sluice-webhook
+        namespace: sluice-system
+        path: /require-approver
+        port: 9443
+    failurePolicy: Fail
+    matchConditions:
+      - expression: "size(oldObject.metadata.?labels.orValue({}).filter(key, key.startsWith('policy.sluice.dev/')).map(key, key.substring(18))) > 0 && !(request.?options.?fieldManager.orValue('') == 'sluice' && authorizer.group('apiextensions.k8s.io').resource('customresourcedefinitions').name('rollouts.rollouts.kruise.io').check('patch').allowed()) && !(oldObject.metadata.?annotations[?'sluice.dev/bypass'].orValue('') == 'true') && (request.operation == 'DELETE' ? oldObject.metadata.?annotations[?'rollouts.kruise.io/in-progressing'].orValue('') != '' : (object.metadata.?annotations[?'sluice.dev/bypass'].orValue('') == 'true' || object.metadata.?labels[?'rollouts.kruise.io/stable-revision'] != oldObject.metadata.?labels[?'rollouts.kruise.io/stable-revision'] || oldObject.metadata.?labels.orValue({}).filter(key, key.startsWith('policy.sluice.dev/')).exists(key, !(key in object.metadata.?labels.orValue({}))) || (oldObject.metadata.?annotations[?'rollouts.kruise.io/in-progressing'].orValue('') != '' && (request.?options.?fieldManager.orValue('') == 'sluice' || (object.spec.?paused != oldObject.spec.?paused || object.metadata.?annotations[?'rollouts.kruise.io/in-progressing'].orValue('') != oldObject.metadata.?annotations[?'rollouts.kruise.io/in-progressing'].orValue('') || !object.metadata.?labels[?'rollouts.kruise.io/workload-type'].hasValue() || (oldObject.metadata.?annotations[?'sluice.dev/original'].orValue('') != '' && (object.spec.?strategy != oldObject.spec.?strategy || object.spec.?revisionHistoryLimit != oldObject.spec.?revisionHistoryLimit || object.spec.?updateStrategy != oldObject.spec.?updateStrategy || object.spec.?minReadySeconds != oldObject.spec.?minReadySeconds || object.spec.?progressDeadlineSeconds != oldObject.spec.?progressDeadlineSeconds || object.metadata.?annotations[?'sluice.dev/original'].orValue('') != oldObject.metadata.?annotations[?'sluice.dev/original'].orValue('')))))))) && !authorizer.group('sluice.dev').resource('rolloutpolicies').check('delete').allowed()"
+        name: may-let-through
+    name: guard-workload-approvers.sluice.dev
+    objectSelector:
+      matchExpressions:
+        - key: rollouts.kruise.io/workload-type
+          operator: Exists
+    rules:
+      - apiGroups:
+          - apps
+        apiVersions:
+          - v1
+        operations:
+          - UPDATE
+          - DELETE
+        resources:
+          - deployments
+      - apiGroups:
+          - apps
+        apiVersions:
+          - v1
+        operations:
+          - UPDATE
+          - DELETE
+        resources:
+          - statefulsets
+      - apiGroups:
+          - apps
+        apiVersions:
+          - v1
+        operations:
+          - UPDATE
+          - DELETE
+        resources:
+          - daemonsets
+      - apiGroups:
+          - apps.kruise.io
+        apiVersions:
+          - v1alpha1
+        operations:
+          - UPDATE
+          - DELETE
+        resources:
+          - clonesets
+      - apiGroups:
+          - apps.kruise.io
+        apiVersions:
+          - v1beta1
+        operations:
+          - UPDATE
+          - DELETE
+        resources:
+          - statefulsets
+      - apiGroups:
+          - apps.kruise.io
+        apiVersions:
+          - v1alpha1
+        operations:
+          - UPDATE
+          - DELETE
+        resources:
+          - daemonsets
+    sideEffects: None

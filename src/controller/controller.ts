@@ -2,9 +2,12 @@ import { randomUUID } from 'node:crypto';
 import type { Server } from 'node:http';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { ROLLOUT_POLICIES } from '../core/api/policy.js';
 import { ROLLOUTS } from '../core/api/rollout.js';
 import { messageOf } from '../core/objects/api-error.js';
+import { sameKind } from '../core/objects/object.js';
 import { FIELD_MANAGER } from '../core/objects/write.js';
+import { underPolicies } from '../core/reconcile/policies.js';
 import type { Exchange, KubeClient } from '../kube/client.js';
 import { connect } from '../kube/connect.js';
 import { Election, NotLeading } from '../kube/election.js';
@@ -40,7 +43,7 @@ export class Controller {
   ) {
     const leading = (): boolean => this.workers.running && this.mayWrite;
     const metrics = (this.metrics = new Metrics({
-      rollouts: () => this.cluster.all(ROLLOUTS),
+      rollouts: () => this.cluster.all(ROLLOUTS).map((each) => underPolicies(this.cluster, each)),
       leading,
       queueDepth: () => this.workers.queueDepth,
       certificateExpiry: () => this.admission.certificateExpiry,
@@ -67,6 +70,11 @@ export class Controller {
       namespaces: options.watchNamespaces,
       onChange: (object) => {
         this.workers.notice(object);
+        if (sameKind(object, ROLLOUT_POLICIES)) this.admission.noticePolicies();
+      },
+      onPolicies: () => {
+        this.workers.enqueueAll();
+        this.admission.noticePolicies();
       },
       onError: (type, error) => log.warn(`Watching ${type.plural} failed; trying again`, { error: messageOf(error) }),
     };

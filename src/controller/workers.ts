@@ -1,10 +1,11 @@
 import { asReleased } from '../core/api/as-released.js';
+import { ROLLOUT_POLICIES } from '../core/api/policy.js';
 import { releaseOf } from '../core/api/position.js';
 import { running } from '../core/api/release.js';
 import { ROLLOUTS, type Rollout } from '../core/api/rollout.js';
 import { workloadTypeOf, type WorkloadObject } from '../core/api/workload-kinds.js';
 import { messageOf } from '../core/objects/api-error.js';
-import type { KubeObject, ObjectName, ResourceType } from '../core/objects/object.js';
+import { sameKind, type KubeObject, type ObjectName, type ResourceType } from '../core/objects/object.js';
 import type { Reconciler } from '../core/reconcile/reconciler.js';
 import { createReconcilers } from '../core/reconcile/reconcilers.js';
 import { isReturningToStable } from '../core/release/urgency.js';
@@ -57,7 +58,9 @@ export class Workers {
 
   /** Enqueues whatever a change to `object` may concern. */
   notice(object: KubeObject): void {
-    for (const each of this.#reconcilers) for (const name of each.concerned(object)) this.#enqueue(each.type, name);
+    // A policy concerns every Rollout, and no release is to wait behind the idle ones.
+    const add = sameKind(object, ROLLOUT_POLICIES) ? this.#wake.bind(this) : this.#enqueue.bind(this);
+    for (const each of this.#reconcilers) for (const name of each.concerned(object)) add(each.type, name);
   }
 
   enqueueAll(): void {

@@ -1,3 +1,4 @@
+import { ROLLOUT_POLICIES, type RolloutPolicy } from '../core/api/policy.js';
 import { memoized } from '../core/objects/memo.js';
 import type { Kind, KubeObject, ObjectName, ResourceType } from '../core/objects/object.js';
 import { matchesSelector } from '../core/objects/selector.js';
@@ -22,6 +23,10 @@ export class SimulatedCluster implements Cluster {
 
   find<T extends KubeObject>(type: ResourceType<T>, key: string): T[] {
     return this.view.find(type, keysOf, key);
+  }
+
+  policies(): RolloutPolicy[] {
+    return this.view.list(ROLLOUT_POLICIES);
   }
 
   has(): boolean {

@@ -425,6 +425,22 @@ cluster:
     verbs:
       - list
   - apiGroups:
+      - sluice.dev
+    resources:
+      - rolloutpolicies
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - ""
+    resources:
+      - namespaces
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
       - admissionregistration.k8s.io
     resources:
       - validatingwebhookconfigurations

@@ -413,7 +413,7 @@ MutatingWebhookConfiguration:
     timeoutSeconds: 2
     matchConditions:
       - name: concerns-actors
-        expression: "request.?subResource.orValue('') == '' ? (object.metadata.?annotations[?'sluice.dev/abort'].orValue('') != oldObject.metadata.?annotations[?'sluice.dev/abort'].orValue('') || object.metadata.?annotations[?'sluice.dev/promote'].orValue('') != oldObject.metadata.?annotations[?'sluice.dev/promote'].orValue('') || object.metadata.?annotations[?'sluice.dev/approve'].orValue('') != oldObject.metadata.?annotations[?'sluice.dev/approve'].orValue('') || object.metadata.?annotations[?'sluice.dev/requested-by'].orValue('') != oldObject.metadata.?annotations[?'sluice.dev/requested-by'].orValue('')) : (object.?status.?canaryStatus != oldObject.?status.?canaryStatus || object.?status.?blueGreenStatus != oldObject.?status.?blueGreenStatus || object.?status.?actors != oldObject.?status.?actors || oldObject.?status.?history.orValue([]).exists(each, has(each.actors)) && object.?status.?history != oldObject.?status.?history) && !(request.?options.?fieldManager.orValue('') == 'sluice' && authorizer.group('apiextensions.k8s.io').resource('customresourcedefinitions').name('rollouts.rollouts.kruise.io').check('patch').allowed())"
+        expression: "request.?subResource.orValue('') == '' ? (object.metadata.?annotations[?'sluice.dev/abort'].orValue('') != oldObject.metadata.?annotations[?'sluice.dev/abort'].orValue('') || object.metadata.?annotations[?'sluice.dev/promote'].orValue('') != oldObject.metadata.?annotations[?'sluice.dev/promote'].orValue('') || object.metadata.?annotations[?'sluice.dev/approve'].orValue('') != oldObject.metadata.?annotations[?'sluice.dev/approve'].orValue('') || object.metadata.?annotations[?'sluice.dev/override'].orValue('') != oldObject.metadata.?annotations[?'sluice.dev/override'].orValue('') || object.metadata.?annotations[?'sluice.dev/requested-by'].orValue('') != oldObject.metadata.?annotations[?'sluice.dev/requested-by'].orValue('')) : (object.?status.?canaryStatus != oldObject.?status.?canaryStatus || object.?status.?blueGreenStatus != oldObject.?status.?blueGreenStatus || object.?status.?actors != oldObject.?status.?actors || oldObject.?status.?history.orValue([]).exists(each, has(each.actors)) && object.?status.?history != oldObject.?status.?history) && !(request.?options.?fieldManager.orValue('') == 'sluice' && authorizer.group('apiextensions.k8s.io').resource('customresourcedefinitions').name('rollouts.rollouts.kruise.io').check('patch').allowed())"
   - name: guard-bypass.sluice.dev
     clientConfig:
       service:
@@ -601,3 +601,224 @@ ValidatingWebhookConfiguration:
         operations:
           - CREATE
     timeoutSeconds: 3
+  - name: policy.sluice.dev
+    clientConfig:
+      service:
+        path: /validate-policy
+    admissionReviewVersions:
+      - v1
+    sideEffects: None
+    failurePolicy: Fail
+    rules:
+      - apiGroups:
+          - sluice.dev
+        apiVersions:
+          - v1
+        resources:
+          - rolloutpolicies
+        operations:
+          - CREATE
+          - UPDATE
+    matchConditions:
+      - name: changes-spec
+        expression: oldObject == null || object.spec != oldObject.spec
+  - name: approvers.sluice.dev
+    clientConfig:
+      service:
+        path: /require-approver
+    admissionReviewVersions:
+      - v1
+    sideEffects: None
+    failurePolicy: Ignore
+    rules:
+      - apiGroups:
+          - rollouts.kruise.io
+        apiVersions:
+          - v1beta1
+        resources:
+          - rollouts
+        operations:
+          - UPDATE
+          - DELETE
+      - apiGroups:
+          - rollouts.kruise.io
+        apiVersions:
+          - v1beta1
+        resources:
+          - rollouts/status
+        operations:
+          - UPDATE
+    timeoutSeconds: 2
+    matchConditions:
+      - name: may-let-through
+        expression: "!(request.?options.?fieldManager.orValue('') == 'sluice' && authorizer.group('apiextensions.k8s.io').resource('customresourcedefinitions').name('rollouts.rollouts.kruise.io').check('patch').allowed()) && (request.operation == 'DELETE' || (object.?status != oldObject.?status || object.?spec != oldObject.?spec || object.metadata.?labels != oldObject.metadata.?labels || object.metadata.?annotations[?'sluice.dev/approve'] != oldObject.metadata.?annotations[?'sluice.dev/approve'] || object.metadata.?annotations[?'sluice.dev/promote'] != oldObject.metadata.?annotations[?'sluice.dev/promote'] || object.metadata.?annotations[?'sluice.dev/override'] != oldObject.metadata.?annotations[?'sluice.dev/override'] || object.metadata.?annotations[?'sluice.dev/detached'] != oldObject.metadata.?annotations[?'sluice.dev/detached'] || object.metadata.?annotations[?'sluice.dev/checkpoint'] != oldObject.metadata.?annotations[?'sluice.dev/checkpoint'] || object.metadata.?annotations[?'rollouts.kruise.io/trafficrouting'] != oldObject.metadata.?annotations[?'rollouts.kruise.io/trafficrouting'] || ((object.spec.?disabled.orValue(false) || has(object.metadata.deletionTimestamp)) && object.metadata.?annotations[?'sluice.dev/abort'].orValue('') != oldObject.metadata.?annotations[?'sluice.dev/abort'].orValue(''))))"
+  - name: guard-approvers.sluice.dev
+    clientConfig:
+      service:
+        path: /require-approver
+    admissionReviewVersions:
+      - v1
+    sideEffects: None
+    failurePolicy: Fail
+    rules:
+      - apiGroups:
+          - rollouts.kruise.io
+        apiVersions:
+          - v1beta1
+        resources:
+          - rollouts
+        operations:
+          - UPDATE
+          - DELETE
+      - apiGroups:
+          - rollouts.kruise.io
+        apiVersions:
+          - v1beta1
+        resources:
+          - rollouts/status
+        operations:
+          - UPDATE
+    matchConditions:
+      - name: may-let-through
+        expression: size(oldObject.?status.?policies.orValue([])) > 0 && !(request.?options.?fieldManager.orValue('') == 'sluice' && authorizer.group('apiextensions.k8s.io').resource('customresourcedefinitions').name('rollouts.rollouts.kruise.io').check('patch').allowed()) && (request.operation == 'DELETE' || (object.?status != oldObject.?status || object.?spec != oldObject.?spec || object.metadata.?labels != oldObject.metadata.?labels || object.metadata.?annotations[?'sluice.dev/approve'] != oldObject.metadata.?annotations[?'sluice.dev/approve'] || object.metadata.?annotations[?'sluice.dev/promote'] != oldObject.metadata.?annotations[?'sluice.dev/promote'] || object.metadata.?annotations[?'sluice.dev/override'] != oldObject.metadata.?annotations[?'sluice.dev/override'] || object.metadata.?annotations[?'sluice.dev/detached'] != oldObject.metadata.?annotations[?'sluice.dev/detached'] || object.metadata.?annotations[?'sluice.dev/checkpoint'] != oldObject.metadata.?annotations[?'sluice.dev/checkpoint'] || object.metadata.?annotations[?'rollouts.kruise.io/trafficrouting'] != oldObject.metadata.?annotations[?'rollouts.kruise.io/trafficrouting'] || ((object.spec.?disabled.orValue(false) || has(object.metadata.deletionTimestamp)) && object.metadata.?annotations[?'sluice.dev/abort'].orValue('') != oldObject.metadata.?annotations[?'sluice.dev/abort'].orValue('')))) && !authorizer.group('sluice.dev').resource('rolloutpolicies').check('delete').allowed()
+  - name: workload-approvers.sluice.dev
+    clientConfig:
+      service:
+        path: /require-approver
+    admissionReviewVersions:
+      - v1
+    sideEffects: None
+    failurePolicy: Ignore
+    rules:
+      - apiGroups:
+          - apps
+        apiVersions:
+          - v1
+        resources:
+          - deployments
+        operations:
+          - UPDATE
+          - DELETE
+      - apiGroups:
+          - apps
+        apiVersions:
+          - v1
+        resources:
+          - statefulsets
+        operations:
+          - UPDATE
+          - DELETE
+      - apiGroups:
+          - apps
+        apiVersions:
+          - v1
+        resources:
+          - daemonsets
+        operations:
+          - UPDATE
+          - DELETE
+      - apiGroups:
+          - apps.kruise.io
+        apiVersions:
+          - v1alpha1
+        resources:
+          - clonesets
+        operations:
+          - UPDATE
+          - DELETE
+      - apiGroups:
+          - apps.kruise.io
+        apiVersions:
+          - v1beta1
+        resources:
+          - statefulsets
+        operations:
+          - UPDATE
+          - DELETE
+      - apiGroups:
+          - apps.kruise.io
+        apiVersions:
+          - v1alpha1
+        resources:
+          - daemonsets
+        operations:
+          - UPDATE
+          - DELETE
+    objectSelector:
+      matchExpressions:
+        - key: rollouts.kruise.io/workload-type
+          operator: Exists
+    timeoutSeconds: 2
+    matchConditions:
+      - name: may-let-through
+        expression: "!(request.?options.?fieldManager.orValue('') == 'sluice' && authorizer.group('apiextensions.k8s.io').resource('customresourcedefinitions').name('rollouts.rollouts.kruise.io').check('patch').allowed()) && !(oldObject.metadata.?annotations[?'sluice.dev/bypass'].orValue('') == 'true') && (request.operation == 'DELETE' ? oldObject.metadata.?annotations[?'rollouts.kruise.io/in-progressing'].orValue('') != '' : (object.metadata.?annotations[?'sluice.dev/bypass'].orValue('') == 'true' || object.metadata.?labels[?'rollouts.kruise.io/stable-revision'] != oldObject.metadata.?labels[?'rollouts.kruise.io/stable-revision'] || oldObject.metadata.?labels.orValue({}).filter(key, key.startsWith('policy.sluice.dev/')).exists(key, !(key in object.metadata.?labels.orValue({}))) || (oldObject.metadata.?annotations[?'rollouts.kruise.io/in-progressing'].orValue('') != '' && (request.?options.?fieldManager.orValue('') == 'sluice' || (object.spec.?paused != oldObject.spec.?paused || object.metadata.?annotations[?'rollouts.kruise.io/in-progressing'].orValue('') != oldObject.metadata.?annotations[?'rollouts.kruise.io/in-progressing'].orValue('') || !object.metadata.?labels[?'rollouts.kruise.io/workload-type'].hasValue() || (oldObject.metadata.?annotations[?'sluice.dev/original'].orValue('') != '' && (object.spec.?strategy != oldObject.spec.?strategy || object.spec.?revisionHistoryLimit != oldObject.spec.?revisionHistoryLimit || object.spec.?updateStrategy != oldObject.spec.?updateStrategy || object.spec.?minReadySeconds != oldObject.spec.?minReadySeconds || object.spec.?progressDeadlineSeconds != oldObject.spec.?progressDeadlineSeconds || object.metadata.?annotations[?'sluice.dev/original'].orValue('') != oldObject.metadata.?annotations[?'sluice.dev/original'].orValue(''))))))))"
+  - name: guard-workload-approvers.sluice.dev
+    clientConfig:
+      service:
+        path: /require-approver
+    admissionReviewVersions:
+      - v1
+    sideEffects: None
+    failurePolicy: Fail
+    rules:
+      - apiGroups:
+          - apps
+        apiVersions:
+          - v1
+        resources:
+          - deployments
+        operations:
+          - UPDATE
+          - DELETE
+      - apiGroups:
+          - apps
+        apiVersions:
+          - v1
+        resources:
+          - statefulsets
+        operations:
+          - UPDATE
+          - DELETE
+      - apiGroups:
+          - apps
+        apiVersions:
+          - v1
+        resources:
+          - daemonsets
+        operations:
+          - UPDATE
+          - DELETE
+      - apiGroups:
+          - apps.kruise.io
+        apiVersions:
+          - v1alpha1
+        resources:
+          - clonesets
+        operations:
+          - UPDATE
+          - DELETE
+      - apiGroups:
+          - apps.kruise.io
+        apiVersions:
+          - v1beta1
+        resources:
+          - statefulsets
+        operations:
+          - UPDATE
+          - DELETE
+      - apiGroups:
+          - apps.kruise.io
+        apiVersions:
+          - v1alpha1
+        resources:
+          - daemonsets
+        operations:
+          - UPDATE
+          - DELETE
+    objectSelector:
+      matchExpressions:
+        - key: rollouts.kruise.io/workload-type
+          operator: Exists
+    matchConditions:
+      - name: may-let-through
+        expression: "size(oldObject.metadata.?labels.orValue({}).filter(key, key.startsWith('policy.sluice.dev/')).map(key, key.substring(18))) > 0 && !(request.?options.?fieldManager.orValue('') == 'sluice' && authorizer.group('apiextensions.k8s.io').resource('customresourcedefinitions').name('rollouts.rollouts.kruise.io').check('patch').allowed()) && !(oldObject.metadata.?annotations[?'sluice.dev/bypass'].orValue('') == 'true') && (request.operation == 'DELETE' ? oldObject.metadata.?annotations[?'rollouts.kruise.io/in-progressing'].orValue('') != '' : (object.metadata.?annotations[?'sluice.dev/bypass'].orValue('') == 'true' || object.metadata.?labels[?'rollouts.kruise.io/stable-revision'] != oldObject.metadata.?labels[?'rollouts.kruise.io/stable-revision'] || oldObject.metadata.?labels.orValue({}).filter(key, key.startsWith('policy.sluice.dev/')).exists(key, !(key in object.metadata.?labels.orValue({}))) || (oldObject.metadata.?annotations[?'rollouts.kruise.io/in-progressing'].orValue('') != '' && (request.?options.?fieldManager.orValue('') == 'sluice' || (object.spec.?paused != oldObject.spec.?paused || object.metadata.?annotations[?'rollouts.kruise.io/in-progressing'].orValue('') != oldObject.metadata.?annotations[?'rollouts.kruise.io/in-progressing'].orValue('') || !object.metadata.?labels[?'rollouts.kruise.io/workload-type'].hasValue() || (oldObject.metadata.?annotations[?'sluice.dev/original'].orValue('') != '' && (object.spec.?strategy != oldObject.spec.?strategy || object.spec.?revisionHistoryLimit != oldObject.spec.?revisionHistoryLimit || object.spec.?updateStrategy != oldObject.spec.?updateStrategy || object.spec.?minReadySeconds != oldObject.spec.?minReadySeconds || object.spec.?progressDeadlineSeconds != oldObject.spec.?progressDeadlineSeconds || object.metadata.?annotations[?'sluice.dev/original'].orValue('') != oldObject.metadata.?annotations[?'sluice.dev/original'].orValue('')))))))) && !authorizer.group('sluice.dev').resource('rolloutpolicies').check('delete').allowed()"

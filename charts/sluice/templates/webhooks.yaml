@@ -56,6 +56,10 @@ webhooks:
   {{- $_ := set $webhook "rules" (append $webhook.rules $rule) }}
   {{- end }}
   {{- end }}
+  {{- /* Every install is asked about every policy. One that has only some namespaces must not stop that by being down. */}}
+  {{- if and $.Values.watchNamespaces (eq .name "policy.sluice.dev") }}
+  {{- $_ := set $webhook "failurePolicy" "Ignore" }}
+  {{- end }}
   {{- merge . (deepCopy $common) | list | toYaml | nindent 2 }}
   {{- end }}
 {{- end }}

@@ -2,6 +2,7 @@ import { PROBE_ANSWER, probeIn } from '../../controller/admission/review.js';
 import { KRUISE_CONFIGURATION, MUTATING } from '../../controller/admission/webhooks.js';
 import { LEASE_NAME } from '../../controller/options.js';
 import { allCrds, CRDS, type Crd } from '../../core/api/crd.js';
+import { ROLLOUT_POLICIES } from '../../core/api/policy.js';
 import { ROLLOUTS } from '../../core/api/rollout.js';
 import { ApiError } from '../../core/objects/api-error.js';
 import { LEASES } from '../../kube/lease-lock.js';
@@ -40,11 +41,14 @@ export const checkCrds: Check = async ({ client }) => {
   const crds = await Promise.all(
     allCrds().map(async (wanted) => ({ wanted, live: await client.get(CRDS, wanted.metadata) })),
   );
-  const problem = crds.map(({ wanted, live }) => crdProblem(wanted, live)).find(Boolean);
-  if (problem) return finding('failed', `${problem}; run "sluice crd | kubectl apply --server-side -f -"`);
+  const advice = 'run "sluice crd | kubectl apply --server-side -f -"';
+  const needed = crds.filter(({ wanted, live }) => live ?? !wanted.metadata.name.startsWith(ROLLOUT_POLICIES.plural));
+  const problem = needed.map(({ wanted, live }) => crdProblem(wanted, live)).find(Boolean);
+  if (problem) return finding('failed', `${problem}; ${advice}`);
   if (crds.some(({ live }) => live && lacksConversionWebhook(live)))
     return finding('failed', 'a v1alpha1 Rollout would be stored unconverted; a running controller sets conversion up');
-  return finding('ok', 'both have every field of this version');
+  if (needed.length < crds.length) return finding('warning', `there is none for ${ROLLOUT_POLICIES.kind}; ${advice}`);
+  return finding('ok', 'all have every field of this version');
 };
 
 export const checkKruiseAbsent: Check = async ({ client }) =>

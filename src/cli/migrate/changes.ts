@@ -1,6 +1,7 @@
 import { applyWebhooks, registerWebhooks } from '../../controller/admission/registration.js';
 import { KRUISE_CONFIGURATION, MUTATING, VALIDATING, webhooksByKind } from '../../controller/admission/webhooks.js';
 import { allCrds, CRDS, type Crd } from '../../core/api/crd.js';
+import { GROUP } from '../../core/api/rollout.js';
 import { STABLE_REVISION } from '../../core/api/keys.js';
 import { ROLLOUTS, type Rollout } from '../../core/api/rollout.js';
 import { workloadTypeOf } from '../../core/api/workload-kinds.js';
@@ -45,8 +46,11 @@ async function crdChanges(client: KubeClient, to: SluiceInstall): Promise<Change
   const changes: Change[] = [];
   for (const crd of allCrds()) {
     const live = await client.get(CRDS, crd.metadata);
-    const hasSluiceSchema = live?.spec.versions.every((version) =>
-      readPath(version, 'schema.openAPIV3Schema.properties.status.properties.graceExpectations'),
+    const hasSluiceSchema = live?.spec.versions.every(
+      (version) =>
+        // Kruise Rollouts has no CRD outside its own group.
+        !crd.metadata.name.endsWith(GROUP) ||
+        readPath(version, 'schema.openAPIV3Schema.properties.status.properties.graceExpectations'),
     );
     const convertedByKruise = JSON.stringify(live?.spec.conversion ?? {}).includes('kruise');
     const description = `${live ? 'replace' : 'create'} the CRD ${crd.metadata.name}`;

@@ -1,9 +1,7 @@
 import { COMMANDS } from '../../core/api/attributions.js';
-import { CRDS, ROLLOUT_CRD } from '../../core/api/crd.js';
 import { BYPASS, REQUESTED_BY, WORKLOAD_TYPE } from '../../core/api/keys.js';
 import { GROUP, ROLLOUTS, VERSION } from '../../core/api/rollout.js';
-import { groupOf } from '../../core/objects/object.js';
-import { annotationOf, anyOf, changesAnnotation, IS_OWN_WRITE } from './cel.js';
+import { annotationOf, anyOf, changesAnnotation, IS_CONTROLLER } from './cel.js';
 
 // Each kind has two webhooks with one handler. The first fails closed, and sees only writes that name an actor
 // themselves. The second notes who makes a request, and fails open: an abort or a bypass must work with no replica up.
@@ -16,12 +14,8 @@ const changesStatus = (field: string): string => `object.?status.?${field} != ol
 const hasStatus = (field: string): string => `object.?status.?${field}.hasValue()`;
 const namesActors = (object: string): string => `${object}.?status.?history.orValue([]).exists(each, has(each.actors))`;
 
-// Anyone can give our field manager's name, but only an administrator or the controller may also change our CRD.
-const mayChangeCrd = `authorizer.group('${groupOf(CRDS)}').resource('${CRDS.plural}').name('${ROLLOUT_CRD.name}').check('patch').allowed()`;
-const isController = `${IS_OWN_WRITE} && ${mayChangeCrd}`;
-
 function onRollout(ofMetadata: string[], ofStatus: string[]): object[] {
-  const expression = `request.?subResource.orValue('') == '' ? ${anyOf(...ofMetadata)} : ${anyOf(...ofStatus)} && !(${isController})`;
+  const expression = `request.?subResource.orValue('') == '' ? ${anyOf(...ofMetadata)} : ${anyOf(...ofStatus)} && !(${IS_CONTROLLER})`;
   return [{ name: 'concerns-actors', expression }];
 }
 

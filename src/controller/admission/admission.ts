@@ -9,6 +9,7 @@ import { mountedCertificate, SelfManagedCertificate, type CertificateSource } fr
 import { expiryOf, type KeyPair } from './certificates.js';
 import { serveConversion } from './conversion.js';
 import { evictionHandler } from './evictions.js';
+import { publishApprovers } from './publish-approvers.js';
 import { registerWebhooks } from './registration.js';
 import { admissionHandlers, PATHS } from './review.js';
 import { WebhookServer } from './server.js';
@@ -31,11 +32,12 @@ export class Admission {
   #certificate: KeyPair | undefined;
   /** Identifies the connection on which the webhooks were last registered. */
   #registeredOn: AbortSignal | undefined;
+  #approvers: SyncLoop | undefined;
 
   constructor(
     private readonly options: ControllerOptions,
     private readonly client: KubeClient,
-    cluster: Cluster,
+    private readonly cluster: Cluster,
     leading: () => boolean,
     metrics: Metrics,
     private readonly log: Logger,
@@ -63,11 +65,20 @@ export class Admission {
       ? mountedCertificate(options.webhookCertDir)
       : new SelfManagedCertificate(client, options, name);
     await this.#keepCertificateCurrent(source, signal);
+    this.#approvers = publishApprovers({ client, cluster: this.cluster, install: options }, signal, (error) =>
+      this.log.warn('Could not put the approvers into the webhook configuration; trying again', {
+        error: messageOf(error),
+      }),
+    );
     const converting = serveConversion(client, signal, (error) =>
       this.log.warn('Could not set up the conversion of v1alpha1; trying again', { error: messageOf(error) }),
     );
     // With cert-manager the CA may be injected later, and the replica need not be unready until then.
     if (!options.webhookCertDir) await converting;
+  }
+
+  noticePolicies(): void {
+    this.#approvers?.trigger();
   }
 
   /** Resolves when the first certificate is served. */

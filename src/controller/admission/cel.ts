@@ -1,3 +1,5 @@
+import { CRDS, ROLLOUT_CRD } from '../../core/api/crd.js';
+import { groupOf } from '../../core/objects/object.js';
 import { FIELD_MANAGER } from '../../core/objects/write.js';
 
 // Pieces of the webhooks' match conditions.
@@ -15,3 +17,7 @@ export function anyOf(...conditions: string[]): string {
 }
 
 export const IS_OWN_WRITE = `request.?options.?fieldManager.orValue('') == '${FIELD_MANAGER}'`;
+
+// Anyone can give our field manager's name, but only an administrator or the controller may also change our CRD.
+const mayChangeCrd = `authorizer.group('${groupOf(CRDS)}').resource('${CRDS.plural}').name('${ROLLOUT_CRD.name}').check('patch').allowed()`;
+export const IS_CONTROLLER = `${IS_OWN_WRITE} && ${mayChangeCrd}`;

@@ -7,10 +7,10 @@ import { TIMED_OUT } from '../../core/workloads/progress-condition.js';
 import { annotationOf, anyOf, changesAnnotation, IS_OWN_WRITE } from './cel.js';
 
 /** The API server converts other versions to these. */
-function updatesOf(types: ResourceType[], subresource = ''): object[] {
+export function updatesOf(types: ResourceType[], subresource = '', operations = ['UPDATE']): object[] {
   return types.map(({ apiVersion, plural }) => {
     const [group = '', version = ''] = apiVersion.split('/');
-    return { apiGroups: [group], apiVersions: [version], resources: [plural + subresource], operations: ['UPDATE'] };
+    return { apiGroups: [group], apiVersions: [version], resources: [plural + subresource], operations };
   });
 }
 
@@ -30,7 +30,7 @@ const resumesUnderRecreate = `(${hasOriginals} && !object.spec.?paused.orValue(f
 
 const heldFields = [...new Set(HELD_FIELDS.flatMap(({ paths }) => paths.map((path) => path.replace(/\..*/, ''))))];
 
-const touchesHold = anyOf(
+export const touchesHold = anyOf(
   changes('paused'),
   changesAnnotation(IN_PROGRESS),
   `!object.metadata.?labels[?'${WORKLOAD_TYPE}'].hasValue()`,

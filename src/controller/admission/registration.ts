@@ -9,6 +9,7 @@ import {
   CONFIGURATION_TYPES,
   configurationOf,
   OUR_LABELS,
+  POLICY_WEBHOOK,
   scopeOf,
   webhooksByKind,
   type Install,
@@ -44,7 +45,10 @@ export async function applyWebhooks(
     annotations: values ? { ...KEEP_SELECTOR, ...annotations } : annotations,
   };
   for (const type of CONFIGURATION_TYPES) {
-    const webhooks = byKind[type.kind]?.map((webhook) => ({ ...webhook, namespaceSelector }));
+    const webhooks = byKind[type.kind]?.map((webhook) => {
+      const failsOpen = values && 'name' in webhook && webhook.name === POLICY_WEBHOOK;
+      return { ...webhook, namespaceSelector, ...(failsOpen && { failurePolicy: 'Ignore' }) };
+    });
     const body = { apiVersion: type.apiVersion, kind: type.kind, metadata, webhooks };
     await client.patch(type, metadata, { type: 'apply', force: true, fieldManager, body });
   }

@@ -1,10 +1,18 @@
 import type { V1ValidatingWebhook } from '@kubernetes/client-node';
 import { OWNER, PATCHED, WORKLOAD_TYPE } from '../../core/api/keys.js';
+import { ROLLOUT_POLICIES } from '../../core/api/policy.js';
 import { GROUP, ROLLOUTS, VERSION } from '../../core/api/rollout.js';
 import type { Plain } from '../../core/objects/json.js';
 import type { KubeObject, ObjectName, ResourceType } from '../../core/objects/object.js';
 import { selectorQuery } from '../../core/objects/selector.js';
 import { NAMES_ACTOR, NAMES_BYPASS_ACTOR, ROLLOUT_ACTOR_RULES, STEERS, USES_BYPASS } from './actor-rules.js';
+import {
+  closedConditions,
+  GUARDED_ROLLOUTS,
+  GUARDED_WORKLOADS,
+  openConditions,
+  type GuardedKind,
+} from './approver-rules.js';
 import {
   HOLD_CONDITIONS,
   HOLD_RULES,
@@ -15,6 +23,7 @@ import {
   RESTART_RULES,
   REVISION_CONDITIONS,
   REVISION_RULES,
+  updatesOf,
 } from './hold-rules.js';
 import { REAPPLY_CONDITIONS, REAPPLY_RULES } from './reapply-rules.js';
 import { PATHS, PROBE } from './review.js';
@@ -56,6 +65,13 @@ function onRollouts(...operations: string[]): object[] {
   return [{ apiGroups: [GROUP], apiVersions: [VERSION], resources: [ROLLOUTS.plural], operations }];
 }
 
+export function guardName({ name }: GuardedKind): string {
+  return `guard-${name}.sluice.dev`;
+}
+
+/** Every install is asked about every policy. One that has only some namespaces must not stop that by being down. */
+export const POLICY_WEBHOOK = 'policy.sluice.dev';
+
 /** The webhooks of each kind of configuration. `clientConfig` says where the API server finds a path. */
 export function webhooksByKind(
   clientConfig: (path: string) => object,
@@ -72,6 +88,18 @@ export function webhooksByKind(
   const noteActor = (name: string, rest: object): object => webhook('actor', { name: `${name}.sluice.dev`, ...rest });
   const ofRollouts = { rules: ROLLOUT_ACTOR_RULES };
   const ofWorkloads = { rules: HOLD_RULES, objectSelector: hasLabel(WORKLOAD_TYPE) };
+  const askApprovers = (kind: GuardedKind, selection: object): object[] => {
+    const common = { ...selection, rules: kind.rules };
+    return [
+      webhook('approvers', {
+        name: `${kind.name}.sluice.dev`,
+        ...common,
+        ...FAILS_OPEN,
+        matchConditions: openConditions(kind),
+      }),
+      webhook('approvers', { name: guardName(kind), ...common, matchConditions: closedConditions(kind) }),
+    ];
+  };
   return {
     MutatingWebhookConfiguration: [
       webhook('hold', {
@@ -122,6 +150,12 @@ export function webhooksByKind(
       webhook('warn', { rules: onRollouts('DELETE'), ...FAILS_OPEN }),
       // An Eviction has no labels to select by, so this sees them all, and must never stop a drain by being down.
       webhook('evict', { rules: [EVICTIONS], failurePolicy: 'Ignore', sideEffects: 'NoneOnDryRun', timeoutSeconds: 3 }),
+      webhook('policy', {
+        rules: updatesOf([ROLLOUT_POLICIES], '', ['CREATE', 'UPDATE']),
+        matchConditions: VALIDATE_CONDITIONS,
+      }),
+      ...askApprovers(GUARDED_ROLLOUTS, {}),
+      ...askApprovers(GUARDED_WORKLOADS, ofWorkloads),
     ],
   };
 }

@@ -1,4 +1,5 @@
 import { HOOK, HOOK_JOB } from '../../core/api/hooks.js';
+import { ROLLOUT_POLICIES, type RolloutPolicy } from '../../core/api/policy.js';
 import { ROLLOUTS, type Rollout } from '../../core/api/rollout.js';
 import {
   CRON_JOBS,
@@ -18,6 +19,7 @@ import type { KubeClient, Scope } from '../../kube/client.js';
 import { Informer } from '../../kube/informer.js';
 import { WatchSilent } from '../../kube/watch.js';
 import { AddOns } from './add-ons.js';
+import { PolicyWatch } from './policy-watch.js';
 import { FILTERED_TYPES, Relevance } from './relevance.js';
 import { trim } from './trim.js';
 
@@ -35,6 +37,8 @@ export interface Watchers {
   /** Unset for all namespaces. */
   namespaces?: string[];
   onChange: (object: KubeObject) => void;
+  /** Called when the policies become readable, or are found not to be. */
+  onPolicies?: () => void;
   onError: (type: ResourceType, error: unknown) => void;
 }
 
@@ -44,7 +48,8 @@ export class KubeCluster implements Cluster {
   private readonly addOns: AddOns;
   private readonly informers = new Map<string, Informers>();
   private readonly opening = new Map<string, Promise<ResourceType | undefined>>();
-  private stopped = false;
+  private readonly policyWatch: PolicyWatch;
+  private readonly stopped = new AbortController();
 
   constructor(
     private readonly client: KubeClient,
@@ -53,26 +58,40 @@ export class KubeCluster implements Cluster {
     readonly scripts?: Cluster['scripts'],
   ) {
     this.addOns = new AddOns(client, this);
+    this.policyWatch = new PolicyWatch(this, {
+      onChange: () => watchers.onPolicies?.(),
+      onError: watchers.onError.bind(undefined, ROLLOUT_POLICIES),
+    });
     for (const type of WATCHED_TYPES) {
-      this.informers.set(typeKey(type), this.informersFor(type));
+      this.informers.set(typeKey(type), this.informersFor(type, watchers.namespaces));
       this.opening.set(typeKey(type), Promise.resolve(type));
     }
   }
 
   watch(kind: Kind): Promise<ResourceType | undefined> {
-    const key = typeKey(kind);
-    const opening =
-      this.opening.get(key) ?? this.open(kind).finally(() => this.informers.has(key) || this.opening.delete(key));
-    this.opening.set(key, opening);
-    return opening;
+    return this.openOnce(kind, true);
+  }
+
+  watchClusterScoped(kind: Kind): Promise<ResourceType | undefined> {
+    return this.openOnce(kind, false);
+  }
+
+  policies(): RolloutPolicy[] | string {
+    return this.policyWatch.policies;
+  }
+
+  async refreshPolicies(): Promise<void> {
+    await this.policyWatch.look();
+    const informer = this.has(ROLLOUT_POLICIES) ? this.informer(ROLLOUT_POLICIES, { name: '' }) : undefined;
+    if (informer) for (const policy of await this.list(ROLLOUT_POLICIES, { selector: {} })) informer.record(policy);
   }
 
   watchAddOns(types: ResourceType[]): Promise<(ResourceType | string)[]> {
     return this.addOns.watch(types);
   }
 
-  start(): Promise<void> {
-    return this.sync((informer) => informer.start());
+  async start(): Promise<void> {
+    await Promise.all([this.sync((informer) => informer.start()), this.policyWatch.start(this.stopped.signal)]);
   }
 
   /** Resolves when the cache holds every write made before this call, by anyone. */
@@ -99,7 +118,7 @@ export class KubeCluster implements Cluster {
   }
 
   stop(): void {
-    this.stopped = true;
+    this.stopped.abort();
     for (const informer of this.everyInformer()) informer.stop();
   }
 
@@ -161,13 +180,23 @@ export class KubeCluster implements Cluster {
     await Promise.all([...of(PODS).map(list), others]);
   }
 
-  private async open({ apiVersion, kind }: Kind): Promise<ResourceType | undefined> {
+  private openOnce(kind: Kind, namespaced: boolean): Promise<ResourceType | undefined> {
+    // A Rollout may name any kind as its route, and must not get at cluster-scoped objects that way.
+    const key = namespaced ? typeKey(kind) : `cluster-scoped ${typeKey(kind)}`;
+    const opening =
+      this.opening.get(key) ??
+      this.open(kind, namespaced).finally(() => this.informers.has(typeKey(kind)) || this.opening.delete(key));
+    this.opening.set(key, opening);
+    return opening;
+  }
+
+  private async open({ apiVersion, kind }: Kind, namespaced: boolean): Promise<ResourceType | undefined> {
     const type = await this.client.discover(apiVersion, kind);
-    if (!type?.namespaced) return undefined;
-    const informers = this.informersFor(type);
+    if (type?.namespaced !== namespaced) return undefined;
+    const informers = this.informersFor(type, namespaced ? this.watchers.namespaces : undefined);
     try {
       await Promise.all([...informers.values()].map((informer) => informer.startOrFail()));
-      if (this.stopped) throw new Error('the controller is stopping');
+      if (this.stopped.signal.aborted) throw new Error('the controller is stopping');
     } catch (error) {
       for (const informer of informers.values()) informer.stop();
       throw error;
@@ -176,8 +205,8 @@ export class KubeCluster implements Cluster {
     return type;
   }
 
-  private informersFor(type: ResourceType): Informers {
-    const { namespaces, onChange, onError } = this.watchers;
+  private informersFor(type: ResourceType, namespaces: string[] | undefined): Informers {
+    const { onChange, onError } = this.watchers;
     const watch = (namespace: string | undefined): Informer<KubeObject> =>
       new Informer(this.client, type, {
         scope: { namespace, ...SELECTORS[typeKey(type)] },

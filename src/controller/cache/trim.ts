@@ -1,4 +1,5 @@
 import { EVICTION_ANSWER, EVICTION_REQUESTED, IN_PLACE_UPDATE, ORIGINAL, UNDO_PREFIX } from '../../core/api/keys.js';
+import { ROLLOUT_POLICIES } from '../../core/api/policy.js';
 import { ROLLOUTS } from '../../core/api/rollout.js';
 import { workloadTypeOf } from '../../core/api/workload-kinds.js';
 import {
@@ -8,6 +9,7 @@ import {
   EVENTS,
   HORIZONTAL_POD_AUTOSCALERS,
   JOBS,
+  NAMESPACES,
   POD_DISRUPTION_BUDGETS,
   PODS,
   REPLICA_SETS,
@@ -20,6 +22,8 @@ import { DELETION_COST } from '../../core/workloads/daemon-set.js';
 
 const NO_UNDO_RECORD = [
   ROLLOUTS,
+  ROLLOUT_POLICIES,
+  NAMESPACES,
   PODS,
   REPLICA_SETS,
   CONTROLLER_REVISIONS,

@@ -1,4 +1,6 @@
 import type { Analysis, CheckSpec, Presets } from '../api/analysis.js';
+import { requirementPath } from '../api/policy.js';
+import { withRequired } from '../api/requirements.js';
 import { stepsOf, strategyOf, strategyPath, type Rollout } from '../api/rollout.js';
 import { placeholdersIn } from './template.js';
 
@@ -95,16 +97,32 @@ export function usesService(check: Check | PodCheck): boolean {
   return [requests, errors, good].flatMap(placeholdersIn).includes('service');
 }
 
-/** The analysis of a step, counted from 1. */
+/** The analysis of a step, counted from 1, with the checks that policies require. */
 export function analysisAt(rollout: Rollout, step: number): Analysis {
-  return stepsOf(rollout)[step - 1]?.analysis ?? strategyOf(rollout).analysis ?? { checks: [] };
+  const own = stepsOf(rollout)[step - 1]?.analysis ?? strategyOf(rollout).analysis ?? { checks: [] };
+  return rollout.inForce ? { ...own, checks: withRequired(own.checks, requiredChecks(rollout)) } : own;
 }
 
-/** Every list of checks in the spec, by its path. */
-export function checkLists(rollout: Rollout): [string, CheckSpec[]][] {
-  const at = strategyPath(rollout);
-  const steps = stepsOf(rollout).map(({ analysis }, index) => ({ path: `${at}.steps[${index}]`, analysis }));
-  return [{ path: at, analysis: strategyOf(rollout).analysis }, ...steps].flatMap(({ path, analysis }) =>
-    analysis?.checks[0] ? [[`${path}.analysis.checks`, analysis.checks]] : [],
-  );
+export function requiredChecks({ inForce }: Rollout): CheckSpec[] {
+  return inForce?.checks.map(({ item }) => item) ?? [];
+}
+
+interface CheckList {
+  at: string;
+  checks: { check: CheckSpec; at: string }[];
+}
+
+/** Every list of checks in the spec or required of it, with the paths of the list and of each check. */
+export function checkLists(rollout: Rollout): CheckList[] {
+  const path = strategyPath(rollout);
+  const steps = stepsOf(rollout).map(({ analysis }, index) => ({ at: `${path}.steps[${index}]`, analysis }));
+  const own = [{ at: path, analysis: strategyOf(rollout).analysis }, ...steps].map(({ at, analysis }) => ({
+    at: `${at}.analysis.checks`,
+    checks: (analysis?.checks ?? []).map((check, index) => ({ check, at: `${at}.analysis.checks[${index}]` })),
+  }));
+  const required = (rollout.inForce?.checks ?? []).map((each) => ({
+    check: each.item,
+    at: requirementPath(each, 'checks'),
+  }));
+  return [...own, { at: required[0]?.at ?? '', checks: required }].filter(({ checks }) => checks.length > 0);
 }

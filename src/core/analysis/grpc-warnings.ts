@@ -30,12 +30,12 @@ export function carriesGrpc(object: unknown): boolean {
 
 /** For each list of checks whose only comparisons would miss failed gRPC calls, a warning. */
 function blindChecks(rollout: Rollout): string[] {
-  return checkLists(rollout).flatMap(([at, checks]) => {
-    const comparisons = checks.flatMap((spec, index) => {
-      const { compare } = withPreset(spec, BUILT_IN_PRESETS);
+  return checkLists(rollout).flatMap(({ checks }) => {
+    const comparisons = checks.flatMap(({ check, at }) => {
+      const { compare } = withPreset(check, BUILT_IN_PRESETS);
       const blind = BLIND_COUNTERS.find(([counter]) => compare?.errors?.startsWith(counter));
       // A histogram's bucket tells of slow calls, and not of failed ones.
-      return compare && !isBucket(compare.good) ? { field: `${at}[${index}]`, cause: blind?.[1] } : [];
+      return compare && !isBucket(compare.good) ? { field: at, cause: blind?.[1] } : [];
     });
     if (comparisons.some(({ cause }) => !cause)) return [];
     return comparisons.map(

@@ -3,7 +3,7 @@ import type { Presets } from '../api/analysis.js';
 import { stepsOf, type Rollout } from '../api/rollout.js';
 import { digest } from '../objects/json.js';
 import { memoized } from '../objects/memo.js';
-import { analysisAt, resolve, type Check, type PodCheck } from './checks.js';
+import { analysisAt, requiredChecks, resolve, type Check, type PodCheck } from './checks.js';
 import type { Rules } from './judge.js';
 import { ALPHA } from './sequential.js';
 
@@ -11,6 +11,8 @@ import { ALPHA } from './sequential.js';
 export interface Plan extends Pick<Rules, 'noData' | 'evidenceLimit'> {
   /** Those that read a source. */
   checks: Check[];
+  /** The names of those that a policy requires. */
+  required: string[];
   interval: Duration;
   warmUp: Duration;
 }
@@ -46,6 +48,7 @@ export function planFor(rollout: Rollout, step: number, presets: Presets): Plan 
   const { noData = 'Wait', initialDelaySeconds = 0 } = analysisAt(rollout, step);
   return {
     checks: checksAt(rollout, step, presets).filter((check) => check.kind !== 'pods'),
+    required: requiredChecks(rollout).map((spec) => resolve(spec, presets).name),
     interval: intervalAt(rollout, step),
     warmUp: Duration.fromObject({ seconds: initialDelaySeconds }),
     noData,

@@ -86,7 +86,7 @@ function assumedPreset({ compare, pods, seconds, min }: CheckSpec): CheckSpec {
 /** For commands that cannot know an administrator's presets. Each unknown one is assumed to suit its check. */
 export function assumedPresets(rollout: Rollout): Presets {
   const assumed = checkLists(rollout)
-    .flatMap(([, checks]) => checks)
-    .flatMap((check): [string, CheckSpec][] => (check.preset ? [[check.preset, assumedPreset(check)]] : []));
+    .flatMap(({ checks }) => checks)
+    .flatMap(({ check }): [string, CheckSpec][] => (check.preset ? [[check.preset, assumedPreset(check)]] : []));
   return new Map([...assumed, ...BUILT_IN_PRESETS]);
 }

@@ -21,6 +21,8 @@ export interface Source {
 }
 
 export interface Sources {
+  /** Unset where they cannot be listed. */
+  readonly names?: string[];
   /** With no name, the default. A clause says why a Rollout of that namespace cannot use it. */
   find(name: string | undefined, namespace: string): Source | string;
 }

@@ -124,12 +124,11 @@ function* checkErrors(
 export function* analysisErrors(rollout: Rollout, presets: Presets, sources?: Sources): Generator<FieldError> {
   // Such a spec is refused as a whole, and may have megabytes of queries.
   if (sizeError(rollout.spec)) return;
-  for (const [at, checks] of checkLists(rollout)) {
-    const names = checks.map(({ name, preset }) => name ?? preset);
-    for (const [index, spec] of checks.entries()) {
-      yield* checkErrors(rollout, spec, { presets, sources }, `${at}[${index}]`);
-      if (names[index] && names.indexOf(names[index]) < index)
-        yield { field: `${at}[${index}].name`, cause: 'appears twice' };
+  for (const { checks } of checkLists(rollout)) {
+    const names = checks.map(({ check }) => check.name ?? check.preset);
+    for (const [index, { check, at }] of checks.entries()) {
+      yield* checkErrors(rollout, check, { presets, sources }, at);
+      if (names[index] && names.indexOf(names[index]) < index) yield { field: `${at}.name`, cause: 'appears twice' };
     }
   }
 }
@@ -137,10 +136,10 @@ export function* analysisErrors(rollout: Rollout, presets: Presets, sources?: So
 /** The sources that the checks read, each with the field of the first check that does. */
 export function sourcesRead(rollout: Rollout, presets: Presets): Map<string | undefined, string> {
   const read = new Map<string | undefined, string>();
-  for (const [at, checks] of checkLists(rollout)) {
-    for (const [index, spec] of checks.entries()) {
-      const { source, pods } = withPreset(spec, presets);
-      if (!pods && !read.has(source)) read.set(source, source ? `${at}[${index}].source` : at);
+  for (const list of checkLists(rollout)) {
+    for (const { check, at } of list.checks) {
+      const { source, pods } = withPreset(check, presets);
+      if (!pods && !read.has(source)) read.set(source, source ? `${at}.source` : list.at);
     }
   }
   return read;

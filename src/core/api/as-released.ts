@@ -1,21 +1,13 @@
-import * as z from 'zod';
-import { parseJson, sameJson } from '../objects/json.js';
+import { sameJson } from '../objects/json.js';
 import { memoized } from '../objects/memo.js';
 import { sameKind } from '../objects/object.js';
 import { releaseOf, setupOf } from './position.js';
 import type { ReleaseIdentity } from './release.js';
-import { isSwitched, namedSharedRoute, stepsOf, strategyOf, type Rollout } from './rollout.js';
-import { stepSchema, type Step } from './spec.js';
+import { isSwitched, namedSharedRoute, recordedSteps, stepsOf, strategyOf, type Rollout } from './rollout.js';
+import type { Step } from './spec.js';
 import type { Setup } from './status.js';
 import { specErrors } from './validate.js';
 import { styleOf } from './workload-kinds.js';
-
-const stepsSchema = z.array(stepSchema);
-
-/** The steps as the release last read them. Undefined if it has no record of them. */
-export function recordedSteps({ steps }: ReleaseIdentity): Step[] | undefined {
-  return stepsSchema.safeParse(parseJson(steps)).data;
-}
 
 function under({ workloadRef, style, ...routing }: Setup, rollout: Rollout, steps: Step[]): Rollout {
   const { trafficRoutings, disableGenerateCanaryService } = routing;
@@ -33,11 +25,13 @@ export const asReleased = memoized((rollout: Rollout): Rollout => {
   const release = releaseOf(rollout);
   if (release.stage === 'Idle' || sameJson(release.setup, setupOf(rollout))) return rollout;
   const { setup } = release;
-  const withNewSteps = under(setup, rollout, stepsOf(rollout));
+  // Steps that have gone with their policy must stay missing, so that the release waits.
+  const withNewSteps = under(setup, rollout, strategyOf(rollout).steps?.length ? stepsOf(rollout) : []);
   const restyled = setup.style !== styleOf(rollout) || !sameKind(setup.workloadRef, rollout.spec.workloadRef);
   // A blue-green preview of all pods, say, would replace every stable pod of a partition release.
   const mayMisfit = restyled || setup.trafficRoutings.some(isSwitched);
-  const kept = mayMisfit && specErrors(withNewSteps).length > 0 ? recordedSteps(release) : undefined;
+  const misfit = mayMisfit && strategyOf(rollout).steps?.length && specErrors(withNewSteps).length > 0;
+  const kept = misfit ? recordedSteps(release) : undefined;
   return kept ? under(setup, rollout, kept) : withNewSteps;
 });
 

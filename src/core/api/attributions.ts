@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { parseJson } from '../objects/json.js';
 import type { KubeObject } from '../objects/object.js';
 import { attributionSchema, type Attribution } from './history.js';
-import { ABORT, APPROVE, PROMOTE, REQUESTED_BY } from './keys.js';
+import { ABORT, APPROVE, OVERRIDE, PROMOTE, REQUESTED_BY } from './keys.js';
 import type { Rollout } from './rollout.js';
 
 // Only admission writes this annotation. A webhook that fails closed sees every write that puts the object's own UID
@@ -22,7 +22,7 @@ export function encodeAttributions({ metadata: { uid } }: KubeObject, by: Attrib
   return Object.values(by).some(Boolean) ? JSON.stringify({ uid, by }) : undefined;
 }
 
-export const COMMANDS = [ABORT, PROMOTE, APPROVE] as const;
+export const COMMANDS = [ABORT, PROMOTE, APPROVE, OVERRIDE] as const;
 
 /** Leaves out the commands that have changed since, which they can while no webhook answers. */
 export function commandAttributions(rollout: Rollout): Attributions {

@@ -1,7 +1,8 @@
 import type { V1CustomResourceConversion } from '@kubernetes/client-node';
 import * as z from 'zod';
 import type { Plain } from '../objects/json.js';
-import { resourceType, type KubeObject, type ResourceType } from '../objects/object.js';
+import { groupOf, resourceType, type KubeObject, type ResourceType } from '../objects/object.js';
+import { policySpecSchema, ROLLOUT_POLICIES } from './policy.js';
 import { GROUP, ROLLOUTS } from './rollout.js';
 import { specSchema } from './spec.js';
 import { statusSchema } from './status.js';
@@ -30,6 +31,11 @@ const ROLLOUT_COLUMNS = [
   { name: 'AGE', type: 'date', jsonPath: '.metadata.creationTimestamp' },
 ];
 
+const POLICY_COLUMNS = [
+  { name: 'APPROVER_GROUPS', type: 'string', jsonPath: '.spec.approvers.groups' },
+  { name: 'AGE', type: 'date', jsonPath: '.metadata.creationTimestamp' },
+];
+
 function structuralSchema(schema: z.ZodType): object {
   return z.toJSONSchema(schema, {
     target: 'openapi-3.0',
@@ -43,25 +49,27 @@ function structuralSchema(schema: z.ZodType): object {
 
 /** The first version is the stored one. */
 function crdFor(
-  { kind, plural }: ResourceType,
-  versions: Record<string, z.ZodType>,
+  type: ResourceType,
+  scope: 'Namespaced' | 'Cluster',
+  versions: Record<string, z.ZodObject>,
   columns: object[],
   shortNames?: string[],
 ): Crd {
+  const [{ kind, plural }, group] = [type, groupOf(type)];
   const spec = {
-    group: GROUP,
-    scope: 'Namespaced',
+    group,
+    scope,
     names: { kind, listKind: `${kind}List`, plural, singular: kind.toLowerCase(), shortNames },
     versions: Object.entries(versions).map(([name, schema], index) => ({
       name,
       served: true,
       storage: index === 0,
-      subresources: { status: {} },
+      subresources: 'status' in schema.shape ? { status: {} } : undefined,
       additionalPrinterColumns: columns,
       schema: { openAPIV3Schema: structuralSchema(schema) },
     })),
   };
-  return { apiVersion: CRDS.apiVersion, kind: CRDS.kind, metadata: { name: `${plural}.${GROUP}` }, spec };
+  return { apiVersion: CRDS.apiVersion, kind: CRDS.kind, metadata: { name: `${plural}.${group}` }, spec };
 }
 
 /**
@@ -80,9 +88,13 @@ export function allCrds(): Crd[] {
       status: statusSchema.optional().describe(DESCRIPTIONS.status),
     })
     .describe(DESCRIPTIONS.rollout);
+  const policy = z
+    .object({ spec: policySpecSchema.describe('Which Rollouts it selects, and what it gives and asks of them.') })
+    .describe('Defaults and limits that an administrator sets for many Rollouts.');
   const columns = ROLLOUT_COLUMNS.filter(({ name }) => !name.startsWith('CANARY'));
   return [
-    crdFor(ROLLOUTS, { v1beta1: beta, v1alpha1: alphaSchema }, ROLLOUT_COLUMNS, ['ro']),
-    crdFor(TRAFFIC_ROUTINGS, { v1alpha1: trafficRoutingSchema }, columns),
+    crdFor(ROLLOUTS, 'Namespaced', { v1beta1: beta, v1alpha1: alphaSchema }, ROLLOUT_COLUMNS, ['ro']),
+    crdFor(TRAFFIC_ROUTINGS, 'Namespaced', { v1alpha1: trafficRoutingSchema }, columns),
+    crdFor(ROLLOUT_POLICIES, 'Cluster', { v1: policy }, POLICY_COLUMNS),
   ];
 }

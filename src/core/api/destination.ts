@@ -12,6 +12,11 @@ export function isAllowed(hostname: string, port: number, allowedHosts: readonly
   );
 }
 
+/** The namespace of the Service that a URL names, if it names one. */
+export function namespaceOfService(text: string): string | undefined {
+  return URL.canParse(text) ? SERVICE_HOST.exec(new URL(text).hostname)?.[2] : undefined;
+}
+
 /**
  * Where a Rollout in `namespace` may have the controller send a request. Whoever writes a Rollout must not gain the
  * controller's reach. The URL may come from a Secret, so no cause quotes it.

@@ -13,7 +13,9 @@ const at = time.describe('When the request was made.');
 export const attributionSchema = z.object({ value: z.string().describe('What was asked for.'), user, at });
 
 const actor = z.object({
-  action: z.enum(['Approved', 'Promoted', 'Aborted', 'Bypassed']).describe('A jump forward counts as Approved.'),
+  action: z
+    .enum(['Approved', 'Promoted', 'Aborted', 'Bypassed', 'Overridden'])
+    .describe('A jump forward counts as Approved.'),
   user,
   step: z.int32().optional().describe('The step that the release was at.'),
   at,
@@ -30,6 +32,16 @@ export const changeCauseSchema = z
     `The workload's kubernetes.io/change-cause when the release began, cut at ${MAX_QUOTED_LENGTH} characters.`,
   );
 
+export const overriddenSchema = z
+  .boolean()
+  .optional()
+  .describe("Whether an approver has let it through its policies' windows and freezes.");
+
+export const abortedWithSchema = z
+  .string()
+  .optional()
+  .describe('The member of its group whose abort or revert has aborted it.');
+
 export const historyEntrySchema = z.object({
   revision: z.string().describe("Sluice's hash of the pod template."),
   images: imagesSchema,
@@ -39,6 +51,8 @@ export const historyEntrySchema = z.object({
   reason: z.string().optional().describe('Why the release ended, in a sentence.'),
   step: z.int32().optional().describe('The step that was reached. Unset if none began.'),
   actors: actorsSchema.optional().describe(`Who steered the release, oldest first; the last ${MAX_ACTORS}.`),
+  overridden: overriddenSchema,
+  abortedWith: abortedWithSchema,
   dryRuns: dryRunsSchema.optional().describe('The dry-run checks that would have failed it or held it.'),
   startedAt: time.describe('When the release began.'),
   endedAt: time.describe('When it ended.'),

@@ -9,12 +9,16 @@ export const FINALIZER = 'rollouts.kruise.io/rollout';
 export const APPROVE = 'sluice.dev/approve';
 export const PROMOTE = 'sluice.dev/promote';
 export const ABORT = 'sluice.dev/abort';
+export const OVERRIDE = 'sluice.dev/override';
 export const CHECK = 'sluice.dev/check';
 export const DETACHED = 'sluice.dev/detached';
 export const CHECKPOINT = 'sluice.dev/checkpoint';
 export const SHARED_ROUTE = 'rollouts.kruise.io/trafficrouting';
 export const STEPS_HASH = 'rollouts.kruise.io/hash';
 export const ROLLBACK_IN_BATCH = 'rollouts.kruise.io/rollback-in-batch';
+
+// A label on a Rollout.
+export const ROLLOUT_GROUP = 'sluice.dev/group';
 
 // On a Rollout or a workload, written by admission alone.
 export const REQUESTED_BY = 'sluice.dev/requested-by';
@@ -28,6 +32,8 @@ export const ABORTED = 'sluice.dev/aborted';
 export const ORIGINAL = 'sluice.dev/original';
 export const STABLE_REVISION = 'rollouts.kruise.io/stable-revision';
 export const DEPLOYMENT_STRATEGY = 'rollouts.kruise.io/deployment-strategy';
+// A label for each policy in force, followed by its name. By these, the API server knows approvers with no replica up.
+export const POLICY_PREFIX = 'policy.sluice.dev/';
 
 // On a pod, with ROLLOUT_ID.
 export const BATCH_ID = 'rollouts.kruise.io/rollout-batch-id';

@@ -28,14 +28,14 @@ export function setupOf(rollout: Rollout): Setup {
 export function decodeRelease({ position, graceExpectations = [] }: Stored, rollout: Rollout): ReleaseState {
   if (!position) return IDLE;
   const { id, revision, images, changeCause, startedAt, sharedRoute, stepsHash, steps, podHash } = position;
-  const { setup = setupOf(rollout) } = position;
+  const { setup = setupOf(rollout), overridden, members, abortedWith, passed } = position;
   const { stableRevision: stablePodHash, replaces: stableRevision, spared: alreadyUpdated } = position;
-  const pods = { podHash, stablePodHash, stableRevision, alreadyUpdated };
-  const identity = { id, revision, images, changeCause, startedAt, setup, sharedRoute, stepsHash, steps, ...pods };
+  const learnt = { podHash, stablePodHash, stableRevision, alreadyUpdated, overridden, members, abortedWith };
+  const identity = { id, revision, images, changeCause, startedAt, setup, sharedRoute, stepsHash, steps, ...learnt };
   const { step, state, stateSince: since, isolated, unexposed, replicas, partial, peak, traffic, baseline } = position;
   const reached = { step, state, since, desired: { isolated, unexposed, replicas, partial, peak, traffic, baseline } };
   const { exit, superseded, abortCause, revertedTo, stableMayBeShort = false, ended = false } = position;
-  if (!exit) return { ...identity, ...reached, stage: 'Stepping', abortCause };
+  if (!exit) return { ...identity, ...reached, stage: 'Stepping', abortCause, passed };
   if (exit === 'Restart') return { ...identity, stage: 'Clearing', stableMayBeShort, superseded };
   if (exit === 'Abort' && ended) return { ...identity, stage: 'Aborted', stableMayBeShort, reached, abortCause };
   // Before the field existed, the workload's entry in the grace store stood for it.
@@ -71,6 +71,7 @@ export function encodeRelease(release: Release): Position {
     stableRevision: stablePodHash,
     replaces: stableRevision,
     spared: alreadyUpdated,
+    passed: release.stage === 'Stepping' ? release.passed : undefined,
     exit: exitName(release),
     ended: hasBeenAborted(release) || undefined,
     stableMayBeShort: (release.stage !== 'Stepping' && release.stableMayBeShort) || undefined,

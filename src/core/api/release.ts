@@ -1,5 +1,14 @@
 import type { Replicas } from './spec.js';
-import type { DesiredTraffic, ExitReason, PodHash, Setup, StepState, Superseded, TemplateHash } from './status.js';
+import type {
+  DesiredTraffic,
+  ExitReason,
+  PodHash,
+  Position,
+  Setup,
+  StepState,
+  Superseded,
+  TemplateHash,
+} from './status.js';
 
 export type { PodHash, TemplateHash };
 
@@ -27,6 +36,12 @@ export interface ReleaseIdentity {
   readonly stableRevision?: TemplateHash;
   /** Set only for a rollback in batches: how many pods never left the revision that it returns to. */
   readonly alreadyUpdated?: number;
+  /** Whether an approver has let it through windows and freezes. */
+  readonly overridden?: boolean;
+  /** The other members of its group. A failure that is not noted here has happened during this release. */
+  readonly members?: Position['members'];
+  /** The member whose failure has aborted it. */
+  readonly abortedWith?: string;
 }
 
 /** What the steps have asked for so far. Every decision checks it again, which is what repairs drift. */
@@ -72,6 +87,8 @@ export interface Stepping extends ReleaseIdentity, StepPosition {
   readonly stage: 'Stepping';
   /** Set once Sluice itself has decided to abort. */
   readonly abortCause?: string;
+  /** Tells its group that only the group keeps it from its next step or, with `All`, from its promotion. */
+  readonly passed?: Position['passed'];
 }
 
 export interface Exiting extends TearingDown {
@@ -105,9 +122,9 @@ export type Stage = ReleaseState['stage'];
 
 export function identityOf(release: Release): ReleaseIdentity {
   const { id, revision, images, changeCause, startedAt, setup, sharedRoute, stepsHash, steps } = release;
-  const { podHash, stablePodHash, stableRevision, alreadyUpdated } = release;
-  const pods = { podHash, stablePodHash, stableRevision, alreadyUpdated };
-  return { id, revision, images, changeCause, startedAt, setup, sharedRoute, stepsHash, steps, ...pods };
+  const { podHash, stablePodHash, stableRevision, alreadyUpdated, overridden, members, abortedWith } = release;
+  const learnt = { podHash, stablePodHash, stableRevision, alreadyUpdated, overridden, members, abortedWith };
+  return { id, revision, images, changeCause, startedAt, setup, sharedRoute, stepsHash, steps, ...learnt };
 }
 
 export function running(state: ReleaseState): Release | undefined {

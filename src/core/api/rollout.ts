@@ -1,10 +1,13 @@
 import { Duration } from 'luxon';
-import { digest } from '../objects/json.js';
+import * as z from 'zod';
+import { digest, parseJson } from '../objects/json.js';
 import { memoized } from '../objects/memo.js';
 import { resourceType, type KubeObject } from '../objects/object.js';
 import type { Hook } from './hooks.js';
-import { DETACHED, SHARED_ROUTE } from './keys.js';
-import type { Replicas, RolloutSpec, RoutingSpec, Step, Strategy } from './spec.js';
+import { DETACHED, ROLLOUT_GROUP, SHARED_ROUTE } from './keys.js';
+import type { PoliciesInForce } from './policy.js';
+import { withRequired } from './requirements.js';
+import { stepSchema, type Replicas, type RolloutSpec, type RoutingSpec, type Step, type Strategy } from './spec.js';
 import type { CanaryStatus, RolloutStatus } from './status.js';
 
 export interface Rollout extends KubeObject {
@@ -14,6 +17,8 @@ export interface Rollout extends KubeObject {
   standsFor?: KubeObject;
   /** Set by `asReleased`: the spec as it is stored, where that is not the one under which the release runs. */
   edited?: RolloutSpec;
+  /** Set by `withPolicies`, if any selects it. `spec` then has their defaults. */
+  inForce?: PoliciesInForce;
 }
 
 export const GROUP = 'rollouts.kruise.io';
@@ -30,7 +35,12 @@ export function strategyPath({ spec }: Rollout): string {
 }
 
 export function hooksOf(rollout: Rollout, when?: Hook['when']): Hook[] {
-  return (strategyOf(rollout).hooks ?? []).filter((hook) => hook.when === (when ?? hook.when));
+  const required = rollout.inForce?.hooks.map(({ item }) => item) ?? [];
+  return withRequired(strategyOf(rollout).hooks ?? [], required).filter((hook) => hook.when === (when ?? hook.when));
+}
+
+export function groupNameOf({ metadata }: Rollout): string | undefined {
+  return [metadata.labels?.[ROLLOUT_GROUP]].find(Boolean);
 }
 
 /** Whether the entry names no route, so that its Service is switched from one side to the other as a whole. */
@@ -38,9 +48,21 @@ export function isSwitched({ gateway, ingress, customNetworkRefs = [] }: Routing
   return !gateway && !ingress && customNetworkRefs.length === 0;
 }
 
-/** A Service that is switched stays with the stable pods until a step says otherwise. */
+const stepsSchema = z.array(stepSchema);
+
+/** The steps as a release last read them. Undefined if it has no record of them. */
+export const recordedSteps = memoized(({ steps }: { steps?: string }): Step[] | undefined => {
+  return stepsSchema.safeParse(parseJson(steps)).data;
+});
+
+/**
+ * A Rollout with no steps of its own has those of its release: the reader may not know its policy, or that has gone.
+ * A Service that is switched stays with the stable pods until a step says otherwise.
+ */
 export function stepsOf(rollout: Rollout): Step[] {
   const { steps = [], trafficRoutings } = strategyOf(rollout);
+  const position = rollout.status?.position;
+  if (steps.length === 0) return (position && recordedSteps(position)) ?? [];
   return trafficRoutings?.some(isSwitched) ? steps.map((step) => ({ ...step, traffic: step.traffic ?? '0%' })) : steps;
 }
 

@@ -1,11 +1,13 @@
 import * as z from 'zod';
 import { analysisStatusSchema, checkRunSchema, dryRunsSchema, time } from './analysis.js';
 import {
+  abortedWithSchema,
   actorsSchema,
   attributionSchema,
   changeCauseSchema,
   historyEntrySchema,
   imagesSchema,
+  overriddenSchema,
   type HistoryEntry,
 } from './history.js';
 import { hookStatusSchema } from './hooks.js';
@@ -63,6 +65,11 @@ const setup = z.object({
   disableGenerateCanaryService: z.boolean().optional().describe('Whether the release does without a canary Service.'),
 });
 
+const member = z.object({
+  name: z.string().describe('Its name.'),
+  failure: z.string().optional().describe('Its last aborted or reverted release, if that was before this one.'),
+});
+
 const position = z.object({
   id: z.string().describe('Tells this release from another of the same revision.'),
   revision: templateHash.describe("Sluice's hash of the pod template that is being released."),
@@ -98,6 +105,10 @@ const position = z.object({
   spared: z.int32().optional().describe('In a rollback in batches, the pods that never left the revision.'),
   traffic: desiredTraffic.optional().describe('The traffic last asked for.'),
   sharedRoute: z.string().optional().describe('The TrafficRouting that the release takes part in.'),
+  overridden: overriddenSchema,
+  members: z.array(member).optional().describe('The other members of its group.'),
+  passed: z.enum(['Step', 'All']).optional().describe('What it has passed, while it waits for its group.'),
+  abortedWith: abortedWithSchema,
   exit: exitReason
     .optional()
     .describe('Why the steps have ended. Restart: what the release before set up is being removed.'),
@@ -192,6 +203,7 @@ export const statusSchema = z.object({
   conditions: z.array(condition).optional().describe('What tools such as kubectl wait and Flux read.'),
   canaryStatus: canaryStatus.optional().describe("The release, as Kruise Rollouts' clients read it."),
   blueGreenStatus: blueGreenStatus.optional().describe('The same, for the blue-green strategy.'),
+  policies: z.array(z.string()).optional().describe('The RolloutPolicies in force.'),
   canaryWeight: z.int32().optional().describe("The canary's percentage, read back from the route."),
   waitingFor: waitingFor.meta(OURS_ALONE).optional().describe('What the controller is waiting for.'),
   progress: progress.meta(OURS_ALONE).optional().describe('What the progress deadline is measured from.'),

@@ -2,18 +2,35 @@ import { cutAt } from '../objects/text.js';
 import { destinationOf } from './destination.js';
 import type { FieldError } from './field-error.js';
 import { metadataVariable, type Hook, type Receiver } from './hooks.js';
+import { requirementPath } from './policy.js';
 import { strategyOf, strategyPath, type Rollout } from './rollout.js';
 import { hasCanaryService } from './validate-services.js';
 
 const MAX_METADATA = 20;
 const MAX_REQUEST_SECONDS = 300;
 
-function* receiversOf(rollout: Rollout): Generator<{ receiver: Receiver; at: string; earlier: Receiver[] }> {
-  const { hooks = [], notifications = [] } = strategyOf(rollout);
-  for (const [list, receivers] of Object.entries<Receiver[]>({ hooks, notifications })) {
-    for (const [index, receiver] of receivers.entries())
-      yield { receiver, at: `${strategyPath(rollout)}.${list}[${index}]`, earlier: receivers.slice(0, index) };
-  }
+interface Listed<T> {
+  receiver: T;
+  at: string;
+  /** Those before it in its list. */
+  earlier: Receiver[];
+}
+
+function listed<T extends Receiver>(receivers: T[] = [], at: string): Listed<T>[] {
+  return receivers.map((receiver, index) => ({ receiver, at: `${at}[${index}]`, earlier: receivers.slice(0, index) }));
+}
+
+function hooksIn(rollout: Rollout): Listed<Hook>[] {
+  const required = (rollout.inForce?.hooks ?? []).map((each) => ({
+    receiver: each.item,
+    at: requirementPath(each, 'hooks'),
+    earlier: [],
+  }));
+  return [...listed(strategyOf(rollout).hooks, `${strategyPath(rollout)}.hooks`), ...required];
+}
+
+function receiversOf(rollout: Rollout): Listed<Receiver>[] {
+  return [...hooksIn(rollout), ...listed(strategyOf(rollout).notifications, `${strategyPath(rollout)}.notifications`)];
 }
 
 function* metadataErrors({ metadata = {}, job }: Hook, at: string): Generator<FieldError> {
@@ -66,8 +83,7 @@ export function* hookErrors(rollout: Rollout): Generator<FieldError> {
         cause: 'is required, unless secretName names a Secret with a "url", or a hook has a job',
       };
   }
-  for (const [index, hook] of (strategyOf(rollout).hooks ?? []).entries()) {
-    const at = `${strategyPath(rollout)}.hooks[${index}]`;
+  for (const { receiver: hook, at } of hooksIn(rollout)) {
     for (const [field, cause] of Object.entries(causesIn(hook, rollout)))
       if (cause) yield { field: `${at}.${field}`, cause };
     yield* metadataErrors(hook, `${at}.metadata`);
@@ -75,10 +91,14 @@ export function* hookErrors(rollout: Rollout): Generator<FieldError> {
 }
 
 /** For admission. Each request is checked again when it is sent. */
-export function* destinationErrors(rollout: Rollout, allowedHosts: readonly string[]): Generator<FieldError> {
+export function* destinationErrors(
+  rollout: Rollout,
+  allowedHosts: readonly string[],
+  namespaceFor: (url: string) => string | undefined = () => rollout.metadata.namespace,
+): Generator<FieldError> {
   for (const { receiver, at } of receiversOf(rollout)) {
     if (receiver.url === undefined) continue;
-    const destination = destinationOf(receiver.url, rollout.metadata.namespace ?? '', allowedHosts);
+    const destination = destinationOf(receiver.url, namespaceFor(receiver.url) ?? 'NAMESPACE', allowedHosts);
     if (destination.kind === 'refused') yield { field: `${at}.url`, cause: destination.cause };
   }
 }

@@ -1,4 +1,4 @@
-import type { LabelsAndAnnotations } from '../objects/object.js';
+import type { Labels, LabelsAndAnnotations } from '../objects/object.js';
 import type { FieldError } from './field-error.js';
 import { isReservedKey } from './keys.js';
 
@@ -10,15 +10,28 @@ export function* nameErrors(name: string | undefined, field: string): Generator<
   else if (!OBJECT_NAME.test(name)) yield { field, cause: `${JSON.stringify(name)} is not a valid object name` };
 }
 
+function keyError(key: string): string | undefined {
+  return LABEL_NAME.test(key.replace(/^[a-z0-9.-]{1,253}\//, '')) ? undefined : 'is not a valid key';
+}
+
+function valueError(value: string): string | undefined {
+  return value && !LABEL_NAME.test(value) ? `${JSON.stringify(value)} is not a valid label value` : undefined;
+}
+
+export function* labelErrors(labels: Labels, at: string): Generator<FieldError> {
+  for (const [key, value] of Object.entries(labels)) {
+    const cause = keyError(key) ?? valueError(value);
+    if (cause) yield { field: `${at}[${JSON.stringify(key)}]`, cause };
+  }
+}
+
 export function* metadataErrors(metadata: LabelsAndAnnotations, at: string): Generator<FieldError> {
   const { labels = {}, annotations = {} } = metadata;
   for (const [map, entries] of Object.entries({ labels, annotations })) {
     for (const [key, value] of Object.entries(entries)) {
-      const field = `${at}.${map}[${JSON.stringify(key)}]`;
-      if (!LABEL_NAME.test(key.replace(/^[a-z0-9.-]{1,253}\//, ''))) yield { field, cause: 'is not a valid key' };
-      else if (isReservedKey(key)) yield { field, cause: 'is reserved' };
-      else if (map === 'labels' && value && !LABEL_NAME.test(value))
-        yield { field, cause: `${JSON.stringify(value)} is not a valid label value` };
+      const ofValue = map === 'labels' ? valueError(value) : undefined;
+      const cause = keyError(key) ?? (isReservedKey(key) ? 'is reserved' : ofValue);
+      if (cause) yield { field: `${at}.${map}[${JSON.stringify(key)}]`, cause };
     }
   }
 }

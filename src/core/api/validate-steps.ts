@@ -63,7 +63,8 @@ function mirrorError({ mirror, traffic, matches = [], requestHeaderModifier }: S
 }
 
 export function* stepErrors(steps: Step[], style: Style, at: string, partitionLimit = 100): Generator<FieldError> {
-  if (steps.length === 0) yield { field: at, cause: 'needs at least one step' };
+  if (steps.length === 0)
+    yield { field: at, cause: 'needs at least one step, here or in the defaults of a RolloutPolicy' };
   for (const [index, step] of steps.entries()) {
     const field = `${at}[${index}]`;
     const cause = replicasError(step, steps[index - 1]?.replicas, style === 'partition' ? partitionLimit : 100);

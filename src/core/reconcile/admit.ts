@@ -3,17 +3,28 @@ import type { Sources } from '../analysis/source.js';
 import { analysisErrors, sourcesRead } from '../analysis/validate.js';
 import type { Presets } from '../api/analysis.js';
 import { asReleased, describePendingEdits, namesOtherWorkload } from '../api/as-released.js';
-import type { FieldError } from '../api/field-error.js';
+import { describeErrors, type FieldError } from '../api/field-error.js';
 import { FINALIZER } from '../api/keys.js';
 import { releaseOf } from '../api/position.js';
 import { exitOf, isStarting, running } from '../api/release.js';
-import { eldest, isDetached, ROLLOUTS, routingsOf, servicesOf, stepsOf, type Rollout } from '../api/rollout.js';
+import {
+  eldest,
+  isDetached,
+  ROLLOUTS,
+  routingsOf,
+  servicesOf,
+  stepsOf,
+  strategyOf,
+  type Rollout,
+} from '../api/rollout.js';
 import { destinationErrors } from '../api/validate-hooks.js';
 import { conflictErrors, specErrors, specWarnings } from '../api/validate.js';
 import type { WorkloadObject } from '../api/workload-kinds.js';
+import { sameJson } from '../objects/json.js';
 import { HORIZONTAL_POD_AUTOSCALERS, INGRESSES, SERVICES } from '../objects/kinds.js';
 import { hasFinalizer } from '../objects/metadata.js';
 import { resourceId, type KubeObject } from '../objects/object.js';
+import { asWrittenErrors, asWrittenPath } from '../policy/in-force.js';
 import { revisionName } from '../release/names.js';
 import { trafficOf } from '../traffic/registry.js';
 import { Routing, UNFIT } from '../traffic/routing.js';
@@ -24,6 +35,7 @@ import { heldBy } from '../workloads/hold-record.js';
 import { hold } from '../workloads/hold.js';
 import { workloadStyleOf } from '../workloads/registry.js';
 import { workloadWarnings } from '../workloads/warnings.js';
+import { readUnderPolicies, underPolicies } from './policies.js';
 import type { Cache, Cluster } from './ports.js';
 import { indexKeys, keyTo, namespaceKey } from './relations.js';
 import { readRouting, scriptsFor } from './routing-objects.js';
@@ -149,21 +161,46 @@ function unusableSources(
   return verdict;
 }
 
-export async function admitRollout(
+async function errorsIn(cluster: Cluster, rollout: Rollout, provisions: Provisions): Promise<FieldError[]> {
+  const { presets, allowedHosts, sources, partitionPercentLimit } = provisions;
+  return asWrittenErrors(rollout, [
+    ...specErrors(rollout, partitionPercentLimit),
+    ...providerErrors(rollout, await scriptsFor(cluster, rollout)),
+    ...analysisErrors(rollout, presets, sources),
+    ...destinationErrors(rollout, allowedHosts),
+  ]);
+}
+
+/** What a policy has made wrong, by being edited or deleted, must not stand in the way of other edits. */
+async function specVerdict(
   cluster: Cluster,
   before: Rollout | undefined,
   after: Rollout,
-  { presets, allowedHosts, sources, partitionPercentLimit, featureGates }: Provisions,
+  provisions: Provisions,
 ): Promise<Verdict> {
+  const errors = await errorsIn(cluster, after, provisions);
+  const dependsOnPolicy = before && (before.inForce !== undefined || !strategyOf(before).steps?.length);
+  const earlier = errors.length > 0 && dependsOnPolicy ? await errorsIn(cluster, before, provisions) : [];
+  const isOld = (error: FieldError): boolean => earlier.some((each) => sameJson(each, error));
+  return {
+    errors: errors.filter((each) => !isOld(each)),
+    warnings: errors.filter(isOld).map((each) => `${describeErrors([each])}, so releases will wait`),
+  };
+}
+
+export async function admitRollout(
+  cluster: Cluster,
+  stored: Rollout | undefined,
+  written: Rollout,
+  provisions: Provisions,
+): Promise<Verdict> {
+  const { presets, sources, featureGates } = provisions;
+  // The policy that has its steps may have come in the same apply.
+  if (!strategyOf(await readUnderPolicies(cluster, written)).steps?.length) await cluster.refreshPolicies?.();
+  const [before, after] = [stored && underPolicies(cluster, stored), await readUnderPolicies(cluster, written)];
+  const ofSpec = await specVerdict(cluster, before, after, provisions);
   const unusable = unusableSources(before, after, { presets, sources });
-  const errors = [
-    ...specErrors(after, partitionPercentLimit),
-    ...providerErrors(after, await scriptsFor(cluster, after)),
-    ...analysisErrors(after, presets, sources),
-    ...unusable.errors,
-    ...destinationErrors(after, allowedHosts),
-    ...(await conflicts(cluster, after)),
-  ];
+  const errors = [...ofSpec.errors, ...asWrittenErrors(after, unusable.errors), ...(await conflicts(cluster, after))];
   const disabling = before && after.spec.disabled && !before.spec.disabled;
   const handBack = disabling ? handBackWarnings(before, { featureGates }) : [];
   const workload = errors.length > 0 ? undefined : await workloadOf(cluster, after).catch(() => undefined);
@@ -171,10 +208,14 @@ export async function admitRollout(
     ...(await warningsAbout(cluster, after, workload)),
     ...(errors.length > 0 ? [] : await routingWarnings(cluster, after).catch(() => [])),
   ];
-  return {
-    errors,
-    warnings: [...specWarnings(after), ...unusable.warnings, ...handBack, ...editWarnings(before, after), ...risks],
-  };
+  const warnings = [
+    ...specWarnings(after),
+    ...unusable.warnings,
+    ...handBack,
+    ...editWarnings(before, after),
+    ...risks,
+  ];
+  return { errors, warnings: [...ofSpec.warnings, ...warnings.map((each) => asWrittenPath(after, each))] };
 }
 
 /** The Rollouts of a namespace whose releases may have split their pods into two sides. */

@@ -1,5 +1,6 @@
 import type { Sources } from '../analysis/source.js';
 import type { Presets } from '../api/analysis.js';
+import type { RolloutPolicy } from '../api/policy.js';
 import type { Rollout } from '../api/rollout.js';
 import type { Report } from '../effects/report.js';
 import type { Time } from '../effects/time.js';
@@ -25,6 +26,10 @@ export interface Selection {
 export interface Cluster extends Cache {
   /** The administrator's Lua scripts. Unset where they cannot be had. */
   readonly scripts?: { sources(): Promise<ScriptSources> };
+  /** Every RolloutPolicy, or why they cannot be read. Where there is one, the cache follows namespaces too. */
+  policies?(): RolloutPolicy[] | string;
+  /** Reads the policies from the API server into the cache. */
+  refreshPolicies?(): Promise<void>;
   /** For a cache that keeps only some objects: resolves once it has those that this Rollout reads. */
   follow?(rollout: Rollout): Promise<void>;
   /** Whether the cache follows a kind already. Unset where it follows none. */

@@ -11,7 +11,7 @@ import { edit, type Write } from '../objects/write.js';
 import type { Decision, Effects, ProcessState } from '../release/decision.js';
 import type { Milestone } from '../release/milestones.js';
 import { PendingCalls } from './pending-calls.js';
-import type { Cache, Ports } from './ports.js';
+import type { Cache, Cluster, Ports } from './ports.js';
 import { keyTo } from './relations.js';
 import { StatusDelay } from './status-delay.js';
 import { WriteBackoff } from './write-backoff.js';
@@ -32,8 +32,8 @@ export interface ReconciledKind<Status, T extends WithStatus<Status>> {
   concerned(cache: Cache, changed: KubeObject): ObjectName[];
   /** Reads a snapshot, and decides on it. */
   decide(ports: Ports, object: T, state: ProcessState): Promise<Decided<Status>>;
-  /** The Rollout that logs, metrics and Events speak of. */
-  subject(object: T): Rollout;
+  /** The Rollout that logs, metrics, Events and notifications speak of. */
+  subject(object: T, cluster: Cluster): Rollout;
   /** Whether two statuses agree in all that only the controller writes. */
   sameStatus(a: Status | undefined, b: Status | undefined): boolean;
   /** Whether `next` only describes a wait, so that nothing depends on its being stored. Unset, none does. */
@@ -189,7 +189,8 @@ export class ReconcileLoop<Status, T extends WithStatus<Status>> implements Reco
         throw error;
       }
       const detail = `${write.verb} ${resourceId(write.type, write.name.name)}`;
-      if (planned.step) this.ports.report(this.kind.subject(object), stepReport('wrote', planned.step, detail));
+      if (planned.step)
+        this.ports.report(this.kind.subject(object, this.ports.cluster), stepReport('wrote', planned.step, detail));
     }
   }
 
@@ -210,7 +211,7 @@ export class ReconcileLoop<Status, T extends WithStatus<Status>> implements Reco
 
   private announce(object: T, { status, reports }: Effects<Status>): void {
     const { report, external } = this.ports;
-    const subject = this.kind.subject(object);
+    const subject = this.kind.subject(object, this.ports.cluster);
     for (const each of reports) report(subject, each);
     for (const milestone of (status && this.kind.milestones?.(object, status)) ?? [])
       external?.notify(subject, milestone);

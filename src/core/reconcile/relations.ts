@@ -1,6 +1,7 @@
 import { asReleased } from '../api/as-released.js';
-import { OWNER, withoutPin } from '../api/keys.js';
-import { hooksOf, ROLLOUTS, routingsOf, servicesOf, type Rollout } from '../api/rollout.js';
+import { OWNER, ROLLOUT_GROUP, withoutPin } from '../api/keys.js';
+import { ROLLOUT_POLICIES } from '../api/policy.js';
+import { groupNameOf, hooksOf, ROLLOUTS, routingsOf, servicesOf, type Rollout } from '../api/rollout.js';
 import type { RoutingSpec } from '../api/spec.js';
 import { TRAFFIC_ROUTINGS } from '../api/traffic-routing.js';
 import { workloadTypeOf } from '../api/workload-kinds.js';
@@ -11,6 +12,7 @@ import {
   EVENTS,
   HORIZONTAL_POD_AUTOSCALERS,
   INGRESSES,
+  NAMESPACES,
   POD_DISRUPTION_BUDGETS,
   PODS,
   REPLICA_SETS,
@@ -72,6 +74,17 @@ export function ingressGroupKey(group: string): string {
   return keyTo(INGRESSES, { namespace: '*', name: group });
 }
 
+/** The index key of the members of a Rollout's group. */
+export function groupKey(rollout: Rollout): string {
+  return `${rollout.metadata.namespace ?? ''}/${ROLLOUT_GROUP}=${groupNameOf(rollout) ?? ''}/`;
+}
+
+/** The index key of every Rollout, and of those in one namespace, whose policies follow its labels. */
+export function policyScopeKey(namespace = '*'): string {
+  return `${namespace}/${ROLLOUT_POLICIES.kind}/`;
+}
+
+/** Such a key names many objects, and a change to one of them does not concern the rest. */
 function isNamespaceKey(key: string): boolean {
   return key.endsWith('/');
 }
@@ -112,6 +125,9 @@ export function indexKeys(object: KubeObject): string[] {
     const { position, waitingFor } = object.status ?? {};
     return [
       labelKey(object.metadata),
+      policyScopeKey(),
+      policyScopeKey(namespace),
+      ...(groupNameOf(object) ? [groupKey(object)] : []),
       ...references,
       ...hooksOf(object).flatMap(({ job }) => key(CRON_JOBS, job?.cronJobName)),
       ...(position ? [namespaceKey(object, namespace)] : []),
@@ -153,6 +169,9 @@ function releasesBeside(cache: Cache, { metadata: { namespace }, spec }: Deploym
 
 /** The Rollouts that a change to `object` may concern. */
 export function concernedRollouts(cache: Cache, object: KubeObject): ObjectName[] {
+  const within = (namespace?: string): Rollout[] => cache.find(ROLLOUTS, policyScopeKey(namespace));
+  if (sameKind(object, ROLLOUT_POLICIES)) return within().map(nameOf);
+  if (sameKind(object, NAMESPACES)) return within(object.metadata.name).map(nameOf);
   const parent = sameKind(object, PODS) ? controllerOf(object) : undefined;
   const replicaSet = parent && cache.get(REPLICA_SETS, { namespace: object.metadata.namespace, name: parent.name });
   const keys = [keyTo(object, object.metadata), ...indexKeys(object), ...(replicaSet ? indexKeys(replicaSet) : [])];
@@ -160,5 +179,10 @@ export function concernedRollouts(cache: Cache, object: KubeObject): ObjectName[
   // An autoscaler's status changes all the time, and matters only to a release.
   if (sameKind(object, HORIZONTAL_POD_AUTOSCALERS)) return others.filter(({ status }) => status?.position).map(nameOf);
   if (sameKind(object, DEPLOYMENTS)) others.push(...releasesBeside(cache, object as Deployment));
-  return (isRollout(object) ? [object, ...others] : others).map(nameOf);
+  // A policy's hook may name it.
+  if (sameKind(object, CRON_JOBS))
+    others.push(...within(object.metadata.namespace).filter(({ status }) => status?.policies));
+  if (!isRollout(object)) return others.map(nameOf);
+  const members = groupNameOf(object) ? cache.find(ROLLOUTS, groupKey(object)) : [];
+  return [object, ...others, ...members.filter(({ status }) => status?.position)].map(nameOf);
 }

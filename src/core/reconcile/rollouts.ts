@@ -2,8 +2,10 @@ import { ROLLOUTS, type Rollout } from '../api/rollout.js';
 import type { RolloutStatus } from '../api/status.js';
 import { stalledReason } from '../effects/conditions.js';
 import { omit, sameJson } from '../objects/json.js';
+import { readPath } from '../objects/paths.js';
 import { decide } from '../release/decide.js';
 import { milestonesOf } from '../release/milestones.js';
+import { readUnderPolicies, underPolicies } from './policies.js';
 import type { ReconciledKind } from './reconciler.js';
 import { concernedRollouts } from './relations.js';
 import { readSnapshot } from './snapshot.js';
@@ -17,22 +19,37 @@ function ownPart(status: RolloutStatus | undefined): object {
 function essentials(status: Partial<RolloutStatus> = {}): unknown[] {
   const { position, graceExpectations, history, phase, observedGeneration, analysis, hooks, conditions = [] } = status;
   const verdicts = [conditions.map((each) => [each.type, each.status]), stalledReason(conditions)];
-  return [position, graceExpectations, history, phase, observedGeneration, analysis, hooks, status.checkRun, verdicts];
+  return [
+    position,
+    graceExpectations,
+    history,
+    phase,
+    observedGeneration,
+    analysis,
+    hooks,
+    status.checkRun,
+    status.policies,
+    verdicts,
+  ];
 }
+
+/** Those that an older CRD lacks. */
+const NEEDED_FIELDS = ['position', 'checkRun', 'policies', 'position.members'];
 
 export const ROLLOUT_KIND: ReconciledKind<RolloutStatus, Rollout> = {
   type: ROLLOUTS,
   concerned: concernedRollouts,
-  async decide({ cluster, clock, external, keepHeld }, rollout, state) {
+  async decide({ cluster, clock, external, keepHeld }, stored, state) {
+    const rollout = await readUnderPolicies(cluster, stored);
     const { presets = new Map(), sources } = external ?? {};
     const snapshot = await readSnapshot(cluster, rollout, { ...state, presets, sources, keepHeld });
     return { decision: decide(snapshot, clock.now()), watched: snapshot.watched };
   },
-  subject: (rollout) => rollout,
+  subject: (rollout, cluster) => underPolicies(cluster, rollout),
   sameStatus: (a, b) => sameJson(ownPart(a), ownPart(b)),
   onlyDescribes: (stored, next) => next.position !== undefined && sameJson(essentials(stored), essentials(next)),
   checkStored(written, stored) {
-    const dropped = (['position', 'checkRun'] as const).find((key) => written[key] && !stored.status?.[key]);
+    const dropped = NEEDED_FIELDS.find((path) => readPath(written, path) && !readPath(stored.status, path));
     if (dropped) throw new Error(`the API server dropped status.${dropped}; install the Rollout CRD from config/crd`);
   },
   milestones: milestonesOf,

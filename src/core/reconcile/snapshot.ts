@@ -15,6 +15,7 @@ import type { Settings, Snapshot } from '../release/facts.js';
 import { heldBy, holdOwner } from '../workloads/hold-record.js';
 import type { WorkloadObjects } from '../workloads/workload-style.js';
 import { readHookObjects } from './hook-objects.js';
+import { readMembers } from './members.js';
 import { readAround, readNeighbours } from './neighbours.js';
 import type { Cache, Cluster } from './ports.js';
 import { keyTo, labelKey } from './relations.js';
@@ -139,6 +140,7 @@ async function tryReadWorkload(cluster: Cluster, rollout: Rollout, live: Readonl
   }
 }
 
+/** `stored` is under its policies already. */
 export async function readSnapshot(cluster: Cluster, stored: Rollout, known: Known): Promise<Snapshot> {
   const rollout = asReleased(stored);
   const { routing, ...routes } = await readRouting(cluster, rollout, known.answers);
@@ -151,6 +153,8 @@ export async function readSnapshot(cluster: Cluster, stored: Rollout, known: Kno
   const nextWorkload = namesOtherWorkload(rollout)
     ? await workloadOf(cluster, stored).catch(() => undefined)
     : undefined;
-  const others = { nextWorkload, elder, otherHeld: otherHeld(cluster, rollout) };
+  const mayRelease = rollout.status?.position ?? (read.workload.object && heldBy(read.workload.object));
+  const members = mayRelease ? await readMembers(cluster, rollout) : [];
+  const others = { nextWorkload, elder, members, otherHeld: otherHeld(cluster, rollout) };
   return { ...known, ...read, ...others, rollout, routing, hooks, watched };
 }

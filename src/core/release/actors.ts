@@ -1,8 +1,8 @@
 import { attributionsOf, commandAttributions } from '../api/attributions.js';
 import { MAX_ACTORS, type Actor, type Attribution } from '../api/history.js';
-import { ABORT, APPROVE, BYPASS, PROMOTE } from '../api/keys.js';
+import { ABORT, APPROVE, BYPASS, OVERRIDE, PROMOTE } from '../api/keys.js';
 import { releaseOf } from '../api/position.js';
-import { exitOf } from '../api/release.js';
+import { exitOf, running } from '../api/release.js';
 import type { Rollout } from '../api/rollout.js';
 import type { Command, Facts } from './facts.js';
 import { stepReached } from './history.js';
@@ -41,11 +41,16 @@ export function bypassActor({ workload: { object, revision } }: Facts, step?: nu
   return actor('Bypassed', by?.value === revision ? by : undefined, step);
 }
 
+export function isOverride({ before, release }: Transition): boolean {
+  return running(release)?.overridden === true && !running(before)?.overridden;
+}
+
 /** Who caused this transition, if someone is known to have. The situation has the new state. */
-export function actorOf(situation: Situation, { before, release, event }: Transition): Actor | undefined {
-  const { facts } = situation;
+export function actorOf(situation: Situation, transition: Transition): Actor | undefined {
+  const [{ facts }, { before, release, event }] = [situation, transition];
   if (release.stage === 'Idle' || before.stage === 'Idle') return undefined;
   const step = stepReached(before);
+  if (isOverride(transition)) return actor('Overridden', byCommand(situation, OVERRIDE), step);
   if (event?.name === 'Approved') return actor('Approved', byCommand(situation, APPROVE), step);
   if (event?.name === 'ApprovedInStatus' || (event?.name === 'Jump' && event.step > (step ?? 0)))
     return actor('Approved', byStatus(facts), step);

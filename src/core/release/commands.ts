@@ -1,5 +1,5 @@
 import { attributionsOf, commandAttributions, COMMANDS } from '../api/attributions.js';
-import { ABORT, APPROVE, PROMOTE, REQUESTED_BY } from '../api/keys.js';
+import { ABORT, APPROVE, OVERRIDE, PROMOTE, REQUESTED_BY } from '../api/keys.js';
 import { exitOf, running, stepPositionOf } from '../api/release.js';
 import { ROLLOUTS } from '../api/rollout.js';
 import { writeOrDone, type Outcome } from '../effects/outcome.js';
@@ -13,6 +13,7 @@ function applies({ facts, release }: Situation, key: Command, value: string): bo
   if (key === ABORT) return facts.aborted;
   if (release.stage === 'Idle' || exitOf(release)) return false;
   if (key === PROMOTE) return value === release.revision;
+  if (key === OVERRIDE) return value === release.revision && release.stage === 'Clearing';
   const [revision, step] = value.split('/');
   return revision === release.revision && Number(step) >= stepPositionOf(release).step;
 }

@@ -2,7 +2,7 @@ import { Duration } from 'luxon';
 import { namesOtherWorkload } from '../api/as-released.js';
 import { APPROVE, CHECKPOINT, FINALIZER, STEPS_HASH } from '../api/keys.js';
 import { running } from '../api/release.js';
-import { isDetached, ROLLOUTS, stepsHash, subStatusOf } from '../api/rollout.js';
+import { isDetached, ROLLOUTS, stepsHash, stepsOf, subStatusOf } from '../api/rollout.js';
 import type { RolloutStatus } from '../api/status.js';
 import { stalledReason, stallWarnings } from '../effects/conditions.js';
 import { DONE, writeOrDone, type Outcome } from '../effects/outcome.js';
@@ -23,6 +23,7 @@ import { jobWrite } from './hooks/jobs.js';
 import { cleanUpRollout } from './hooks/points.js';
 import { renumbersSteps } from './machine/edits.js';
 import { runMachine, type Run } from './machine/machine.js';
+import { labelWithPolicies } from './policies.js';
 import { decideAgain } from './stages/stages.js';
 import { abortIfDue, explainWait } from './stalls.js';
 import { statusFor } from './status/status.js';
@@ -57,6 +58,8 @@ function advance(facts: Facts): Run {
 }
 
 function noteStepsHash({ rollout, deleting }: Facts): Write | undefined {
+  // Otherwise an edit to a policy's steps would be a write to each of its Rollouts.
+  if (rollout.inForce?.defaultsFrom.steps ?? stepsOf(rollout).length === 0) return undefined;
   const hash = stepsHash(rollout);
   if (!subStatusOf(rollout) || deleting || rollout.metadata.annotations?.[STEPS_HASH] === hash) return undefined;
   return addMetadata(ROLLOUTS, rollout, { annotations: { [STEPS_HASH]: hash } });
@@ -85,14 +88,19 @@ function followStatus(facts: Facts, run: Run): { outcome: Outcome; reports?: Rep
   // What a stale cache shows as left over may be in use.
   if (tidy)
     return { outcome: snapshot.readLive.has('workload') ? writeOrDone(tidy) : { kind: 'reread', of: 'workload' } };
-  if (facts.deleting && done) return { outcome: writeOrDone(removeFinalizer(ROLLOUTS, rollout, FINALIZER)) };
+  if (facts.deleting && done) {
+    // A label that cannot be taken off is no reason to hold the Rollout.
+    const unlabel = snapshot.failure ? undefined : labelWithPolicies(facts);
+    return { outcome: writeOrDone(unlabel ?? removeFinalizer(ROLLOUTS, rollout, FINALIZER)) };
+  }
   return (
     dropSpentCommand({ facts, ...run }) ?? {
       outcome: writeOrDone(
         noteStepsHash(facts) ??
           adoptNextWorkload(facts) ??
           reportFailure(facts) ??
-          jobWrite({ facts, ...run }, run.jobs),
+          jobWrite({ facts, ...run }, run.jobs) ??
+          (facts.deleting ? undefined : labelWithPolicies(facts)),
       ),
     }
   );

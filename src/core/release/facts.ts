@@ -4,7 +4,7 @@ import type { AnalysisStatus, DryRun, Presets } from '../api/analysis.js';
 import { describeErrors } from '../api/field-error.js';
 import type { Actor } from '../api/history.js';
 import type { HookStatus } from '../api/hooks.js';
-import { ABORT, APPROVE, PROMOTE } from '../api/keys.js';
+import { ABORT, APPROVE, OVERRIDE, PROMOTE } from '../api/keys.js';
 import { releaseOf } from '../api/position.js';
 import { running, type ReleaseState } from '../api/release.js';
 import { routingsOf, type Rollout } from '../api/rollout.js';
@@ -17,6 +17,7 @@ import type { Time } from '../effects/time.js';
 import { GraceExpectations } from '../grace/expectations.js';
 import type { CronJob, Job, Pod } from '../objects/kinds.js';
 import type { Labels } from '../objects/object.js';
+import { asWrittenErrors } from '../policy/in-force.js';
 import type { RoutingObjects } from '../traffic/provider.js';
 import { providerErrors } from '../traffic/validate.js';
 import { Routing } from '../traffic/routing.js';
@@ -26,7 +27,9 @@ import { openWorkload } from '../workloads/registry.js';
 import type { WorkloadObjects } from '../workloads/workload-style.js';
 import type { Workload } from '../workloads/workload.js';
 import type { ProcessState } from './decision.js';
+import type { Member } from './group.js';
 import { podsAboutToGo } from './leaving-pods.js';
+import { policyProblem } from './policies.js';
 
 /** What the administrator has set. */
 export interface Settings {
@@ -56,7 +59,7 @@ export interface HookObjects {
 
 /** All that a decision may know. */
 export interface Snapshot extends ProcessState, Settings {
-  /** With the style, workload and routings of its running release. */
+  /** Under its policies, and with the style, workload and routings of its running release. */
   rollout: Rollout;
   /** The workload that the spec names, if that is no longer the release's. */
   nextWorkload: WorkloadObject | undefined;
@@ -68,6 +71,8 @@ export interface Snapshot extends ProcessState, Settings {
   /** Workloads that this Rollout holds and does not name. */
   otherHeld: WorkloadObject[];
   neighbours: Neighbour[];
+  /** The rest of its group, in the order of their names. Read only for a release. */
+  members: Member[];
   /** For each kind that a release can do without and that cannot be read, a sentence that says so. */
   unread: string[];
   routing: RoutingObjects;
@@ -87,7 +92,7 @@ export interface Records {
   readonly dryRuns: DryRun[];
 }
 
-export type Command = typeof ABORT | typeof PROMOTE | typeof APPROVE;
+export type Command = typeof ABORT | typeof PROMOTE | typeof APPROVE | typeof OVERRIDE;
 
 /** What a snapshot says, worked out once. Nothing in here changes during a decision. */
 export interface Facts {
@@ -126,7 +131,7 @@ function commandsIn(rollout: Rollout, workload: Workload): Facts['commands'] {
     const known = [running(releaseOf(rollout)), workload];
     return [known.find((each) => each && workload.publicRevision(each) === name)?.revision ?? name, ...rest].join('/');
   };
-  return { [ABORT]: read(ABORT), [PROMOTE]: read(PROMOTE), [APPROVE]: read(APPROVE) };
+  return { [ABORT]: read(ABORT), [PROMOTE]: read(PROMOTE), [APPROVE]: read(APPROVE), [OVERRIDE]: read(OVERRIDE) };
 }
 
 function leavingReason({ metadata, spec }: Rollout, { object }: Workload): Facts['leaving'] {
@@ -143,7 +148,9 @@ function specProblem({ rollout, routing, presets, sources, elder }: Snapshot, re
     ...analysisErrors(rollout, presets, sources),
   ];
   if (elder) errors.push({ field: 'spec.workloadRef', cause: `is already managed by Rollout ${elder.metadata.name}` });
-  return errors.length > 0 ? fault('InvalidSpec', resource, describeErrors(errors)) : undefined;
+  return errors.length > 0
+    ? fault('InvalidSpec', resource, describeErrors(asWrittenErrors(rollout, errors)))
+    : undefined;
 }
 
 function storedRecords({ rollout: { status }, timers }: Snapshot, time: Time): Records {
@@ -190,6 +197,6 @@ export function observe(snapshot: Snapshot, time: Time): Facts {
     paused: rollout.spec.strategy.paused === true,
     deleting: leaving === 'Deleted',
     hasLeftovers: workload.hasLeftovers || routing?.hasLeftovers === true || shared?.joined === true,
-    invalid: specProblem(snapshot, resource),
+    invalid: policyProblem(rollout, resource) ?? specProblem(snapshot, resource),
   };
 }

@@ -1,7 +1,7 @@
 import { MAX_QUOTED_LENGTH, MAX_REASON_LENGTH, type Actor, type HistoryEntry } from '../api/history.js';
 import { ABORT } from '../api/keys.js';
 import { exitOf, stepPositionOf, type Release } from '../api/release.js';
-import { stepsOf } from '../api/rollout.js';
+import { stepsOf, strategyOf } from '../api/rollout.js';
 import { HISTORY_LENGTH, type ExitReason } from '../api/status.js';
 import { timestamp } from '../effects/time.js';
 import { nonEmpty } from '../objects/json.js';
@@ -22,6 +22,13 @@ export function contentsOf({ object }: Workload): Pick<HistoryEntry, 'images' | 
     images: object && imagesOf(object.spec.template.spec),
     changeCause: cause ? cutAt(MAX_QUOTED_LENGTH, cause) : undefined,
   };
+}
+
+/** Whether the release returns to one of the stable revisions that `rollbackWindow` covers. */
+export function isInRollbackWindow({ facts, release, records }: Situation<Release>): boolean {
+  const promotions = records.history.filter(({ outcome }) => outcome === ENDINGS.Success.outcome);
+  const recent = promotions.slice(0, strategyOf(facts.rollout).rollbackWindow ?? 0);
+  return release.alreadyUpdated === undefined && recent.some(({ replaces }) => replaces === release.revision);
 }
 
 export function stepReached(release: Release): number | undefined {
@@ -50,11 +57,11 @@ function reasonFor(facts: Facts, release: Release, outcome: string): string {
 }
 
 export function endedEntry({ facts, records }: Situation, release: Release, outcome: string): HistoryEntry {
-  const { revision, images, changeCause, stableRevision: replaces, startedAt } = release;
+  const { revision, images, changeCause, stableRevision: replaces, startedAt, overridden, abortedWith } = release;
   const ending = { outcome, reason: reasonFor(facts, release, outcome), step: stepReached(release) };
   const times = { startedAt, endedAt: timestamp(facts.time.wall) };
   const notes = { actors: nonEmpty(records.actors), dryRuns: nonEmpty(dryRunsOf(release, records.dryRuns)) };
-  return { revision, images, changeCause, replaces, ...ending, ...notes, ...times };
+  return { revision, images, changeCause, replaces, ...ending, overridden, abortedWith, ...notes, ...times };
 }
 
 export const BYPASSED_AT_REST = 'It went out with no steps, because the workload asks for a bypass.';

@@ -37,7 +37,7 @@ function filledFor({ facts, release }: Now, check: Check, rangeSeconds: number):
   return filledIn(check, sourceOf(facts, check.source).language, sidesOf(facts, release), rangeSeconds);
 }
 
-function rulesFor({ facts, release }: Now, { noData, evidenceLimit }: Plan): Rules {
+function rulesFor({ facts, release }: Now, { noData, evidenceLimit, required }: Plan, { name }: Check): Rules {
   const { desired } = stepPositionOf(release);
   const canaryAlone =
     facts.routing?.canaryWeight === 100 ||
@@ -48,7 +48,10 @@ function rulesFor({ facts, release }: Now, { noData, evidenceLimit }: Plan): Rul
   const inPlace =
     desired.traffic?.weight === 0 && !desired.traffic.mirror ? facts.routing?.serves : facts.routing?.feedsCanary;
   const withdrawn = desired.traffic !== undefined && inPlace === false;
-  return { noData: release.stage === 'Stepping' && !withdrawn ? noData : 'Wait', evidenceLimit, canaryAlone };
+  // With that, a Rollout could turn a required check off by starving it of data.
+  const evades = noData === 'Pass' && required.includes(name);
+  const waits = release.stage !== 'Stepping' || withdrawn || evades;
+  return { noData: waits ? 'Wait' : noData, evidenceLimit, canaryAlone };
 }
 
 function unmeasured(now: Now, check: Check, { interval, evidenceLimit }: Plan): CheckStatus {
@@ -118,11 +121,11 @@ function callId(analysis: AnalysisStatus, name: SourceName): string {
 function withAnswer(now: Now, plan: Plan, analysis: AnalysisStatus, source: SourceName): AnalysisStatus {
   const answer = now.facts.snapshot.answers.get(callId(analysis, source));
   if (answer?.kind !== 'measure') return analysis;
-  const rules = rulesFor(now, plan);
   const checks = analysis.checks.map((status) => {
     const index = answer.checks.findIndex(({ name }) => name === status.name);
     const [check, reading] = [answer.checks[index], answer.readings[index]];
-    return check && reading ? judge(check, { ...status, query: queryOf(check) }, reading, rules) : status;
+    if (!check || !reading) return status;
+    return judge(check, { ...status, query: queryOf(check) }, reading, rulesFor(now, plan, check));
   });
   return withWindowEnd({ ...analysis, checks }, source, answer.end);
 }

@@ -8,6 +8,7 @@ import { addMetadata } from '../objects/metadata.js';
 import type { Write } from '../objects/write.js';
 import { alarmIn } from './alarms.js';
 import { ANALYSIS, failedCheck } from './checks.js';
+import { failedMember } from './group.js';
 import { failedHook } from './hooks/watch.js';
 import { transition } from './machine/transitions.js';
 import { command, revisionName } from './names.js';
@@ -51,10 +52,11 @@ function overdueCause({ facts, release }: Situation, explanation: Explanation | 
 /** Aborts as a user would, so that the abort survives the loss of status and is retried in the same way. */
 export function abortIfDue(situation: Situation, explanation: Explanation | undefined): Abort | undefined {
   const { facts, release } = situation;
-  const cause = failedCheck(situation) ?? failedHook(situation) ?? overdueCause(situation, explanation);
+  const own = failedCheck(situation) ?? failedHook(situation) ?? overdueCause(situation, explanation);
+  const { cause = own, name: member } = (own ? undefined : failedMember(situation)) ?? {};
   const abortable = release.stage === 'Stepping' || (release.stage === 'Exiting' && exitOf(release) === 'Success');
   if (!cause || !facts.held || !abortable) return undefined;
   const annotations = { [ABORT]: facts.workload.publicRevision(release) };
-  const noted = transition(situation, { kind: 'event', name: 'AbortDue', cause });
+  const noted = transition(situation, { kind: 'event', name: 'AbortDue', cause, member });
   return [noted?.release ?? release, addMetadata(ROLLOUTS, facts.rollout, { annotations })];
 }

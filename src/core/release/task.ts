@@ -1,6 +1,6 @@
 import type { Duration } from 'luxon';
 import type { ReleaseState } from '../api/release.js';
-import { DONE, type Outcome } from '../effects/outcome.js';
+import { DONE, type Outcome, type Wait } from '../effects/outcome.js';
 import type { Report } from '../effects/report.js';
 import { runGate } from '../grace/gate.js';
 import type { GatedStep } from '../grace/gated-step.js';
@@ -74,6 +74,11 @@ export function whileWaiting<R extends ReleaseState>(task: Task<R>, meanwhile: T
     const hidden = kind === 'done' || (kind === 'wait' && first.outcome.nature !== 'planned');
     return hidden ? { ...result, outcome: first.outcome } : result;
   };
+}
+
+/** For a wait that ends at a time of day. */
+export function withWakeUp({ facts }: Situation, outcome: Wait | undefined): Result {
+  return { outcome, wakeUps: outcome?.until && [outcome.until.diff(facts.time.wall)] };
 }
 
 export function onlyIf<R extends ReleaseState>(applies: (situation: Situation<R>) => boolean, task: Task<R>): Task<R> {

@@ -29,7 +29,12 @@ describe('a write that does not come back in its watch', function () {
       await written;
 
       const calls = [];
-      while (calls.length < types.length) calls.push(await api.next());
+      while (calls.length < types.length) {
+        const call = await api.next();
+        // This cluster has no CRD for policies, so the controller keeps looking for it.
+        if (call.path === '/apis/sluice.dev/v1') call.reply({ resources: [] });
+        else calls.push(call);
+      }
       expect(
         calls.map(({ path, query }) => `${path.split('/').at(-1)} ${query.watch} ${query.resourceVersion}`),
       ).to.have.members(types.map(({ plural }) => `${plural} true 5`));

@@ -1656,6 +1656,11 @@ spec:
                     - updatedRevision
                     - updatedReplicas
                     - updatedReadyReplicas
+                policies:
+                  description: The RolloutPolicies in force.
+                  type: array
+                  items:
+                    type: string
                 canaryWeight:
                   description: The canary's percentage, read back from the route.
                   type: integer
@@ -2123,6 +2128,7 @@ spec:
                           - Promoted
                           - Aborted
                           - Bypassed
+                          - Overridden
                         description: A jump forward counts as Approved.
                       user:
                         type: string
@@ -2204,6 +2210,7 @@ spec:
                                 - Promoted
                                 - Aborted
                                 - Bypassed
+                                - Overridden
                               description: A jump forward counts as Approved.
                             user:
                               type: string
@@ -2222,6 +2229,12 @@ spec:
                             - action
                             - user
                             - at
+                      overridden:
+                        description: Whether an approver has let it through its policies' windows and freezes.
+                        type: boolean
+                      abortedWith:
+                        description: The member of its group whose abort or revert has aborted it.
+                        type: string
                       dryRuns:
                         description: The dry-run checks that would have failed it or held it.
                         type: array
@@ -2640,6 +2653,32 @@ spec:
                         - replicas
                     sharedRoute:
                       description: The TrafficRouting that the release takes part in.
+                      type: string
+                    overridden:
+                      description: Whether an approver has let it through its policies' windows and freezes.
+                      type: boolean
+                    members:
+                      description: The other members of its group.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            description: Its name.
+                          failure:
+                            description: Its last aborted or reverted release, if that was before this one.
+                            type: string
+                        required:
+                          - name
+                    passed:
+                      description: What it has passed, while it waits for its group.
+                      type: string
+                      enum:
+                        - Step
+                        - All
+                    abortedWith:
+                      description: The member of its group whose abort or revert has aborted it.
                       type: string
                     exit:
                       description: "Why the steps have ended. Restart: what the release before set up is being removed."
@@ -4371,6 +4410,11 @@ spec:
                     - updatedRevision
                     - updatedReplicas
                     - updatedReadyReplicas
+                policies:
+                  description: The RolloutPolicies in force.
+                  type: array
+                  items:
+                    type: string
                 canaryWeight:
                   description: The canary's percentage, read back from the route.
                   type: integer
@@ -4838,6 +4882,7 @@ spec:
                           - Promoted
                           - Aborted
                           - Bypassed
+                          - Overridden
                         description: A jump forward counts as Approved.
                       user:
                         type: string
@@ -4919,6 +4964,7 @@ spec:
                                 - Promoted
                                 - Aborted
                                 - Bypassed
+                                - Overridden
                               description: A jump forward counts as Approved.
                             user:
                               type: string
@@ -4937,6 +4983,12 @@ spec:
                             - action
                             - user
                             - at
+                      overridden:
+                        description: Whether an approver has let it through its policies' windows and freezes.
+                        type: boolean
+                      abortedWith:
+                        description: The member of its group whose abort or revert has aborted it.
+                        type: string
                       dryRuns:
                         description: The dry-run checks that would have failed it or held it.
                         type: array
@@ -5355,6 +5407,32 @@ spec:
                         - replicas
                     sharedRoute:
                       description: The TrafficRouting that the release takes part in.
+                      type: string
+                    overridden:
+                      description: Whether an approver has let it through its policies' windows and freezes.
+                      type: boolean
+                    members:
+                      description: The other members of its group.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            description: Its name.
+                          failure:
+                            description: Its last aborted or reverted release, if that was before this one.
+                            type: string
+                        required:
+                          - name
+                    passed:
+                      description: What it has passed, while it waits for its group.
+                      type: string
+                      enum:
+                        - Step
+                        - All
+                    abortedWith:
+                      description: The member of its group whose abort or revert has aborted it.
                       type: string
                     exit:
                       description: "Why the steps have ended. Restart: what the release before set up is being removed."

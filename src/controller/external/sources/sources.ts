@@ -31,6 +31,7 @@ export function loadSources(
   }
 
   return {
+    names: fileError ? undefined : [...entries.keys()],
     find(name = DEFAULT_SOURCE, namespace) {
       const admits = (entry: Entry): boolean => entry.namespaces?.includes(namespace) ?? true;
       const entry = entries.get(name);

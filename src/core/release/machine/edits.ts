@@ -1,7 +1,7 @@
-import { namesOtherWorkload, pendingEdits, recordedSteps } from '../../api/as-released.js';
+import { namesOtherWorkload, pendingEdits } from '../../api/as-released.js';
 import { setupOf } from '../../api/position.js';
 import { isStarting, type Release, type Stepping } from '../../api/release.js';
-import { stepsHash, stepsOf, stepsText } from '../../api/rollout.js';
+import { recordedSteps, stepsHash, stepsOf, stepsText } from '../../api/rollout.js';
 import type { Step } from '../../api/spec.js';
 import { sameJson } from '../../objects/json.js';
 import { hasHooksBeforeTraffic } from '../current-step.js';

@@ -12,6 +12,8 @@ export type StageEvent =
   | 'ChecksPassed'
   | 'Approved'
   | 'PauseOver'
+  | 'StepPassedAlone'
+  | 'AllPassedAlone'
   | 'StepPassed'
   | 'StepsPassed'
   | 'StepsSkipped'
@@ -21,7 +23,9 @@ export type StageEvent =
 
 /** Something that happens once, as opposed to a fact, which is still true in the next decision. */
 export type ReleaseEvent = { kind: 'event' } & (
-  { name: StageEvent | 'ApprovedInStatus' } | { name: 'Jump'; step: number } | { name: 'AbortDue'; cause: string }
+  | { name: StageEvent | 'ApprovedInStatus' }
+  | { name: 'Jump'; step: number }
+  | { name: 'AbortDue'; cause: string; member?: string }
 );
 
 /** The last task of a state. */

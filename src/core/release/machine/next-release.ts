@@ -19,6 +19,7 @@ import type { ExitReason } from '../../api/status.js';
 import { timestamp } from '../../effects/time.js';
 import { digest } from '../../objects/json.js';
 import { ENDINGS, SUPERSEDED } from '../endings.js';
+import { knownMembers } from '../group.js';
 import { contentsOf } from '../history.js';
 import { canaryServesAll } from '../stable-outage.js';
 import type { Situation } from '../task.js';
@@ -158,4 +159,8 @@ export function promote({ facts, release }: Situation<Stepping>): Exiting {
 
 export function withPodHash({ facts, release }: Situation<Release>): Release {
   return { ...release, podHash: facts.workload.podHashOf(release) };
+}
+
+export function withMembers(situation: Situation<Clearing | Stepping>): Clearing | Stepping {
+  return { ...situation.release, members: knownMembers(situation) };
 }

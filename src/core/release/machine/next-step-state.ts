@@ -12,7 +12,8 @@ import type { Situation } from '../task.js';
 type Now = Situation<Stepping>;
 
 export function inState({ facts, release }: Now, state: StepState, desired?: Desired): Stepping {
-  return { ...release, state, since: timestamp(facts.time.wall), desired: { ...release.desired, ...desired } };
+  const since = timestamp(facts.time.wall);
+  return { ...release, state, since, passed: undefined, desired: { ...release.desired, ...desired } };
 }
 
 export function withSteps({ facts: { rollout }, release }: Now): Stepping {

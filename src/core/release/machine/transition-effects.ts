@@ -4,7 +4,7 @@ import { stepsOf } from '../../api/rollout.js';
 import { notice, warning, type Report } from '../../effects/report.js';
 import { sameJson } from '../../objects/json.js';
 import { REGISTER } from '../../traffic/provider.js';
-import { actorOf, byStatus, withActor } from '../actors.js';
+import { actorOf, byStatus, isOverride, withActor } from '../actors.js';
 import { pauseWait } from '../current-step.js';
 import { ENDINGS } from '../endings.js';
 import { endedEntry, withEntry } from '../history.js';
@@ -108,6 +108,10 @@ const steered: Effect = (situation, transition) => {
       ? `it was promoted${byUser(actorOf(situation, transition))}`
       : 'it is within the rollback window';
     return one(notice('StepsSkipped', `Skipping the remaining steps of ${name}, because ${cause}`));
+  }
+  if (isOverride(transition)) {
+    const message = `${name} was let through its windows and freezes${byUser(actorOf(situation, transition))}`;
+    return one(warning('Overridden', message));
   }
   const edited = !event && release.stage === 'Stepping' && release.stepsHash !== before.stepsHash;
   return edited ? one(notice('StepsEdited', 'The steps were edited')) : {};

@@ -47,10 +47,16 @@ export const TRANSITIONS: readonly Row[] = [
   row({ from: STEPPING, on: 'ChecksPassed', by: step.atPause }),
   row({ from: STEPPING, on: 'Approved', by: step.pastPause }),
   row({ from: STEPPING, on: 'PauseOver', by: step.pastPause }),
+  row({ from: STEPPING, on: 'StepPassedAlone', by: ({ release }) => ({ ...release, passed: 'Step' as const }) }),
+  row({ from: STEPPING, on: 'AllPassedAlone', by: ({ release }) => ({ ...release, passed: 'All' as const }) }),
   row({ from: STEPPING, on: 'StepPassed', by: (now) => step.atStep(now, now.release.step + 1) }),
   row({ from: STEPPING, on: 'StepsPassed', to: 'Exiting', by: next.promote }),
   row({ from: STEPPING, on: 'StepsSkipped', to: 'Exiting', by: next.promote }),
-  row({ from: ABORTABLE, on: 'AbortDue', by: (now, { cause }) => ({ ...now.release, abortCause: cause }) }),
+  row({
+    from: ABORTABLE,
+    on: 'AbortDue',
+    by: (now, { cause, member }) => ({ ...now.release, abortCause: cause, abortedWith: member }),
+  }),
   row({ from: EXITING, on: 'ResumingWorkload', by: ({ release }) => ({ ...release, workloadResumed: true }) }),
   row({ from: EXITING, on: 'SupersededCleanedUp', by: ({ release }) => ({ ...release, superseded: undefined }) }),
   row({
@@ -67,6 +73,7 @@ export const TRANSITIONS: readonly Row[] = [
   row({ from: ANY, when: is.workloadUnreadable }),
 
   row({ from: RUNNING, when: is.podHashSeen, by: next.withPodHash }),
+  row({ from: ['Clearing', 'Stepping'], when: is.membersChanged, by: next.withMembers }),
 
   // The workload is not held.
   row({ from: ['Idle'], when: is.leftoversFound, to: 'Exiting', by: next.removeLeftovers }),
@@ -95,6 +102,8 @@ export const TRANSITIONS: readonly Row[] = [
   row({ from: NOT_ABORTED, when: ({ facts }) => facts.aborted, to: 'Exiting', by: next.exiting('Abort') }),
 
   // A user steers the steps, or scaling changes what they mean.
+  row({ from: STEPPING, when: is.overrideGiven, by: ({ release }) => ({ ...release, overridden: true }) }),
+  row({ from: STEPPING, when: is.skipWithdrawn, by: ({ release }) => ({ ...release, passed: undefined }) }),
   row({ from: STEPPING, when: is.baselineMoved, by: step.withBaseline }),
   row({ from: STEPPING, when: mustStartAgain, to: 'Clearing', by: next.startAgain }),
   row({ from: STEPPING, when: is.outsideSteps }),

@@ -1,4 +1,4 @@
-import { ABORT, PROMOTE, ROLLBACK_IN_BATCH } from '../../api/keys.js';
+import { ABORT, OVERRIDE, PROMOTE, ROLLBACK_IN_BATCH } from '../../api/keys.js';
 import {
   exitOf,
   hasBeenAborted,
@@ -7,8 +7,13 @@ import {
   type ReleaseState,
   type Stepping,
 } from '../../api/release.js';
-import { stepsHash, stepsText, strategyOf } from '../../api/rollout.js';
-import { ENDINGS } from '../endings.js';
+import { stepsHash, stepsText } from '../../api/rollout.js';
+import { sameJson } from '../../objects/json.js';
+import { hasApprovers } from '../../policy/approvers.js';
+import { policiesOf } from '../../policy/in-force.js';
+import { isLastStep } from '../current-step.js';
+import { knownMembers } from '../group.js';
+import { isInRollbackWindow } from '../history.js';
 import type { Situation } from '../task.js';
 import { approvalAddedBehind } from './edits.js';
 import { handingBack, stableOf, templateChanged, undecided } from './stable.js';
@@ -67,6 +72,8 @@ export const revertedDuringAbort: Trigger = (now) =>
 export const revertedInBatches: Trigger = (now) => {
   const { rollout, workload, routing } = now.facts;
   if (rollout.metadata.annotations?.[ROLLBACK_IN_BATCH] !== 'true' || !workload.rollsBackInBatches) return false;
+  // It makes the held revision the stable one, and an abort would then give that every pod.
+  if (policiesOf(rollout).some(hasApprovers)) return false;
   const hasNewPods = workload.newPods(now.release).length > 0;
   return !routing && hasNewPods && exitOf(now.release) !== 'Rollback' && templateReverted(now);
 };
@@ -98,13 +105,18 @@ export const stableSeen: Trigger = (now) => {
 export const abortedAgain: Trigger = ({ facts, release }) => facts.aborted && hasBeenAborted(release);
 
 /** Whether the user has promoted the revision, or it is within the rollback window. */
-export const skipsSteps: Trigger<Stepping> = ({ facts, release: { revision, alreadyUpdated }, records }) => {
-  if (facts.paused) return false;
-  if (facts.commands[PROMOTE] === revision) return true;
-  const promotions = records.history.filter(({ outcome }) => outcome === ENDINGS.Success.outcome);
-  const recent = promotions.slice(0, strategyOf(facts.rollout).rollbackWindow ?? 0);
-  return alreadyUpdated === undefined && recent.some(({ replaces }) => replaces === revision);
-};
+export const skipsSteps: Trigger<Stepping> = (now) =>
+  !now.facts.paused && (now.facts.commands[PROMOTE] === now.release.revision || isInRollbackWindow(now));
+
+/** With no approvers nobody is entitled to it, and admission would not have asked who set it. */
+export const overrideGiven: Trigger = ({ facts, release }) =>
+  !release.overridden && facts.commands[OVERRIDE] === release.revision && policiesOf(facts.rollout).some(hasApprovers);
+
+export const membersChanged: Trigger = (now) => !sameJson(knownMembers(now), now.release.members);
+
+/** A promotion that was withdrawn leaves the release with its steps still to pass. */
+export const skipWithdrawn: Trigger<Stepping> = (now) =>
+  now.release.passed === 'All' && !skipsSteps(now) && !(now.release.state === 'StepReady' && isLastStep(now));
 
 /** Edits, jumps and approvals mean nothing before the first step, or while the steps are being skipped. */
 export const outsideSteps: Trigger<Stepping> = (now) => now.release.state === 'Initializing' || skipsSteps(now);

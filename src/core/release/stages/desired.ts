@@ -6,8 +6,9 @@ import type { Pod } from '../../objects/kinds.js';
 import type { Traffic } from '../../traffic/capabilities.js';
 import { clearRouting } from '../exit-steps.js';
 import { labelNewPods } from '../pod-labels.js';
+import { scheduleWait } from '../schedule.js';
 import { canaryServesAll, stableOutage } from '../stable-outage.js';
-import { after, gated, inOrder, merge, whileWaiting, type Situation, type Task } from '../task.js';
+import { after, gated, inOrder, merge, whileWaiting, withWakeUp, type Situation, type Task } from '../task.js';
 
 // Each of these makes one part of the cluster what `release.desired` says.
 
@@ -93,7 +94,8 @@ function awaitStartingStable(situation: Situation<Stepping>): Wait | undefined {
   return workload.awaitStablePods(release.stablePodHash);
 }
 
-export const ensureTraffic = gated<Stepping>((situation) => {
+/** `closed` keeps the traffic from growing. */
+function trafficSteps(situation: Situation<Stepping>, closed: Wait | undefined): GatedStep[] {
   const {
     facts: { routing, workload },
     release,
@@ -104,14 +106,21 @@ export const ensureTraffic = gated<Stepping>((situation) => {
   if (!traffic) return routing.withdraw();
   const narrow = workload.canarySelector.bind(workload, release);
   const needed = workload.mustBeReady(workload.needed(release, desired, desired.traffic?.replicas));
-  const shortfall = routing.lacksEndpoints(narrow, needed) ?? awaitStartingStable(situation);
+  const shortfall = routing.lacksEndpoints(narrow, needed) ?? awaitStartingStable(situation) ?? closed;
   // Less traffic than the canary has now needs no more pods.
   const lowers = traffic.weight !== undefined && traffic.weight < routing.canaryWeight;
   const onceServed = (step: GatedStep): GatedStep =>
     step.needs && shortfall && !lowers ? { ...step, needs: shortfall } : step;
   const moves = sideBySide([routing.route(traffic), routing.switchServices(traffic)]);
   return [...routing.createCanary(narrow), ...moves.map(onceServed)];
-});
+}
+
+/** A window can close between a step's pods and its write to the route, which may be minutes apart. */
+export const ensureTraffic: Task<Stepping> = (situation) => {
+  const isNew = situation.release.state === 'StepTrafficRouting' && !canaryServesAll(situation);
+  const closed = isNew ? scheduleWait(situation) : undefined;
+  return merge(withWakeUp(situation, closed), gated(() => trafficSteps(situation, closed))(situation));
+};
 
 /** Joined once the first new pods are ready, since the shared change may send them requests. */
 const ensureSharedRoute = gated<Stepping>(({ facts: { shared }, release }) =>

@@ -5,6 +5,7 @@ import { NO_PERIOD } from '../../grace/gated-step.js';
 import { watchChecks } from '../checks.js';
 import { restoreRoutes } from '../exit-steps.js';
 import type { Facts } from '../facts.js';
+import { watchGroup } from '../group.js';
 import { watchHooks } from '../hooks/watch.js';
 import { hasOutdatedFacts } from '../machine/edits.js';
 import { undecided } from '../machine/stable.js';
@@ -40,7 +41,7 @@ export function runStage(situation: Situation): Result {
     case 'Clearing':
       return inOrder(watchHooks, watchChecks, clearing)({ ...situation, release });
     case 'Stepping':
-      return inOrder(watchHooks, watchChecks, stepping)({ ...situation, release });
+      return inOrder(watchHooks, watchChecks, watchGroup, stepping)({ ...situation, release });
     case 'Exiting':
       return inOrder(watchHooks, watchChecks, exiting)({ ...situation, release });
     case 'Aborted':

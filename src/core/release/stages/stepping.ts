@@ -10,6 +10,7 @@ import { resourceId } from '../../objects/object.js';
 import { UNFIT } from '../../traffic/routing.js';
 import { awaitChecks, ensureChecks } from '../checks.js';
 import { isApproved, isLastStep, needsIsolation, pauseWait } from '../current-step.js';
+import { awaitGroup, awaitGroupBeforeStep } from '../group.js';
 import { passBeforeTraffic, requireStablePod } from '../hooks/before-traffic.js';
 import { continueRounds, startRounds } from '../hooks/during-step.js';
 import { jobProblem } from '../hooks/jobs.js';
@@ -19,7 +20,8 @@ import { stableOf } from '../machine/stable.js';
 import { skipsSteps } from '../machine/triggers.js';
 import { labelAlreadyUpdatedPods } from '../pod-labels.js';
 import { SERVICE_SHARED, setupProblem, unlessPaused } from '../problems.js';
-import { gated, inOrder, onlyIf, whileWaiting, type Task } from '../task.js';
+import { awaitWindow, awaitWindowFor } from '../schedule.js';
+import { gated, inOrder, onlyIf, whileWaiting, withWakeUp, type Task } from '../task.js';
 import {
   ensureDesired,
   ensureIsolation,
@@ -59,16 +61,23 @@ const requireSetup: Task<Stepping> = (situation) => {
 const awaitPause: Task<Stepping> = (situation) => {
   const outcome = pauseWait(situation);
   if (!outcome) return raise(isApproved(situation) ? 'Approved' : 'PauseOver')();
-  return { outcome, wakeUps: outcome.until && [outcome.until.diff(situation.facts.time.wall)] };
+  return withWakeUp(situation, outcome);
 };
 
 /** From its traffic on, a step is kept in place, and is measured even while `spec.strategy.paused` is set. */
 const stayInPlace = inOrder(ensureDesired, ensureChecks, startRounds, unlessPaused);
 
+/** A member's hooks come before its group's wait, so that none begins its promotion while another's can still fail. */
+const beforePromotion = inOrder(awaitWindow, passHooks('BeforePromotion'), awaitGroup('All'));
+
 const leaveStep = inOrder<Stepping>(
   stayInPlace,
+  // An edit to a policy may have put a check in the place of what held the step before.
+  onlyIf(({ facts }) => facts.rollout.inForce !== undefined, awaitChecks),
   passHooks('AfterStep'),
-  onlyIf(isLastStep, inOrder(passHooks('BeforePromotion'), raise('StepsPassed'))),
+  onlyIf(isLastStep, inOrder(beforePromotion, raise('StepsPassed'))),
+  awaitWindowFor(1),
+  awaitGroup('Step'),
   raise('StepPassed'),
 );
 
@@ -76,13 +85,17 @@ const leaveStep = inOrder<Stepping>(
 const STATES: Record<StepState, Task<Stepping>> = {
   Initializing: inOrder(
     ({ facts }) => ({ outcome: jobProblem(facts) }),
+    awaitWindow,
     onlyIf(({ facts }) => hooksOf(facts.rollout, 'BeforeRelease').length > 0, unlessPaused),
     passHooks('BeforeRelease'),
     labelAlreadyUpdatedPods,
     raise('Initialized'),
   ),
   BeforeStepUpgrade: inOrder(
-    whileWaiting(inOrder(unlessPaused, passHooks('BeforeStep')), ensureDesired),
+    whileWaiting(
+      inOrder(unlessPaused, awaitWindowFor(0), awaitGroupBeforeStep, passHooks('BeforeStep')),
+      ensureDesired,
+    ),
     requireStablePod,
     onlyIf((now) => now.release.desired.isolated !== needsIsolation(now), raise('BeforeStepHooksPassed')),
     ensureIsolation,
@@ -93,9 +106,11 @@ const STATES: Record<StepState, Task<Stepping>> = {
     ensureIsolation,
     ensureRegistered,
     whileWaiting(ensurePods, ensureTraffic),
+    whileWaiting(awaitWindowFor(0), ensureTraffic),
     passBeforeTraffic,
     raise('PodsReady'),
   ),
+  // With checks, `ensureChecks` has raised TrafficRouted by then.
   StepTrafficRouting: inOrder(stayInPlace, raise('ChecksPassed')),
   StepMetricsAnalysis: inOrder(stayInPlace, awaitChecks, raise('ChecksPassed')),
   StepPaused: inOrder(stayInPlace, awaitPause),
@@ -108,7 +123,7 @@ const beforeRelease = onlyIf<Stepping>(({ release }) => release.state === 'Initi
 /** The steps' checks and hooks are skipped with them. The release's own hooks are not. */
 const skipSteps = inOrder(
   whileWaiting(
-    inOrder(beforeRelease, passHooks('BeforePromotion')),
+    inOrder(awaitWindow, beforeRelease, beforePromotion),
     inOrder(withdrawUnservedTraffic, failOverToCanary),
   ),
   raise('StepsSkipped'),

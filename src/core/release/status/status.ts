@@ -7,6 +7,7 @@ import { nonEmpty } from '../../objects/json.js';
 import type { Facts } from '../facts.js';
 import { hookStatuses } from '../hooks/watch.js';
 import type { Run } from '../machine/machine.js';
+import { policyNames } from '../policies.js';
 import { canaryStatusFor } from './canary-status.js';
 import { conditionsFor } from './conditions.js';
 import { messageFor } from './message.js';
@@ -43,6 +44,7 @@ export function statusFor(facts: Facts, run: Run, explanation: Explanation | und
     currentStepState: canaryStatus?.currentStepState ?? '',
     conditions: conditionsFor(facts, run, { phase, message, explanation }),
     ...asSubStatus(rollout, canaryStatus),
+    policies: policyNames(rollout),
     canaryWeight: routing?.canaryWeight,
     waitingFor: explanation?.waitingFor,
     progress: explanation?.progress ?? (underWay ? rollout.status?.progress : undefined),
