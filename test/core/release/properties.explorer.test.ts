@@ -139,3 +139,16 @@ describe(`explorer: random users and faults, from seed ${SEED}`, function () {
     }
   }
 });
+
+describe('explorer: stories that a seed once found', function () {
+  this.timeout(SIMULATION_TIMEOUT_MS);
+  it('an abort that ends while an autoscaler excuses new pods is not judged by what came before', () =>
+    playStory({
+      exit: 'Abort',
+      state: 'Completed',
+      fault: 'crash after',
+      style: 'statefulSet',
+      strikesAfter: 1,
+      then: [[0, 'an autoscaler']],
+    }));
+});

@@ -32,8 +32,9 @@ export class NoExposure {
   checkState() {
     const { state, allowance } = this;
     this.mostReplicas = Math.max(this.mostReplicas, state.replicas);
-    if (this.excused) return;
+    // An abort is followed during an excuse too, or what was found before it would be taken to have outlasted it.
     if (allowance.abort) this.checkAbort(allowance.abort);
+    if (this.excused) return;
     // Permits only grow, so what was within them stays so until one of these changes.
     const inputs = [
       state.deliveries,
@@ -74,7 +75,7 @@ export class NoExposure {
     abort.underWay = !FORWARD_WAITS.has(reason);
     abort.excess = abort.underWay && !abort.finished ? undefined : this.excessAfterAbort(abort.tag);
     const excess = overdue ?? (settled || abort.finished ? abort.excess : undefined);
-    if (excess) this.fail(`after its abort, ${excess}`);
+    if (excess && !this.excused) this.fail(`after its abort, ${excess}`);
   }
 
   /** Where only a revert brings the old pods back, the new ones stay. They get no traffic while an old one is left. */
