@@ -9,12 +9,14 @@ import { allCrds } from '../../src/core/api/crd.js';
 import type { KubeObject } from '../../src/core/objects/object.js';
 import { alertRules } from './alerts.js';
 import { fleetDashboard, releaseDashboard } from './dashboards.js';
+import { fieldReference } from './field-reference.js';
+import { controllerFlagTable } from './flag-table.js';
+import { withTable } from './markdown.js';
 import { PERMISSIONS } from './permissions.js';
-import { withProviderTable } from './provider-table.js';
+import { providerTable } from './provider-table.js';
 import { ROOT } from './root.js';
 
 const CHART = 'charts/sluice';
-const PROVIDERS_PAGE = 'docs/reference/providers.md';
 const NAMESPACE = {
   apiVersion: 'v1',
   kind: 'Namespace',
@@ -30,6 +32,10 @@ function yaml(source: string, ...documents: object[]): string {
 
 function json(value: object): string {
   return `${JSON.stringify(value, undefined, 2)}\n`;
+}
+
+function pageWith(path: string, table: string[][]): Files {
+  return { [path]: withTable(readFileSync(join(ROOT, path), 'utf8'), table) };
 }
 
 export function filesFromCode(): Files {
@@ -50,7 +56,9 @@ export function filesFromCode(): Files {
     [`${CHART}/generated/alerts.yaml`]: yaml('config/generate/alerts.ts', alertRules()),
     [`${CHART}/generated/dashboards/sluice-fleet.json`]: json(fleetDashboard()),
     [`${CHART}/generated/dashboards/sluice-release.json`]: json(releaseDashboard()),
-    [PROVIDERS_PAGE]: withProviderTable(readFileSync(join(ROOT, PROVIDERS_PAGE), 'utf8')),
+    'docs/reference/fields.md': fieldReference(),
+    ...pageWith('docs/reference/providers.md', providerTable()),
+    ...pageWith('docs/reference/controller.md', controllerFlagTable()),
   };
 }
 
