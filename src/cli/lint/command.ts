@@ -5,7 +5,7 @@ import { outputOption, print, type OutputOptions } from '../common/output.js';
 export function addLintCommand(program: Command): void {
   program
     .command('lint')
-    .description('check Rollouts, with no cluster')
+    .description('check Rollouts and RolloutPolicies, with no cluster')
     .argument('[files...]', 'files or directories; - is standard input')
     .option('-f, --filename <files...>', 'the same')
     .addOption(outputOption())

@@ -1,10 +1,9 @@
 import * as z from 'zod';
-import { specSchema } from '../../core/api/spec.js';
 import { isRecord } from '../../core/objects/json.js';
 import type { Path } from '../common/manifests/manifests.js';
 import { closest } from './spelling.js';
 
-interface Schema {
+export interface Schema {
   properties?: Record<string, Schema>;
   items?: Schema;
 }
@@ -19,13 +18,11 @@ const METADATA = untypedFields(
   ...['creationTimestamp', 'deletionTimestamp', 'deletionGracePeriodSeconds'],
 );
 
-const ROLLOUT: Schema = {
-  properties: {
-    ...untypedFields('apiVersion', 'kind', 'status'),
-    metadata: { properties: METADATA },
-    spec: z.toJSONSchema(specSchema, { io: 'input' }) as Schema,
-  },
-};
+/** The fields of an object with this spec. */
+export function fieldsOf(spec: z.ZodType): Schema {
+  const typed = { metadata: { properties: METADATA }, spec: z.toJSONSchema(spec, { io: 'input' }) as Schema };
+  return { properties: { ...untypedFields('apiVersion', 'kind', 'status'), ...typed } };
+}
 
 /** Searches breadth-first for a field of this name, and returns the path of its parent. */
 function parentPathOf(name: string, schema: Schema): string | undefined {
@@ -38,26 +35,27 @@ function parentPathOf(name: string, schema: Schema): string | undefined {
   return undefined;
 }
 
-function hintFor(name: string, schema: Schema): string {
+function hintFor(name: string, schema: Schema, root: Schema): string {
   const known = Object.keys(schema.properties ?? {});
   const meant = closest(name, known);
   if (meant) return `did you mean "${meant}"?`;
-  const parent = parentPathOf(name, schema) ?? parentPathOf(name, ROLLOUT);
+  const parent = parentPathOf(name, schema) ?? parentPathOf(name, root);
   return parent ? `it belongs under ${parent}` : `the fields here are ${known.join(', ')}`;
 }
 
 /** Finds the fields that the API server would silently drop, unless the client asked for strict validation. */
 export function* unknownFields(
   value: unknown,
-  schema = ROLLOUT,
+  root: Schema,
+  schema = root,
   path: Path = [],
 ): Generator<{ path: Path; cause: string }> {
   const { properties, items } = schema;
   if (Array.isArray(value) && items)
-    for (const [index, item] of value.entries()) yield* unknownFields(item, items, [...path, index]);
+    for (const [index, item] of value.entries()) yield* unknownFields(item, root, items, [...path, index]);
   if (!isRecord(value) || !properties) return;
   for (const [name, member] of Object.entries(value)) {
-    if (Object.hasOwn(properties, name)) yield* unknownFields(member, properties[name], [...path, name]);
-    else yield { path: [...path, name], cause: `unknown field; ${hintFor(name, schema)}` };
+    if (Object.hasOwn(properties, name)) yield* unknownFields(member, root, properties[name], [...path, name]);
+    else yield { path: [...path, name], cause: `unknown field; ${hintFor(name, schema, root)}` };
   }
 }

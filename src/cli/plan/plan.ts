@@ -1,4 +1,5 @@
 import { resourceId } from '../../core/objects/object.js';
+import { policiesOf } from '../../core/policy/in-force.js';
 import { providerFor } from '../../core/traffic/registry.js';
 import { routeRefs } from '../../core/traffic/route-refs.js';
 import { assumedGateways } from './assumed-gateways.js';
@@ -33,7 +34,7 @@ function describeLoss(subject: Subject, loss: string | undefined): string {
 }
 
 export async function planRelease(subject: Subject, options: PlanOptions): Promise<Plan> {
-  const { rollout, workload, routing, scripts, shared, autoscaler } = subject;
+  const { rollout, workload, routing, scripts, shared, autoscaler, origins = [] } = subject;
   const { rollback = false, podStartSeconds, proxyLagSeconds = gracePeriodOf(subject) ?? 0 } = options;
   const podStartMs = podStartSeconds * 1000;
   const proxyLagMs = proxyLagSeconds * 1000;
@@ -51,6 +52,10 @@ export async function planRelease(subject: Subject, options: PlanOptions): Promi
       ? [
           `It has ${workload.spec.replicas ?? 1} pods throughout; the minimum of ${resourceId(autoscaler, autoscaler.metadata.name)} is ${autoscaler.spec.minReplicas}.`,
         ]
+      : []),
+    ...origins.map((origin) => `${origin}.`),
+    ...(policiesOf(rollout).some(({ spec }) => spec.windows ?? spec.freezes)
+      ? ['It is assumed that no window or freeze holds it up.']
       : []),
     ...(gateways.length > 0 ? ['It is assumed that the GatewayClass lists mirrors in status.supportedFeatures.'] : []),
     '',

@@ -3,6 +3,7 @@ import { specWarnings } from '../../core/api/validate.js';
 import { hasWholeSides } from '../../core/api/whole-sides.js';
 import type { WorkloadObject } from '../../core/api/workload-kinds.js';
 import { preStopSeconds } from '../../core/objects/pods.js';
+import { asWrittenPath } from '../../core/policy/in-force.js';
 import { providerWarnings } from '../../core/traffic/validate.js';
 import { workloadStyleOf } from '../../core/workloads/registry.js';
 import { workloadWarnings } from '../../core/workloads/warnings.js';
@@ -45,5 +46,5 @@ export function risksOf(subject: Subject): string[] {
     ...workloadWarnings(workloadStyleOf(rollout), rollout, workload as WorkloadObject),
     ...podRisks(subject),
     ...stepRisks(subject),
-  ];
+  ].map((risk) => asWrittenPath(rollout, risk));
 }

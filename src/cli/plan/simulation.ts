@@ -13,7 +13,7 @@ import type { Cluster } from '../../core/reconcile/ports.js';
 import type { ScriptSources } from '../../core/traffic/scripts.js';
 import { passingExternal } from '../../simulator/external.js';
 import { Simulator } from '../../simulator/simulator.js';
-import { assumedCronJobs, withoutDuringStep } from './assumed-hooks.js';
+import { assumedCronJobs, plannedObjects } from './assumed-hooks.js';
 import { PlanScripts } from './scripts.js';
 
 export interface SimulationInput {
@@ -101,7 +101,7 @@ class Simulation {
 
   async run(): Promise<Timeline> {
     const { simulator, input, timeline } = this;
-    for (const objects of [input.objects, assumedCronJobs(input.rollout), [withoutDuringStep(input.rollout)]]) {
+    for (const objects of [input.objects, assumedCronJobs(input.rollout), plannedObjects(input.rollout)]) {
       for (const object of objects) {
         const created = simulator.store.create(object);
         if (sameKind(object, GATEWAY_CLASSES)) simulator.store.setStatus(created, (object as GatewayClass).status);

@@ -15,8 +15,10 @@ import { POLICY_TYPES, servicesNamedBy } from '../../core/traffic/service-polici
 import { canaryNames } from '../../core/traffic/services/two-services.js';
 import { sharedRouteName } from '../../core/traffic/shared-route.js';
 import { ManifestError, type Manifest } from '../common/manifests/manifests.js';
-import { checkRollout, isMeantAsRollout, objectSchema } from '../lint/check-rollout.js';
+import { checkRollout, isMeantAsRollout } from '../lint/check-rollout.js';
+import { objectSchema } from '../lint/check-shape.js';
 import { describeFinding, parseManifest, type Finding } from '../lint/findings.js';
+import { PolicyFiles } from '../lint/policy-files.js';
 
 const MAX_REPLICAS = 5000;
 
@@ -76,6 +78,8 @@ export interface Subject {
   /** The TrafficRouting that it takes part in. */
   shared?: TrafficRouting;
   autoscaler?: Autoscaler;
+  /** What its RolloutPolicies add to it, in sentences. */
+  origins?: string[];
 }
 
 /** The Rollout, and its TrafficRouting in the form of one: whatever names Services and routes. */
@@ -116,7 +120,7 @@ function scriptsIn(all: Manifest[]): ScriptSources {
 }
 
 /** The policies that name one of the Rollout's Services or their canaries, in the version that the simulator serves. */
-function policiesOf(rollout: Rollout, all: Manifest[]): KubeObject[] {
+function servicePoliciesOf(rollout: Rollout, all: Manifest[]): KubeObject[] {
   const { namespace } = rollout.metadata;
   const services = servicesOf(rollout).flatMap((service) => [service, ...canaryNames(rollout, service)]);
   return all.flatMap(({ value }) => {
@@ -145,8 +149,8 @@ function autoscalerOf(
   return found && parsed(found, objectSchema(autoscalerSpec));
 }
 
-function subjectOf(manifest: Manifest, all: Manifest[]): Subject {
-  const { rollout, findings } = checkRollout(manifest);
+function subjectOf(manifest: Manifest, all: Manifest[], policies: PolicyFiles): Subject {
+  const { rollout, findings } = checkRollout(manifest, policies);
   if (!rollout) throw findingsError(findings);
   const namespace = rollout.metadata.namespace;
   const inNamespace = <T extends KubeObject>(object: T): T => ({
@@ -183,7 +187,7 @@ function subjectOf(manifest: Manifest, all: Manifest[]): Subject {
   for (const ref of owners.flatMap(routingsOf).flatMap(({ customNetworkRefs = [] }) => customNetworkRefs))
     ref.apiVersion = supportedKind(ref)?.apiVersion ?? ref.apiVersion;
   const routing = [
-    ...policiesOf(rollout, all),
+    ...servicePoliciesOf(rollout, all),
     ...owners.flatMap(servicesOf).map((service) => find(SERVICES, service, serviceSpec)),
     ...owners
       .flatMap(routeRefs)
@@ -200,6 +204,7 @@ function subjectOf(manifest: Manifest, all: Manifest[]): Subject {
     scripts,
     shared,
     autoscaler,
+    origins: policies.describe(rollout),
     routing: [...new Map(routing.map((object) => [`${typeKey(object)}/${object.metadata.name}`, object])).values()],
   };
 }
@@ -207,5 +212,8 @@ function subjectOf(manifest: Manifest, all: Manifest[]): Subject {
 export function subjectsOf(manifests: Manifest[]): Subject[] {
   const rollouts = manifests.filter(isMeantAsRollout);
   if (rollouts.length === 0) throw new Error('there is no Rollout in the files');
-  return rollouts.map((manifest) => subjectOf(manifest, manifests));
+  const policies = new PolicyFiles();
+  const errors = manifests.flatMap((each) => policies.add(each)).filter(({ severity }) => severity === 'error');
+  if (errors.length > 0) throw findingsError(errors);
+  return rollouts.map((manifest) => subjectOf(manifest, manifests, policies));
 }
