@@ -48,6 +48,18 @@ export class Claim {
     return this.owner.spec.objectRef ?? strategyOf(this.owner)?.trafficRoutings ?? [];
   }
 
+  get hooks() {
+    const required = (this.owner.status.policies ?? []).flatMap(
+      (name) => this.state.find(`RolloutPolicy/${name}`)?.spec.required?.hooks ?? [],
+    );
+    return [...(strategyOf(this.owner).hooks ?? []), ...required];
+  }
+
+  /** The controller's time of day, in ms since the epoch. */
+  get wall() {
+    return this.run.wall + this.run.simulator.clock.skew;
+  }
+
   get namesOwner() {
     return this.object === this.owner;
   }
@@ -205,6 +217,8 @@ function routeIsUnused({ object, state, routings }) {
   return !proxyRules(state.store).some(({ route, targets }) => route === object && targets.some(feeds));
 }
 
+const untilItOpens = ({ until, since, run }) =>
+  Date.parse(until) - Date.parse(since) + Math.abs(run.simulator.clock.skew);
 const isMissing = ({ object }) => object === undefined || !isLive(object);
 const namesExistingRoute = ({ namesRouting, object }) => namesRouting && object !== undefined;
 const hasAnnotation = (key) => (claim) =>
@@ -232,6 +246,12 @@ export const CAUSES = {
     planned: true,
     holds: ({ namesWorkload, replicas, run }) => namesWorkload && replicas <= Number(Boolean(run.options.replacesPods)),
   },
+  Freeze: {
+    planned: true,
+    holds: ({ object, wall }) => Boolean(object?.spec.freezes?.some(({ from }) => Date.parse(from) <= wall)),
+    lastsMs: untilItOpens,
+  },
+  Window: { planned: true, holds: ({ object }) => object?.spec.windows?.length > 0, lastsMs: untilItOpens },
   Detached: { planned: true, holds: hasAnnotation('detached') },
   GracePeriod: {
     planned: true,
@@ -288,11 +308,11 @@ export const CAUSES = {
   Member: {
     holds: ({ object, owner }) => object?.kind === 'Rollout' && membersOf(owner).includes(object.metadata.name),
   },
-  Hook: { holds: ({ owner, id }) => Boolean(strategyOf(owner).hooks?.some(({ name }) => id === `Hook/${name}`)) },
+  Hook: { holds: (claim) => claim.hooks.some(({ name }) => claim.id.replace(/-2$/, '') === `Hook/${name}`) },
   HookJob: { holds: ({ object }) => object?.metadata.labels['sluice.dev/hook'] !== undefined },
   CronJobMissing: {
-    holds: ({ owner, object, id }) =>
-      strategyOf(owner).hooks.some(({ job }) => id === `CronJob/${job?.cronJobName}`) &&
+    holds: ({ hooks, object, id }) =>
+      hooks.some(({ job }) => id === `CronJob/${job?.cronJobName}`) &&
       object?.metadata.labels?.['sluice.dev/hook-job'] !== 'true',
   },
   NoStablePodLeft: {
@@ -354,6 +374,8 @@ export const CAUSES = {
 
   // These depend on the controller's own rules or permissions, so only the object that they name is checked.
   InvalidSpec: { holds: ({ namesOwner }) => namesOwner },
+  InvalidPolicy: { holds: ({ object }) => object?.kind === 'RolloutPolicy' },
+  PolicyUnreadable: { holds: ({ namesOwner }) => namesOwner },
   JobsUnreadable: { holds: ({ namesOwner }) => namesOwner },
   WorkloadUnreadable: { holds: ({ namesWorkload }) => namesWorkload },
   RouteUnreadable: { holds: ({ namesRouting }) => namesRouting },

@@ -18,9 +18,20 @@ export const isCanary = ({ service, subset }) => service === 'web-canary' || sub
 
 const strategies = new WeakMap();
 
+const withSteps = new WeakMap();
+
+/** Steps that a policy gives are taken from the release's record. The policy's own tests count pods and weights. */
+function ownStrategy({ spec, status }) {
+  const own = spec.strategy.canary ?? spec.strategy.blueGreen;
+  const text = status?.position?.steps;
+  if (own.steps || !text) return own;
+  if (withSteps.get(own)?.text !== text) withSteps.set(own, { text, strategy: { ...own, steps: JSON.parse(text) } });
+  return withSteps.get(own).strategy;
+}
+
 /** The strategy in force. A release keeps the style and the routings with which it began. */
 export function strategyOf({ spec, status }) {
-  const written = spec.strategy.canary ?? spec.strategy.blueGreen;
+  const written = ownStrategy({ spec, status });
   const setup = status?.position?.setup;
   if (!setup) return written;
   if (strategies.get(setup)?.written !== written) {
@@ -60,7 +71,8 @@ export class TrueState {
   }
 
   get strategy() {
-    return strategyOf(this.run.get('rollout') ?? this.run.manifests.rollout);
+    const strategy = strategyOf(this.run.get('rollout') ?? this.run.manifests.rollout);
+    return strategy.steps ? strategy : { ...strategy, steps: this.run.options.steps };
   }
 
   get replicas() {
