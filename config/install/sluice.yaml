@@ -1706,3 +1706,30 @@ webhooks:
         resources:
           - daemonsets
     sideEffects: None
+  - admissionReviewVersions:
+      - v1
+    clientConfig:
+      service:
+        name: sluice-webhook
+        namespace: sluice-system
+        path: /require-approver
+        port: 9443
+    failurePolicy: Fail
+    matchConditions:
+      - expression: (object.spec.template != oldObject.spec.template || object.metadata.?labels[?'sluice.dev/rollout'] != oldObject.metadata.?labels[?'sluice.dev/rollout'])
+        name: changes-pods
+    name: canary-approvers.sluice.dev
+    objectSelector:
+      matchExpressions:
+        - key: sluice.dev/rollout
+          operator: Exists
+    rules:
+      - apiGroups:
+          - apps
+        apiVersions:
+          - v1
+        operations:
+          - UPDATE
+        resources:
+          - deployments
+    sideEffects: None

@@ -822,3 +822,27 @@ ValidatingWebhookConfiguration:
     matchConditions:
       - name: may-let-through
         expression: "size(oldObject.metadata.?labels.orValue({}).filter(key, key.startsWith('policy.sluice.dev/')).map(key, key.substring(18))) > 0 && !(request.?options.?fieldManager.orValue('') == 'sluice' && authorizer.group('apiextensions.k8s.io').resource('customresourcedefinitions').name('rollouts.rollouts.kruise.io').check('patch').allowed()) && !(oldObject.metadata.?annotations[?'sluice.dev/bypass'].orValue('') == 'true') && (request.operation == 'DELETE' ? oldObject.metadata.?annotations[?'rollouts.kruise.io/in-progressing'].orValue('') != '' : (object.metadata.?annotations[?'sluice.dev/bypass'].orValue('') == 'true' || object.metadata.?labels[?'rollouts.kruise.io/stable-revision'] != oldObject.metadata.?labels[?'rollouts.kruise.io/stable-revision'] || oldObject.metadata.?labels.orValue({}).filter(key, key.startsWith('policy.sluice.dev/')).exists(key, !(key in object.metadata.?labels.orValue({}))) || (oldObject.metadata.?annotations[?'rollouts.kruise.io/in-progressing'].orValue('') != '' && (request.?options.?fieldManager.orValue('') == 'sluice' || (object.spec.?paused != oldObject.spec.?paused || object.metadata.?annotations[?'rollouts.kruise.io/in-progressing'].orValue('') != oldObject.metadata.?annotations[?'rollouts.kruise.io/in-progressing'].orValue('') || !object.metadata.?labels[?'rollouts.kruise.io/workload-type'].hasValue() || (oldObject.metadata.?annotations[?'sluice.dev/original'].orValue('') != '' && (object.spec.?strategy != oldObject.spec.?strategy || object.spec.?revisionHistoryLimit != oldObject.spec.?revisionHistoryLimit || object.spec.?updateStrategy != oldObject.spec.?updateStrategy || object.spec.?minReadySeconds != oldObject.spec.?minReadySeconds || object.spec.?progressDeadlineSeconds != oldObject.spec.?progressDeadlineSeconds || object.metadata.?annotations[?'sluice.dev/original'].orValue('') != oldObject.metadata.?annotations[?'sluice.dev/original'].orValue('')))))))) && !authorizer.group('sluice.dev').resource('rolloutpolicies').check('delete').allowed()"
+  - name: canary-approvers.sluice.dev
+    clientConfig:
+      service:
+        path: /require-approver
+    admissionReviewVersions:
+      - v1
+    sideEffects: None
+    failurePolicy: Fail
+    rules:
+      - apiGroups:
+          - apps
+        apiVersions:
+          - v1
+        resources:
+          - deployments
+        operations:
+          - UPDATE
+    objectSelector:
+      matchExpressions:
+        - key: sluice.dev/rollout
+          operator: Exists
+    matchConditions:
+      - name: changes-pods
+        expression: (object.spec.template != oldObject.spec.template || object.metadata.?labels[?'sluice.dev/rollout'] != oldObject.metadata.?labels[?'sluice.dev/rollout'])

@@ -1,4 +1,12 @@
-import { ABORT, BYPASS, IN_PROGRESS, POLICY_PREFIX, SHARED_ROUTE, STABLE_REVISION } from '../../core/api/keys.js';
+import {
+  ABORT,
+  BYPASS,
+  IN_PROGRESS,
+  OWNER,
+  POLICY_PREFIX,
+  SHARED_ROUTE,
+  STABLE_REVISION,
+} from '../../core/api/keys.js';
 import { ROLLOUT_POLICIES, type RolloutPolicy } from '../../core/api/policy.js';
 import { ROLLOUTS } from '../../core/api/rollout.js';
 import { WORKLOAD_TYPES } from '../../core/api/workload-kinds.js';
@@ -60,6 +68,11 @@ export const GUARDED_WORKLOADS: GuardedKind = {
   mayLetThrough: `!(${isBypassed('oldObject')}) && (${isDeletion} ? ${isHeld} : ${ofWorkload})`,
   policies: `${policyLabels}.map(key, key.substring(${POLICY_PREFIX.length}))`,
 };
+
+/** For a canary Deployment, whose template cannot be changed with no replica up in any case. */
+export const CANARY_CONDITIONS = [
+  { name: 'changes-pods', expression: anyOf(differs('spec.template'), differs(`metadata.?labels[?'${OWNER}']`)) },
+];
 
 export function openConditions({ mayLetThrough }: GuardedKind): Condition[] {
   return [{ name: 'may-let-through', expression: `!(${IS_CONTROLLER}) && ${mayLetThrough}` }];

@@ -7,6 +7,7 @@ import type { KubeObject, ObjectName, ResourceType } from '../../core/objects/ob
 import { selectorQuery } from '../../core/objects/selector.js';
 import { NAMES_ACTOR, NAMES_BYPASS_ACTOR, ROLLOUT_ACTOR_RULES, STEERS, USES_BYPASS } from './actor-rules.js';
 import {
+  CANARY_CONDITIONS,
   closedConditions,
   GUARDED_ROLLOUTS,
   GUARDED_WORKLOADS,
@@ -156,6 +157,12 @@ export function webhooksByKind(
       }),
       ...askApprovers(GUARDED_ROLLOUTS, {}),
       ...askApprovers(GUARDED_WORKLOADS, ofWorkloads),
+      webhook('approvers', {
+        name: 'canary-approvers.sluice.dev',
+        rules: RESTART_RULES,
+        objectSelector: hasLabel(OWNER),
+        matchConditions: CANARY_CONDITIONS,
+      }),
     ],
   };
 }

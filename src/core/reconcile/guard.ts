@@ -1,7 +1,8 @@
 import { asReleased } from '../api/as-released.js';
-import { STABLE_REVISION } from '../api/keys.js';
-import { eldest, type Rollout } from '../api/rollout.js';
+import { OWNER, STABLE_REVISION } from '../api/keys.js';
+import { eldest, ROLLOUTS, type Rollout } from '../api/rollout.js';
 import { workloadTypeOf, type WorkloadObject } from '../api/workload-kinds.js';
+import { sameJson } from '../objects/json.js';
 import { NAMESPACES } from '../objects/kinds.js';
 import { resourceId, type KubeObject } from '../objects/object.js';
 import { policiesAgainst, whoMayApprove, type User } from '../policy/approvers.js';
@@ -9,8 +10,8 @@ import { guardedRolloutAct } from '../policy/guarded-rollout.js';
 import { policiesOf } from '../policy/in-force.js';
 import { heldBy, isBypassed } from '../workloads/hold-record.js';
 import { readUnderPolicies } from './policies.js';
-import type { Cluster } from './ports.js';
-import { isRollout } from './relations.js';
+import type { Cache, Cluster } from './ports.js';
+import { isRollout, labelKey } from './relations.js';
 import { rolloutsOf, workloadOf } from './snapshot.js';
 
 // What a policy's approvers mean at admission. The controller's own writes never come here.
@@ -61,6 +62,24 @@ function actOnWorkload(write: GuardedWrite): string | undefined {
   return stable !== newStable && (holder ?? newStable) ? `change the label ${STABLE_REVISION} of` : undefined;
 }
 
+/** The checks must judge the pods that a promotion will run. A restart changes only an annotation. */
+function actOnCanary({ before, after }: GuardedWrite): string | undefined {
+  if (!after) return undefined;
+  const [pods, newPods] = [before, after].map((each) => {
+    const { metadata, spec } = each as WorkloadObject;
+    return [metadata.labels?.[OWNER], spec.template.metadata?.labels, spec.template.spec];
+  });
+  return sameJson(pods, newPods) ? undefined : 'change the pods of the canary';
+}
+
+/** The Rollout that manages a workload or, for a canary Deployment, has made it. */
+function rolloutOf(cache: Cache, workload: KubeObject): { rollout?: Rollout; actOn: typeof actOnWorkload } {
+  const { namespace, labels } = workload.metadata;
+  const [manager, name] = [eldest(rolloutsOf(cache, workload)), labels?.[OWNER]];
+  if (manager ?? name === undefined) return { rollout: manager, actOn: actOnWorkload };
+  return { rollout: cache.find(ROLLOUTS, labelKey({ namespace, name: name ?? '' }))[0], actOn: actOnCanary };
+}
+
 async function isNamespaceGoing(
   cluster: Cluster,
   { metadata: { namespace: name = '' } }: KubeObject,
@@ -73,7 +92,8 @@ async function isNamespaceGoing(
 export async function refusalOf(cluster: Cluster, write: GuardedWrite): Promise<string | undefined> {
   const object = write.before ?? write.after;
   if (!object) return undefined;
-  const stored = isRollout(object) ? [write.before, write.after] : [eldest(rolloutsOf(cluster, object))];
+  const ofWorkload = isRollout(object) ? undefined : rolloutOf(cluster, object);
+  const stored = ofWorkload ? [ofWorkload.rollout] : [write.before, write.after];
   const [before, after] = await Promise.all(
     stored.map(async (each) => each && readUnderPolicies(cluster, each as Rollout)),
   );
@@ -82,7 +102,7 @@ export async function refusalOf(cluster: Cluster, write: GuardedWrite): Promise<
   if (unreadable) throw new Error(unreadable);
   const against = policiesAgainst([...new Set(rollouts.flatMap(policiesOf))], write.user);
   if (against.length === 0) return undefined;
-  const act = isRollout(object) ? await actOnRollout(cluster, before, after) : actOnWorkload(write);
+  const act = ofWorkload ? ofWorkload.actOn(write) : await actOnRollout(cluster, before, after);
   if (!act || (!write.after && (await isNamespaceGoing(cluster, object)))) return undefined;
   const advice = 'Anyone may still abort the release or revert the template';
   return `${write.user.username} may not ${act} ${resourceId(object, object.metadata.name)}: ${whoMayApprove(against)}. ${advice}`;
