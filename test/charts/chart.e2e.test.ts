@@ -28,6 +28,7 @@ import { ageAuthority } from '../support/install/age-authority.js';
 import { ChartCluster } from '../support/install/chart-cluster.js';
 import { CHART } from '../support/install/helm.js';
 import { PROMETHEUS, Prometheus } from '../support/install/prometheus.js';
+import { policy } from '../support/policy.js';
 import { requireToolSet, requireTools } from '../support/sandbox.js';
 import { disruptionBudget } from '../support/sandbox/manifests.js';
 
@@ -181,15 +182,22 @@ describe('the chart, installed', function () {
       can('view', 'list', 'rollouts'),
       can('view', 'patch', 'rollouts'),
       can('edit', 'patch', 'rollouts', '--subresource=status'),
+      can('edit', 'patch', 'rolloutpolicies'),
+      can(account, 'patch', 'rolloutpolicies'),
       can(account, 'get', 'secret/other', '-n', NAMESPACE),
       can(account, 'patch', `${MUTATING.plural}/other`),
     ]);
-    expect(answers).to.deep.equal(['yes', 'no', 'yes', 'no', 'no']);
+    expect(answers).to.deep.equal(['yes', 'no', 'yes', 'no', 'no', 'no', 'no']);
   });
 
   it('holds a new revision through its own webhook Service, and is upgraded mid-release without a failure', async () => {
     app = cluster.app();
     await app.install();
+    // The controller writes its approvers into a webhook configuration of the chart's.
+    await cluster.sandbox.apply([policy({ approvers: { users: ['admin'] } })]);
+    const hasApprovers = async () =>
+      JSON.stringify(await cluster.client.get(VALIDATING, CONFIGURATION)).includes('user:admin');
+    await until('the approvers', hasApprovers);
     app.load();
     await app.deploy('v2');
     await expectNoFailedAdmission(cluster.client, 'default', async () => {
@@ -199,7 +207,8 @@ describe('the chart, installed', function () {
       expect(old.map(({ exit }) => exit?.code)).to.deep.equal([0, 0]);
     });
     scrapeReplicas();
-    expect((await app.pausedAt(1)).canaryWeight).to.equal(50);
+    expect(await app.pausedAt(1)).to.deep.include({ canaryWeight: 50, policies: ['production'] });
+    expect(await hasApprovers()).to.equal(true);
     await app.expectNothingLost();
   });
 
@@ -433,7 +442,12 @@ describe('the chart, installed', function () {
 
     await broken.apply([broken.manifests.rollout]);
     await app.deploy('v5');
-    await app.pausedAt(1);
+    expect((await app.pausedAt(1)).policies).to.deep.equal(['production']);
+    const { webhooks } = await cluster.client.get(VALIDATING, CONFIGURATION);
+    expect(
+      webhooks.find(({ name }) => name === 'policy.sluice.dev').failurePolicy,
+      'it may be one of several',
+    ).to.equal('Ignore');
     expect(await broken.status(), 'a Rollout in another namespace').to.equal(undefined);
     expect(await can(`system:serviceaccount:${NAMESPACE}:sluice`, 'list', 'pods', '-n', broken.namespace)).to.equal(
       'no',

@@ -418,4 +418,22 @@ describe('RolloutPolicy', function () {
     await cluster.controller.start();
     await app.ended('Aborted');
   });
+
+  it('holds every release while the controller may not read the policies', async () => {
+    const { app } = await releasing();
+    const role = readConfig('install/sluice.yaml').find(
+      ({ kind, metadata }) => kind === 'ClusterRole' && metadata.name === 'sluice-webhooks',
+    );
+    role.rules[0].verbs.push('create');
+    await cluster.controller.kill('SIGKILL');
+    await cluster.sandbox.apply([
+      { ...role, rules: role.rules.filter(({ resources }) => !resources.includes('namespaces')) },
+    ]);
+    await cluster.controller.start();
+    await app.command('promote');
+    const { message } = await app.stalledBy('PolicyUnreadable');
+    expect(message).to.include('is at step 1').and.include('namespaces is forbidden');
+    await cluster.sandbox.apply([role]);
+    await app.ended('Promoted');
+  });
 });

@@ -112,6 +112,23 @@ describe("explorer: a policy's defaults and requirements", () => {
     expect(run.external.succeeded.map(({ hook }) => hook)).to.deep.equal(['gate-2']);
   });
 
+  repeatedScenario('go on once the CronJob of a required hook is there', OPTIONS, async (run) => {
+    await setPolicy(run, {
+      required: { hooks: [{ name: 'smoke', when: 'BeforeRelease', job: { cronJobName: 'smoke' } }] },
+    });
+    await run.deploy('v2');
+    await expectHeld(run, 'CronJobMissing', 0, 0);
+    const template = { spec: { restartPolicy: 'Never', containers: [{ name: 'smoke', image: 'smoke:1' }] } };
+    const metadata = { namespace: 'shop', name: 'smoke', labels: { 'sluice.dev/hook-job': 'true' } };
+    run.store.create({
+      apiVersion: 'batch/v1',
+      kind: 'CronJob',
+      metadata,
+      spec: { jobTemplate: { spec: { template } } },
+    });
+    await finish(run);
+  });
+
   repeatedScenario("follow the namespace's labels, and leave no label behind", OPTIONS, async (run) => {
     run.store.create(policy({ namespaceSelector: { matchLabels: { env: 'prod' } } }));
     await run.rest();
@@ -122,6 +139,28 @@ describe("explorer: a policy's defaults and requirements", () => {
     run.delete('rollout');
     await run.expectEnd('v1');
   });
+});
+
+describe('explorer: approvers', () => {
+  const inBatches = ({ rollout }) =>
+    (rollout.metadata.annotations = { 'rollouts.kruise.io/rollback-in-batch': 'true' });
+  const options = {
+    ...OPTIONS,
+    style: 'statefulSet',
+    replacesPods: true,
+    strategy: { trafficRoutings: undefined },
+    edit: inBatches,
+  };
+  repeatedScenario(
+    'rule out a rollback in batches, whose abort would give the held revision every pod',
+    options,
+    async (run) => {
+      await setPolicy(run, APPROVERS);
+      await run.reachPause('v2', 1);
+      await run.deploy('v1');
+      await run.expectEnd('v1', { outcomes: ['RolledBack'] });
+    },
+  );
 });
 
 describe('explorer: windows and freezes', () => {
