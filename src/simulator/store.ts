@@ -18,6 +18,7 @@ export interface Change {
   at: number;
   version: number;
   object: KubeObject;
+  previous: KubeObject | undefined;
   gone: boolean;
 }
 
@@ -166,7 +167,7 @@ export class Store extends ObjectMap {
     const object = Object.assign({}, draft, { metadata });
     if (object.metadata.finalizers?.length === 0) delete object.metadata.finalizers;
     const gone = isFullyDeleted(object.metadata);
-    this.changes.push({ at: this.clock.elapsed, version, object, gone });
+    this.changes.push({ at: this.clock.elapsed, version, object, previous: this.get(object, metadata), gone });
     this.put(object, gone);
     return object;
   }

@@ -1,3 +1,4 @@
+import { sameJson } from '../core/objects/json.js';
 import type { Kind, KubeObject, ObjectName } from '../core/objects/object.js';
 import { ObjectMap } from './object-map.js';
 import type { Change, Store } from './store.js';
@@ -31,7 +32,7 @@ export class LaggingView extends ObjectMap {
     return this.nextArrival;
   }
 
-  /** Takes in the changes that have arrived, and returns their objects. */
+  /** Takes in the changes that have arrived, and returns their objects. One that has other labels now comes as it was, too. */
   advance(now: number): KubeObject[] {
     if (this.due > now) return [];
     const arrived = this.inTransit.filter(({ due }) => due <= now).map(({ change }) => change);
@@ -39,7 +40,9 @@ export class LaggingView extends ObjectMap {
     this.nextArrival = this.inTransit.reduce((first, { due }) => Math.min(first, due), Infinity);
     for (const { object, version, gone } of arrived)
       this.ofKind(object).set(object.metadata, gone ? undefined : object, version);
-    return arrived.map(({ object }) => object);
+    return arrived.flatMap(({ object, previous }) =>
+      previous && !sameJson(previous.metadata.labels, object.metadata.labels) ? [object, previous] : [object],
+    );
   }
 
   /** Reads one object from the store. Older changes to it that are still in transit will be ignored. */

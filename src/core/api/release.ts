@@ -38,7 +38,7 @@ export interface ReleaseIdentity {
   readonly alreadyUpdated?: number;
   /** Whether an approver has let it through windows and freezes. */
   readonly overridden?: boolean;
-  /** The other members of its group. A failure that is not noted here has happened during this release. */
+  /** Once it is aborted or reverted: the releases of its group that go back with it. */
   readonly members?: Position['members'];
   /** The member whose failure has aborted it. */
   readonly abortedWith?: string;

@@ -8,7 +8,6 @@ import {
   historyEntrySchema,
   imagesSchema,
   overriddenSchema,
-  type HistoryEntry,
 } from './history.js';
 import { hookStatusSchema } from './hooks.js';
 import { headerModifier, intOrString, matches, objectRef, routingSchema } from './spec.js';
@@ -65,10 +64,17 @@ const setup = z.object({
   disableGenerateCanaryService: z.boolean().optional().describe('Whether the release does without a canary Service.'),
 });
 
-const member = z.object({
-  name: z.string().describe('Its name.'),
-  failure: z.string().optional().describe('Its last aborted or reverted release, if that was before this one.'),
-});
+const members = z
+  .array(
+    z.object({
+      name: z.string().describe("The member's name."),
+      release: z.string().describe('Tells that release from its others.'),
+    }),
+  )
+  .optional()
+  .describe('The releases of its group that its abort or revert takes back too.');
+
+const historyEntry = historyEntrySchema.extend({ members });
 
 const position = z.object({
   id: z.string().describe('Tells this release from another of the same revision.'),
@@ -106,7 +112,7 @@ const position = z.object({
   traffic: desiredTraffic.optional().describe('The traffic last asked for.'),
   sharedRoute: z.string().optional().describe('The TrafficRouting that the release takes part in.'),
   overridden: overriddenSchema,
-  members: z.array(member).optional().describe('The other members of its group.'),
+  members,
   passed: z.enum(['Step', 'All']).optional().describe('What it has passed, while it waits for its group.'),
   abortedWith: abortedWithSchema,
   exit: exitReason
@@ -219,7 +225,7 @@ export const statusSchema = z.object({
   requestedBy: attributionSchema
     .optional()
     .describe('Who has just approved or jumped by writing status. Set by admission.'),
-  history: z.array(historyEntrySchema).optional().describe('The last releases, newest first.'),
+  history: z.array(historyEntry).optional().describe('The last releases, newest first.'),
   position: position.meta(OURS_ALONE).optional().describe("The controller's own record of the release. Do not edit."),
 });
 
@@ -238,4 +244,4 @@ export type ExitReason = Exclude<z.output<typeof exitReason>, 'Restart'>;
 export type DesiredTraffic = z.output<typeof desiredTraffic>;
 export type WaitingFor = z.output<typeof waitingFor>;
 export type Progress = z.output<typeof progress>;
-export type { HistoryEntry };
+export type HistoryEntry = z.output<typeof historyEntry>;

@@ -35,6 +35,7 @@ import {
   type ResourceType,
 } from '../objects/object.js';
 import { selects } from '../objects/selector.js';
+import { waitsForGroup } from '../release/group/member.js';
 import { backendsOf, INGRESS_GROUPS } from '../traffic/ingress-index.js';
 import { routeRefs } from '../traffic/route-refs.js';
 import { servicesNamedBy } from '../traffic/service-policies.js';
@@ -167,6 +168,10 @@ function releasesBeside(cache: Cache, { metadata: { namespace }, spec }: Deploym
   return cache.find(ROLLOUTS, namespaceKey(ROLLOUTS, namespace)).filter((each) => routingsOf(each).some(selectsIt));
 }
 
+function releasesInGroupOf(cache: Cache, rollout: Rollout): Rollout[] {
+  return groupNameOf(rollout) ? cache.find(ROLLOUTS, groupKey(rollout)).filter(({ status }) => status?.position) : [];
+}
+
 /** The Rollouts that a change to `object` may concern. */
 export function concernedRollouts(cache: Cache, object: KubeObject): ObjectName[] {
   const within = (namespace?: string): Rollout[] => cache.find(ROLLOUTS, policyScopeKey(namespace));
@@ -182,7 +187,8 @@ export function concernedRollouts(cache: Cache, object: KubeObject): ObjectName[
   // A policy's hook may name it.
   if (sameKind(object, CRON_JOBS))
     others.push(...within(object.metadata.namespace).filter(({ status }) => status?.policies));
-  if (!isRollout(object)) return others.map(nameOf);
-  const members = groupNameOf(object) ? cache.find(ROLLOUTS, groupKey(object)) : [];
-  return [object, ...others, ...members.filter(({ status }) => status?.position)].map(nameOf);
+  if (isRollout(object)) return [object, ...others, ...releasesInGroupOf(cache, object)].map(nameOf);
+  // A member that is scaled to 0, say, holds nobody up, even if its own status stays as it is.
+  const members = workloadTypeOf(object) ? others.flatMap((each) => releasesInGroupOf(cache, each)) : [];
+  return [...others, ...members.filter(waitsForGroup)].map(nameOf);
 }

@@ -27,7 +27,7 @@ import { openWorkload } from '../workloads/registry.js';
 import type { WorkloadObjects } from '../workloads/workload-style.js';
 import type { Workload } from '../workloads/workload.js';
 import type { ProcessState } from './decision.js';
-import type { Member } from './group.js';
+import type { Member } from './group/member.js';
 import { podsAboutToGo } from './leaving-pods.js';
 import { policyProblem } from './policies.js';
 

@@ -8,8 +8,9 @@ import { addMetadata } from '../objects/metadata.js';
 import type { Write } from '../objects/write.js';
 import { alarmIn } from './alarms.js';
 import { ANALYSIS, failedCheck } from './checks.js';
-import { failedMember } from './group.js';
+import { failedMember } from './group/failing.js';
 import { failedHook } from './hooks/watch.js';
+import { undecided } from './machine/stable.js';
 import { transition } from './machine/transitions.js';
 import { command, revisionName } from './names.js';
 import type { Situation } from './task.js';
@@ -53,10 +54,12 @@ function overdueCause({ facts, release }: Situation, explanation: Explanation | 
 export function abortIfDue(situation: Situation, explanation: Explanation | undefined): Abort | undefined {
   const { facts, release } = situation;
   const own = failedCheck(situation) ?? failedHook(situation) ?? overdueCause(situation, explanation);
-  const { cause = own, name: member } = (own ? undefined : failedMember(situation)) ?? {};
+  const member = own ? undefined : failedMember(situation);
+  const cause = own ?? member?.cause;
   const abortable = release.stage === 'Stepping' || (release.stage === 'Exiting' && exitOf(release) === 'Success');
-  if (!cause || !facts.held || !abortable) return undefined;
+  // While a newer template is still to be told from a revert, the annotation would name nothing that is held.
+  if (!cause || !facts.held || !abortable || undecided(situation)) return undefined;
   const annotations = { [ABORT]: facts.workload.publicRevision(release) };
-  const noted = transition(situation, { kind: 'event', name: 'AbortDue', cause, member });
+  const noted = transition(situation, { kind: 'event', name: 'AbortDue', cause, member: member?.name });
   return [noted?.release ?? release, addMetadata(ROLLOUTS, facts.rollout, { annotations })];
 }

@@ -2272,6 +2272,21 @@ spec:
                         type: string
                         format: date-time
                         description: When it ended.
+                      members:
+                        description: The releases of its group that its abort or revert takes back too.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                              description: The member's name.
+                            release:
+                              type: string
+                              description: Tells that release from its others.
+                          required:
+                            - name
+                            - release
                     required:
                       - revision
                       - outcome
@@ -2658,19 +2673,20 @@ spec:
                       description: Whether an approver has let it through its policies' windows and freezes.
                       type: boolean
                     members:
-                      description: The other members of its group.
+                      description: The releases of its group that its abort or revert takes back too.
                       type: array
                       items:
                         type: object
                         properties:
                           name:
                             type: string
-                            description: Its name.
-                          failure:
-                            description: Its last aborted or reverted release, if that was before this one.
+                            description: The member's name.
+                          release:
                             type: string
+                            description: Tells that release from its others.
                         required:
                           - name
+                          - release
                     passed:
                       description: What it has passed, while it waits for its group.
                       type: string
@@ -5026,6 +5042,21 @@ spec:
                         type: string
                         format: date-time
                         description: When it ended.
+                      members:
+                        description: The releases of its group that its abort or revert takes back too.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                              description: The member's name.
+                            release:
+                              type: string
+                              description: Tells that release from its others.
+                          required:
+                            - name
+                            - release
                     required:
                       - revision
                       - outcome
@@ -5412,19 +5443,20 @@ spec:
                       description: Whether an approver has let it through its policies' windows and freezes.
                       type: boolean
                     members:
-                      description: The other members of its group.
+                      description: The releases of its group that its abort or revert takes back too.
                       type: array
                       items:
                         type: object
                         properties:
                           name:
                             type: string
-                            description: Its name.
-                          failure:
-                            description: Its last aborted or reverted release, if that was before this one.
+                            description: The member's name.
+                          release:
                             type: string
+                            description: Tells that release from its others.
                         required:
                           - name
+                          - release
                     passed:
                       description: What it has passed, while it waits for its group.
                       type: string

@@ -19,7 +19,7 @@ import type { ExitReason } from '../../api/status.js';
 import { timestamp } from '../../effects/time.js';
 import { digest } from '../../objects/json.js';
 import { ENDINGS, SUPERSEDED } from '../endings.js';
-import { knownMembers } from '../group.js';
+import { membersToAbort } from '../group/failing.js';
 import { contentsOf } from '../history.js';
 import { canaryServesAll } from '../stable-outage.js';
 import type { Situation } from '../task.js';
@@ -146,9 +146,19 @@ export function handBack({ facts: { leaving = 'Disabled' }, release }: Situation
   return exit(release, leaving);
 }
 
+/** The exits that take the rest of a group back too. */
+function fail(situation: Situation<Release>, reason: 'Abort' | 'Rollback'): Exiting {
+  const next = exit(situation.release, reason);
+  return next === situation.release ? next : { ...next, members: membersToAbort(situation) };
+}
+
+export function abort(situation: Situation<Release>): Exiting {
+  return fail(situation, 'Abort');
+}
+
 export function rollBack(situation: Situation<Release>): Exiting {
   const { revision } = situation.facts.workload;
-  const next = exit(situation.release, 'Rollback');
+  const next = fail(situation, 'Rollback');
   if (next.revertedTo === revision) return next;
   return { ...next, revertedTo: revision, stableMayBeShort: next.stableMayBeShort || hasFailedOver(situation) };
 }
@@ -161,6 +171,11 @@ export function withPodHash({ facts, release }: Situation<Release>): Release {
   return { ...release, podHash: facts.workload.podHashOf(release) };
 }
 
-export function withMembers(situation: Situation<Clearing | Stepping>): Clearing | Stepping {
-  return { ...situation.release, members: knownMembers(situation) };
+/** From here on, its group must not count the step as passed. */
+export function withAbortCause(
+  { release }: Situation<Stepping | Exiting>,
+  { cause, member }: { cause: string; member?: string },
+): Stepping | Exiting {
+  const noted = { ...release, abortCause: cause, abortedWith: member };
+  return noted.stage === 'Stepping' ? { ...noted, passed: undefined } : noted;
 }

@@ -7,6 +7,7 @@ import { REGISTER } from '../../traffic/provider.js';
 import { actorOf, byStatus, isOverride, withActor } from '../actors.js';
 import { pauseWait } from '../current-step.js';
 import { ENDINGS } from '../endings.js';
+import { membersToAbort } from '../group/failing.js';
 import { endedEntry, withEntry } from '../history.js';
 import { startMeasuring } from '../measuring.js';
 import { byUser, describeActors, revisionName } from '../names.js';
@@ -31,7 +32,10 @@ const recordOutcome: Effect = (situation, { before }) => {
   const { release, records } = situation;
   const outcome = before.stage !== 'Idle' && outcomeOf(before, running(release));
   if (!outcome) return {};
-  const entry = endedEntry(situation, before, outcome);
+  // A rollback in batches is a release of its own, so the one that it reverts has taken no exit.
+  const inBatches = running(release)?.alreadyUpdated !== undefined;
+  const members = inBatches ? membersToAbort({ ...situation, release: before }) : before.members;
+  const entry = { ...endedEntry(situation, before, outcome), members };
   const actors = entry.actors ? ` It was ${describeActors(entry.actors)}.` : '';
   const message = `${outcomeSentence(entry)}. ${entry.reason ?? ''}${actors}`;
   return { records: { history: withEntry(records.history, entry) }, reports: [{ kind: 'release', outcome, message }] };

@@ -52,11 +52,7 @@ export const TRANSITIONS: readonly Row[] = [
   row({ from: STEPPING, on: 'StepPassed', by: (now) => step.atStep(now, now.release.step + 1) }),
   row({ from: STEPPING, on: 'StepsPassed', to: 'Exiting', by: next.promote }),
   row({ from: STEPPING, on: 'StepsSkipped', to: 'Exiting', by: next.promote }),
-  row({
-    from: ABORTABLE,
-    on: 'AbortDue',
-    by: (now, { cause, member }) => ({ ...now.release, abortCause: cause, abortedWith: member }),
-  }),
+  row({ from: ABORTABLE, on: 'AbortDue', by: next.withAbortCause }),
   row({ from: EXITING, on: 'ResumingWorkload', by: ({ release }) => ({ ...release, workloadResumed: true }) }),
   row({ from: EXITING, on: 'SupersededCleanedUp', by: ({ release }) => ({ ...release, superseded: undefined }) }),
   row({
@@ -69,11 +65,10 @@ export const TRANSITIONS: readonly Row[] = [
   row({ from: ['Exiting', 'Aborted'], on: 'ExitDone', to: 'Idle', by: () => IDLE }),
 
   // The workload cannot be read, so it must not be taken for missing.
-  row({ from: NOT_ABORTED, when: is.abortedUnseen, to: 'Exiting', by: next.exiting('Abort') }),
+  row({ from: NOT_ABORTED, when: is.abortedUnseen, to: 'Exiting', by: next.abort }),
   row({ from: ANY, when: is.workloadUnreadable }),
 
   row({ from: RUNNING, when: is.podHashSeen, by: next.withPodHash }),
-  row({ from: ['Clearing', 'Stepping'], when: is.membersChanged, by: next.withMembers }),
 
   // The workload is not held.
   row({ from: ['Idle'], when: is.leftoversFound, to: 'Exiting', by: next.removeLeftovers }),
@@ -99,7 +94,7 @@ export const TRANSITIONS: readonly Row[] = [
   row({ from: EXITING, when: is.revertedDuringAbort }),
   row({ from: RUNNING, when: is.templateReverted, to: 'Exiting', by: next.rollBack }),
   row({ from: EXITING, when: is.abortedAgain, to: 'Aborted', by: next.aborted }),
-  row({ from: NOT_ABORTED, when: ({ facts }) => facts.aborted, to: 'Exiting', by: next.exiting('Abort') }),
+  row({ from: NOT_ABORTED, when: ({ facts }) => facts.aborted, to: 'Exiting', by: next.abort }),
 
   // A user steers the steps, or scaling changes what they mean.
   row({ from: STEPPING, when: is.overrideGiven, by: ({ release }) => ({ ...release, overridden: true }) }),

@@ -8,11 +8,9 @@ import {
   type Stepping,
 } from '../../api/release.js';
 import { stepsHash, stepsText } from '../../api/rollout.js';
-import { sameJson } from '../../objects/json.js';
 import { hasApprovers } from '../../policy/approvers.js';
 import { policiesOf } from '../../policy/in-force.js';
 import { isLastStep } from '../current-step.js';
-import { knownMembers } from '../group.js';
 import { isInRollbackWindow } from '../history.js';
 import type { Situation } from '../task.js';
 import { approvalAddedBehind } from './edits.js';
@@ -112,11 +110,11 @@ export const skipsSteps: Trigger<Stepping> = (now) =>
 export const overrideGiven: Trigger = ({ facts, release }) =>
   !release.overridden && facts.commands[OVERRIDE] === release.revision && policiesOf(facts.rollout).some(hasApprovers);
 
-export const membersChanged: Trigger = (now) => !sameJson(knownMembers(now), now.release.members);
-
 /** A promotion that was withdrawn leaves the release with its steps still to pass. */
-export const skipWithdrawn: Trigger<Stepping> = (now) =>
-  now.release.passed === 'All' && !skipsSteps(now) && !(now.release.state === 'StepReady' && isLastStep(now));
+export const skipWithdrawn: Trigger<Stepping> = (now) => {
+  const { passed, state } = now.release;
+  return passed === 'All' && !skipsSteps(now) && !(isLastStep(now) && (state === 'StepReady' || state === 'Completed'));
+};
 
 /** Edits, jumps and approvals mean nothing before the first step, or while the steps are being skipped. */
 export const outsideSteps: Trigger<Stepping> = (now) => now.release.state === 'Initializing' || skipsSteps(now);

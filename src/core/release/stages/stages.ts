@@ -5,7 +5,7 @@ import { NO_PERIOD } from '../../grace/gated-step.js';
 import { watchChecks } from '../checks.js';
 import { restoreRoutes } from '../exit-steps.js';
 import type { Facts } from '../facts.js';
-import { watchGroup } from '../group.js';
+import { watchGroup } from '../group/failing.js';
 import { watchHooks } from '../hooks/watch.js';
 import { hasOutdatedFacts } from '../machine/edits.js';
 import { undecided } from '../machine/stable.js';

@@ -10,7 +10,7 @@ import { resourceId } from '../../objects/object.js';
 import { UNFIT } from '../../traffic/routing.js';
 import { awaitChecks, ensureChecks } from '../checks.js';
 import { isApproved, isLastStep, needsIsolation, pauseWait } from '../current-step.js';
-import { awaitGroup, awaitGroupBeforeStep } from '../group.js';
+import { awaitGroup, awaitGroupBeforeStep } from '../group/waiting.js';
 import { passBeforeTraffic, requireStablePod } from '../hooks/before-traffic.js';
 import { continueRounds, startRounds } from '../hooks/during-step.js';
 import { jobProblem } from '../hooks/jobs.js';
