@@ -1,4 +1,5 @@
 import { Argument, type Command } from 'commander';
+import type { Rollout } from '../core/api/rollout.js';
 import { withCluster, type ClusterOptions } from './common/cluster-command.js';
 import { inCommanderStyle } from './common/kubectl-style.js';
 import { printLines } from './common/output.js';
@@ -21,15 +22,19 @@ compdef _sluice sluice`,
   kubectl: '#!/bin/sh\nexec kubectl-sluice __complete "$@"',
 };
 
-async function rolloutNames(options: ClusterOptions): Promise<string[]> {
+async function rolloutsIn(options: ClusterOptions): Promise<Rollout[]> {
   const { listRollouts } = await import('./common/rollouts.js');
-  let names: string[] = [];
+  let rollouts: Rollout[] = [];
   // Errors are ignored, because one would be printed in the middle of the user's command line.
-  await withCluster(options, async ({ client, namespace }) => {
-    const rollouts = await listRollouts(client.with({ timeoutMs: LIST_TIMEOUT_MS }), namespace);
-    names = rollouts.map(({ metadata }) => metadata.name);
+  await withCluster(options, async ({ client, scope }) => {
+    rollouts = await listRollouts(client.with({ timeoutMs: LIST_TIMEOUT_MS }), scope);
   }).catch(() => undefined);
-  return names;
+  return rollouts;
+}
+
+async function groupNames(options: ClusterOptions): Promise<string[]> {
+  const { groupNameOf } = await import('../core/api/rollout.js');
+  return [...new Set((await rolloutsIn(options)).flatMap((rollout) => groupNameOf(rollout) ?? []))];
 }
 
 /** Returns the words that may follow `typed`, or undefined if a file name follows. */
@@ -38,13 +43,18 @@ async function candidates(program: Command, typed: string[], partial: string): P
   const commands = program.createHelp().visibleCommands(program);
   const command = commands.find((each) => each.name() === verb);
   if (!command) return commands.map((each) => each.name());
+  if (rest.at(-1) === '--group' && !partial.startsWith('-') && command.options.some(({ long }) => long === '--group')) {
+    // After a Rollout's name, the flag takes no value.
+    return command.parseOptions(rest.slice(0, -1)).operands.length > 0 ? [] : groupNames(command.opts());
+  }
   const awaitingValue = command.options.find(
     ({ required, short, long }) => required && [short, long].includes(rest.at(-1) ?? ''),
   );
   if (awaitingValue) return awaitingValue.flags.includes('<file') ? undefined : (awaitingValue.argChoices ?? []);
   if (partial.startsWith('-')) return command.options.flatMap(({ long }) => long ?? []);
   const argument = command.registeredArguments[command.parseOptions(rest).operands.length];
-  if (argument?.name() === 'name') return rolloutNames(command.opts());
+  if (argument?.name() === 'name' && typeof command.opts().group !== 'string')
+    return (await rolloutsIn(command.opts())).map(({ metadata }) => metadata.name);
   return command.registeredArguments.some(({ variadic }) => variadic) ? undefined : (argument?.argChoices ?? []);
 }
 

@@ -3,6 +3,7 @@ import { request } from 'node:http';
 import { join } from 'node:path';
 import { expect } from 'chai';
 import { parse, stringify } from 'yaml';
+import { requestCheckRun } from '../../src/cli/check/request.js';
 import { runChecks } from '../../src/cli/doctor/doctor.js';
 import { checkRollouts } from '../../src/cli/doctor/rollouts.js';
 import { draftRollout } from '../../src/cli/init/draft.js';
@@ -10,6 +11,7 @@ import { act } from '../../src/cli/steer/apply-action.js';
 import { restart } from '../../src/cli/steer/restart.js';
 import { undo } from '../../src/cli/steer/undo.js';
 import { MUTATING } from '../../src/controller/admission/webhooks.js';
+import { DETACHED, OVERRIDE } from '../../src/core/api/keys.js';
 import { standIn } from '../../src/sandbox/gateway-api.js';
 import { CLI } from '../../src/sandbox/sluice.js';
 import { until } from '../../src/sandbox/until.js';
@@ -69,6 +71,16 @@ describe("the operator's tools", function () {
     const path = join(cluster.sandbox.directory, `${app.namespace}.kubeconfig`);
     writeFileSync(path, stringify(config));
     return (...args) => run(process.execPath, [CLI, ...args, '--kubeconfig', path, '--context', 'nobody']);
+  }
+
+  /** Runs as a user who has one role, in the app's namespace. */
+  async function asUser(app, user, role) {
+    await app.kubectl(['create', 'rolebinding', user, `--clusterrole=${role}`, `--user=${user}`]);
+    const config = parse(readFileSync(cluster.sandbox.kubeconfig, 'utf8'));
+    config.users[0].user.as = user;
+    const path = join(cluster.sandbox.directory, `${user}.kubeconfig`);
+    writeFileSync(path, stringify(config));
+    return (...args) => run(process.execPath, [CLI, ...args, '--kubeconfig', path, '-n', app.namespace]);
   }
 
   scenario('follow a release to its end, and undo it', withShortWaits(), async (app) => {
@@ -178,6 +190,40 @@ describe("the operator's tools", function () {
     );
     const typed = ['status', '--kubeconfig', cluster.sandbox.kubeconfig, '-n', app.namespace, 'w'];
     expect((await run(process.execPath, [CLI, '__complete', ...typed])).stdout).to.equal('web\n:4\n');
+  });
+
+  const grouped = ({ rollout }) => (rollout.metadata.labels = { 'sluice.dev/group': 'store' });
+  scenario('say what a policy leaves to its approvers', withShortWaits({ edit: grouped }), async (app) => {
+    const spec = {
+      namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': app.namespace } },
+      defaults: { steps: TWO_STEPS },
+      approvers: { users: ['ann'] },
+      freezes: [{ from: '2000-01-01T00:00:00Z', to: '2200-01-01T00:00:00Z' }],
+    };
+    await cluster.sandbox.apply([
+      { apiVersion: 'sluice.dev/v1', kind: 'RolloutPolicy', metadata: { name: 'strict' }, spec },
+    ]);
+    await app.change('rollout', (rollout) => delete rollout.spec.strategy.canary.steps);
+    await app.deploy('v2');
+    await app.reach('the freeze', ({ waitingFor }) => waitingFor?.reason === 'Freeze');
+    expect(await ok(app, 'status', 'web')).to.match(/Frozen[^]*from RolloutPolicy\/strict[^]*sluice override web/);
+    const checked = await requestCheckRun(app.client, app.name, 60);
+    expect(checked).to.have.keys('id', 'queries');
+    for (const verb of ['override', 'detach']) {
+      const { code, stderr } = await app.sluice(verb, 'web');
+      expect([code, stderr]).to.match(RegExp(`^1,error: \\S+ may not ${verb} .*strict leaves that to the user ann`));
+    }
+    expect((await app.get('rollout')).metadata.annotations ?? {}).not.to.have.any.keys(OVERRIDE, DETACHED);
+
+    const ann = await asUser(app, 'ann', 'sluice-approve');
+    expect((await ann('override', '--group', 'store')).stdout).to.include('only if a policy has approvers');
+    await app.pausedAt(1);
+    expect((await ann('status', 'web')).stdout).to.match(/sluice-view-policies[^]*2 +50% +50%[^]*overridden by ann/);
+    const typed = ['abort', '--kubeconfig', cluster.sandbox.kubeconfig, '-n', app.namespace, '--group', ''];
+    expect((await run(process.execPath, [CLI, '__complete', ...typed])).stdout).to.equal('store\n:4\n');
+    expect(await ok(app, 'list', '--group', 'store')).to.match(/web +AwaitingApproval +1\/2 +20% +store/);
+    await order(app, 'abort');
+    await app.ended('Aborted');
   });
 
   const configured = ({ deployment }) =>

@@ -14,9 +14,10 @@ export class Desk extends ScenarioRun {
   client = {
     get: async (type, name) => this.allowed(type) && this.store.get(type, name),
     list: async (type, { labelSelector }) => {
-      const selector = Object.fromEntries(labelSelector.split(',').map((pair) => pair.split('=')));
+      const selector = Object.fromEntries(labelSelector?.split(',').map((pair) => pair.split('=')) ?? []);
       const items = this.allowed(type) && this.store.list(type);
-      return { items: items.filter(({ metadata }) => selects(selector, metadata.labels)) };
+      const selected = items.filter(({ metadata }) => selects(selector, metadata.labels));
+      return { items: selected.sort((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1)) };
     },
     patch: async (type, name, patch) => {
       if (type.kind === 'Rollout') this.store.patch(type, name, patch);
@@ -31,6 +32,7 @@ export class Desk extends ScenarioRun {
 
   static async open(options) {
     const desk = new Desk(options);
+    for (const policy of options.policies ?? []) desk.store.create(policy);
     await desk.install();
     desk.begun = false;
     return desk;
@@ -68,7 +70,8 @@ export class Desk extends ScenarioRun {
     );
   }
 
-  async view() {
-    return viewOf(await inspect(this.client, this.get('rollout')), { program: 'sluice' });
+  async view(name = 'web') {
+    const rollout = this.store.get(this.types.rollout, { ...this.name, name });
+    return viewOf(await inspect(this.client, rollout), { program: 'sluice' });
   }
 }

@@ -6,6 +6,7 @@ import type { KubeObject } from '../../core/objects/object.js';
 import { ReconcileLoop } from '../../core/reconcile/reconciler.js';
 import { ROLLOUT_KIND } from '../../core/reconcile/rollouts.js';
 import type { KubeClient } from '../../kube/client.js';
+import { approverRefusal } from '../common/approver-refusal.js';
 import { listIfServed } from '../common/rollouts.js';
 import { withInMemoryRollout } from './in-memory-rollout.js';
 import { findLeftovers, TRACED_TYPES, type Leftovers } from './leftovers.js';
@@ -55,7 +56,11 @@ async function undoAll(client: KubeClient, all: Leftovers[], print: Print): Prom
     await cluster.start();
     for (const { standIn } of all) {
       print(`Undoing ${standIn.metadata.namespace ?? ''}/${standIn.metadata.name}`);
-      await undo(cluster, standIn, print, failure.signal);
+      await undo(cluster, standIn, print, failure.signal).catch((error: unknown) => {
+        const refusal = approverRefusal(error);
+        if (!refusal) throw error;
+        throw new Error(`${refusal}. The cleanup has stopped part of the way; an approver can run it again`);
+      });
     }
   } finally {
     cluster.stop();

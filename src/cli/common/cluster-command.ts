@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { ApiError, hasCode, messageOf } from '../../core/objects/api-error.js';
 import type { KubeClient } from '../../kube/client.js';
 import { CredentialError } from '../../kube/credential.js';
+import { approverRefusal } from './approver-refusal.js';
 import { parseName, parseRolloutName } from './arguments.js';
 import { invocationOf, type Invocation } from './invocation.js';
 import { CLI_FIELD_MANAGER } from './program-name.js';
@@ -53,6 +54,8 @@ export function allNamespacesCommand(program: Command, usage: string, descriptio
 
 function explainError(error: unknown, server: string, unanswered: boolean): unknown {
   if (hasCode(error, 401)) return new Error(`the cluster at ${server} refused the credentials; log in again`);
+  const refusal = approverRefusal(error);
+  if (refusal) return new Error(refusal);
   if (hasCode(error, 403)) return new Error(`permission denied: ${error.message}`);
   if (!unanswered || error instanceof ApiError || error instanceof CredentialError) return error;
   // A host with several addresses fails with one error for each, and the AggregateError itself has no message.

@@ -1,4 +1,5 @@
 import { inServedVersion } from '../../core/api/gateway-routes.js';
+import { ROLLOUT_GROUP } from '../../core/api/keys.js';
 import { ROLLOUTS, type Rollout } from '../../core/api/rollout.js';
 import { unlessCode } from '../../core/objects/api-error.js';
 import type { KubeObject, ObjectName, ResourceType } from '../../core/objects/object.js';
@@ -17,8 +18,13 @@ export async function getRollout(client: KubeClient, name: ObjectName): Promise<
   throw new NoSuchRollout(`there is no Rollout ${name.name} in namespace ${name.namespace ?? ''}`);
 }
 
-export async function listRollouts(client: KubeClient, namespace: string | undefined): Promise<Rollout[]> {
-  const list = await unlessCode(404, client.list(ROLLOUTS, { namespace }));
+export async function listRollouts(
+  client: KubeClient,
+  namespace: string | undefined,
+  group?: string,
+): Promise<Rollout[]> {
+  const labelSelector = group && `${ROLLOUT_GROUP}=${group}`;
+  const list = await unlessCode(404, client.list(ROLLOUTS, { namespace, labelSelector }));
   if (!list) throw new Error(NOT_INSTALLED);
   return list.items;
 }

@@ -1,7 +1,7 @@
 import { inWords } from '../../core/objects/text.js';
 import { span } from '../common/durations.js';
 import { describeStaleness, type Staleness } from '../inspection/heartbeat.js';
-import { toneOf } from '../inspection/summary.js';
+import { toneOf, type Summary } from '../inspection/summary.js';
 import { stateName } from '../inspection/words.js';
 
 /** Markup that is safe to emit. */
@@ -30,6 +30,11 @@ export interface Page {
 
 export function badge(text: string, tone: string = toneOf(text)): Html {
   return html`<span class="badge ${tone}">${inWords(stateName(text))}</span>`;
+}
+
+export function rolloutLink({ namespace, name }: Summary, text: string): Html {
+  const path = `/rollouts/${namespace}/${name}`;
+  return html`<a id="${path}" href="${path}">${text}</a>`;
 }
 
 export function card(title: string, note: string | undefined, content: Content): Html {

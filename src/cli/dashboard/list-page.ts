@@ -1,17 +1,18 @@
 import { waitTime } from '../common/durations.js';
 import { toneOf, type Summary } from '../inspection/summary.js';
-import { badge, html, table, type Content, type Page } from './layout.js';
+import { describeStep } from '../inspection/words.js';
+import { badge, html, rolloutLink, table, type Content, type Page } from './layout.js';
 
 const TONES_BY_URGENCY = ['bad', 'attention', 'busy', 'good', 'idle'];
 
-function row(summary: Summary, now: number): Content[] {
-  const { namespace, name, state, step, stepCount, canaryWeight, message, waitingFor, deletion, images } = summary;
-  const path = `/rollouts/${namespace}/${name}`;
+function row(summary: Summary, withGroup: boolean, now: number): Content[] {
+  const { namespace, name, group, state, step, canaryWeight, message, waitingFor, deletion, images } = summary;
   return [
-    html`<a id="${path}" href="${path}">${namespace}/${name}</a>`,
+    rolloutLink(summary, `${namespace}/${name}`),
+    ...(withGroup ? [group] : []),
     badge(state),
     images?.join(', '),
-    step && `${step}/${stepCount}`,
+    describeStep(summary),
     step && canaryWeight !== undefined && `${canaryWeight}%`,
     html`${deletion && `${deletion}. `}${message}
       <span class="clock idle">${waitingFor && waitTime(waitingFor, now)}</span>`,
@@ -19,12 +20,15 @@ function row(summary: Summary, now: number): Content[] {
 }
 
 export function listPage(summaries: Summary[], now: number): Page {
-  const rank = ({ state, namespace, name }: Summary): string =>
-    `${TONES_BY_URGENCY.indexOf(toneOf(state))} ${namespace} ${name}`;
-  const rows = summaries.toSorted((a, b) => (rank(a) < rank(b) ? -1 : 1)).map((summary) => row(summary, now));
+  const rank = ({ state, namespace, group = '', name }: Summary): string =>
+    `${TONES_BY_URGENCY.indexOf(toneOf(state))} ${namespace} ${group} ${name}`;
+  const withGroup = summaries.some(({ group }) => group);
+  const rows = summaries
+    .toSorted((a, b) => (rank(a) < rank(b) ? -1 : 1))
+    .map((summary) => row(summary, withGroup, now));
   const content =
     rows.length > 0
-      ? table(['Rollout', 'State', 'Images', 'Step', 'Weight', 'Message'], rows)
+      ? table(['Rollout', ...(withGroup ? ['Group'] : []), 'State', 'Images', 'Step', 'Weight', 'Message'], rows)
       : html`<p>There is no Rollout here. <code>sluice dashboard -A</code> shows every namespace.</p>`;
   return {
     title: 'Rollouts',

@@ -1,13 +1,29 @@
 import type { WaitingFor } from '../../core/api/status.js';
 import { inWords } from '../../core/objects/text.js';
+import { policyId } from '../../core/policy/in-force.js';
 import { waitTime, span } from '../common/durations.js';
-import { describeHook, hookTone } from '../inspection/hooks.js';
+import { describeHook, hookTitle, hookTone } from '../inspection/hooks.js';
+import { policyDetails } from '../inspection/policies.js';
 import { readiness } from '../inspection/revisions.js';
 import { toneOf } from '../inspection/summary.js';
 import type { Progress } from '../inspection/timeline.js';
-import { analysisScope, checkTitle, checkTone, type RolloutView } from '../inspection/view.js';
-import { describeEnd, describeExit, describeRevision, releaseDetails, stateName } from '../inspection/words.js';
-import { badge, card, caveats, html, table, type Content, type Html, type Page } from './layout.js';
+import {
+  analysisScope,
+  checkTitle,
+  checkTone,
+  describeClosure,
+  stepsSource,
+  type RolloutView,
+} from '../inspection/view.js';
+import {
+  describeEnd,
+  describeExit,
+  describeRevision,
+  describeStep,
+  releaseDetails,
+  stateName,
+} from '../inspection/words.js';
+import { badge, card, caveats, html, rolloutLink, table, type Content, type Html, type Page } from './layout.js';
 import { plot, type Point } from './plot.js';
 
 const PLOT_MARGIN_MS = 5000;
@@ -60,8 +76,8 @@ function banner({ state, message, waitingFor, next, images = [] }: RolloutView, 
   </section>`;
 }
 
-function details(release: Parameters<typeof releaseDetails>[0]): Content {
-  const items = releaseDetails(release).map(
+function labelled(lines: [label: string, text: string][]): Content {
+  const items = lines.map(
     ([label, text]) =>
       html`<dt>${label}</dt>
         <dd>${text}</dd>`,
@@ -75,9 +91,9 @@ function steps(view: RolloutView, now: number): Html {
     what: `Traffic: ${traffic}`,
     detail: `${progress === 'skipped' ? 'Skipped · ' : ''}Pods: ${pods} · Pause: ${pause}`,
   }));
-  return card('Steps', describeRevision(view), [
+  return card('Steps', [describeRevision(view), stepsSource(view)].filter(Boolean).join(', '), [
     timeline(entries, view.waitingFor, now),
-    view.state !== 'Aborted' && details(view),
+    view.state !== 'Aborted' && labelled(releaseDetails(view)),
   ]);
 }
 
@@ -120,7 +136,7 @@ function hooks(view: RolloutView): Content {
   const items = view.hooks?.map(
     (hook) =>
       html`<li>
-        <p>${badge(hook.state, hookTone(hook))} <strong>${hook.name}</strong> ${hook.when}</p>
+        <p>${badge(hook.state, hookTone(hook))} <strong>${hookTitle(hook)}</strong> ${hook.when}</p>
         <p class="muted">${describeHook(hook, view.namespace)}</p>
       </li>`,
   );
@@ -140,6 +156,33 @@ function pods(view: RolloutView): Html {
   return card('Pods', undefined, rows.length > 0 ? table(['Role', 'Revision', 'Pods', 'Images'], rows) : 'None');
 }
 
+function group({ group: name, members }: RolloutView): Content {
+  const rows = members?.map((member) => [
+    rolloutLink(member, member.name),
+    badge(member.state),
+    describeStep(member),
+    member.message,
+  ]);
+  return (
+    rows &&
+    card('Group', name, rows.length > 0 ? table(['Rollout', 'State', 'Step', 'Message'], rows) : 'No other member')
+  );
+}
+
+function policies(view: RolloutView): Content {
+  const items = view.policies?.map(
+    (policy) =>
+      html`<li>
+        <p><strong>${policyId(policy.name)}</strong></p>
+        ${labelled(policyDetails(policy))}
+      </li>`,
+  );
+  const list = html`<ul class="releases">
+    ${items}
+  </ul>`;
+  return items && card('Policies', describeClosure(view), list);
+}
+
 function history(view: RolloutView, now: number): Content {
   const items = view.history.map(
     (release) =>
@@ -149,7 +192,7 @@ function history(view: RolloutView, now: number): Content {
           <strong>${release.images.join(', ')}</strong> <code class="muted">${release.revision}</code>
         </p>
         <p class="muted">Ended ${describeEnd(release, now)}</p>
-        ${details(release)}
+        ${labelled(releaseDetails(release))}
       </li>`,
   );
   return (
@@ -175,8 +218,8 @@ export function rolloutPage(view: RolloutView, points: Point[], now: number): Pa
       </div>
       ${caveats([view.deletion ?? [], view.caveats].flat())} ${banner(view, now)}
       <div class="columns">
-        <div>${steps(view, now)}${finalisation(view, now)}${history(view, now)}</div>
-        <div>${traffic(view, points, now)}${analysis(view)}${hooks(view)}${pods(view)}</div>
+        <div>${steps(view, now)}${finalisation(view, now)}${group(view)}${history(view, now)}</div>
+        <div>${traffic(view, points, now)}${analysis(view)}${hooks(view)}${pods(view)}${policies(view)}</div>
       </div>`,
   };
 }

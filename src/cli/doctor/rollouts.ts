@@ -1,8 +1,11 @@
 import PQueue from 'p-queue';
-import { ROLLOUTS, type Rollout } from '../../core/api/rollout.js';
+import { asWritten } from '../../core/api/as-released.js';
+import { ROLLOUTS } from '../../core/api/rollout.js';
+import type { Wait } from '../../core/effects/outcome.js';
 import { unlessCode } from '../../core/objects/api-error.js';
 import { warningsAbout } from '../../core/reconcile/admit.js';
 import type { Cluster } from '../../core/reconcile/ports.js';
+import type { Facts } from '../../core/release/facts.js';
 import { setupProblem } from '../../core/release/problems.js';
 import type { KubeClient } from '../../kube/client.js';
 import { findLeftovers, TRACED_TYPES } from '../cleanup/leftovers.js';
@@ -32,11 +35,17 @@ export const checkLeftovers: Check = async ({ client, namespace }) => {
   return finding('ok', forbidden.size > 0 ? `none, but you may not list ${[...forbidden].sort().join(', ')}` : 'none');
 };
 
-async function checkRollout(client: KubeClient, rollout: Rollout, { facts, forbidden }: Inspection): Promise<Finding> {
+/** Without its policies, a Rollout that is valid may look as if it had no steps. */
+function problemIn(facts: Facts): Wait | undefined {
+  return setupProblem(facts.rollout.inForce?.unreadable ? { ...facts, invalid: undefined } : facts, true);
+}
+
+async function checkRollout(client: KubeClient, { facts, forbidden }: Inspection): Promise<Finding> {
+  const rollout = asWritten(facts.rollout);
   if (forbidden.length > 0) return finding('skipped', `you may not read ${forbidden.join(', ')}`);
   const { state, message } = summaryOf(rollout);
   // The references are checked here rather than read from status, because the controller may be down.
-  const problem = rollout.spec.disabled ? undefined : setupProblem(facts, true);
+  const problem = rollout.spec.disabled ? undefined : problemIn(facts);
   // Only the controller has the users' Lua scripts. If one is missing there, the Rollout is Stalled.
   if (problem && problem.reason !== 'ScriptMissing') return finding('failed', problem.message);
   if (state === 'Stalled') return finding('failed', message);
@@ -49,6 +58,8 @@ async function checkRollout(client: KubeClient, rollout: Rollout, { facts, forbi
     ...(facts.routing?.warnings ?? []),
   ];
   if (risks.length > 0) return finding('warning', risks.join('. '));
+  const { unreadable } = rollout.inForce ?? {};
+  if (unreadable) return finding('skipped', `what it names exists, but you ${unreadable}, so its spec is not checked`);
   return finding('ok', 'what it names exists and fits together');
 }
 
@@ -57,12 +68,9 @@ export const checkRollouts: Check = async ({ client, namespace }) => {
   const findings = await new PQueue({ concurrency: CONCURRENCY }).addAll(
     rollouts.map((rollout) => async () => {
       const { namespace = '', name } = rollout.metadata;
-      const inspection = await inspect(client, rollout, (facts) => [
-        setupProblem(facts, true),
-        facts.routing?.warnings,
-      ]);
+      const inspection = await inspect(client, rollout, (facts) => [problemIn(facts), facts.routing?.warnings]);
       const note = configurationNote(fixedConfiguration(inspection.facts.workload.object));
-      const found = [await checkRollout(client, rollout, inspection), ...(note ? [finding('note', note)] : [])];
+      const found = [await checkRollout(client, inspection), ...(note ? [finding('note', note)] : [])];
       return found.map((each) => ({ subject: `Rollout ${namespace}/${name}`, ...each }));
     }),
   );

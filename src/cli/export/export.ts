@@ -1,11 +1,12 @@
 import { ownerLabel } from '../../core/api/derived.js';
 import { inServedVersion } from '../../core/api/gateway-routes.js';
-import { servicesOf } from '../../core/api/rollout.js';
+import { groupNameOf, servicesOf, type Rollout } from '../../core/api/rollout.js';
 import { workloadTypeOf } from '../../core/api/workload-kinds.js';
 import { copy, omit } from '../../core/objects/json.js';
 import { DEPLOYMENTS, INGRESSES, SERVICES, type Service } from '../../core/objects/kinds.js';
 import { sameKind, type KubeObject, type ObjectName } from '../../core/objects/object.js';
 import { selectorQuery } from '../../core/objects/selector.js';
+import { policyId } from '../../core/policy/in-force.js';
 import { routeRefs, type RouteRef } from '../../core/traffic/route-refs.js';
 import type { KubeClient } from '../../kube/client.js';
 import { getRollout } from '../common/rollouts.js';
@@ -22,6 +23,18 @@ export function portable(object: KubeObject & { spec?: object }): KubeObject {
   const { name, namespace, labels, annotations } = metadata;
   const spec = sameKind(object, SERVICES) ? portableService(object as Service) : object.spec;
   return copy({ apiVersion, kind, metadata: { name, namespace, labels, annotations }, spec });
+}
+
+/** What the Rollout runs with here, and is not exported. */
+export function leftBehind(rollout: Rollout): string[] {
+  const [policies, group] = [rollout.status?.policies?.map(policyId).join(', '), groupNameOf(rollout)];
+  const harm = "the Rollout has only its own steps, checks and limits, unless the other cluster's policies select it";
+  return [
+    ...(policies ? [`Its policies (${policies}) are not exported, so ${harm}.`] : []),
+    ...(group
+      ? [`The other members of the group ${group} are not exported, and it moves only with those that are there.`]
+      : []),
+  ];
 }
 
 /** Collects the objects that another cluster needs to continue a detached Rollout's release. */

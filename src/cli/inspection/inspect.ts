@@ -1,7 +1,7 @@
 import { SYSTEM_CLOCK } from '../../controller/clock.js';
 import { assumedPresets } from '../../core/analysis/presets.js';
 import { ownerLabel } from '../../core/api/derived.js';
-import type { Rollout } from '../../core/api/rollout.js';
+import { groupNameOf, type Rollout } from '../../core/api/rollout.js';
 import { workloadTypeOf } from '../../core/api/workload-kinds.js';
 import { unlessCode } from '../../core/objects/api-error.js';
 import { CONTROLLER_REVISIONS, INGRESSES, PODS, REPLICA_SETS } from '../../core/objects/kinds.js';
@@ -14,7 +14,8 @@ import { NO_PROCESS_STATE } from '../../core/release/decision.js';
 import { observe, type Facts } from '../../core/release/facts.js';
 import { POLICY_TYPES } from '../../core/traffic/service-policies.js';
 import type { KubeClient } from '../../kube/client.js';
-import { listIfServed } from '../common/rollouts.js';
+import { listIfServed, listRollouts } from '../common/rollouts.js';
+import { policyReader } from './read-policies.js';
 
 const CHILD_TYPES: ResourceType[] = [REPLICA_SETS, CONTROLLER_REVISIONS, PODS];
 const NAMING_SERVICES: ResourceType[] = [INGRESSES, ...POLICY_TYPES];
@@ -24,6 +25,8 @@ export interface Inspection {
   facts: Facts;
   /** The resources that the user may not read. They look absent in `facts`. */
   forbidden: string[];
+  /** Its whole group, if it has one and the user may list Rollouts. */
+  group?: Rollout[];
 }
 
 /** A cache that starts empty and notes what it is asked for. Informers would need the right to watch every type. */
@@ -105,9 +108,14 @@ class OnDemand implements Cluster {
 /** Only what observing asks for is read, and what `use` asks for. */
 export async function inspect(
   client: KubeClient,
-  rollout: Rollout,
+  stored: Rollout,
   use?: (facts: Facts) => unknown,
 ): Promise<Inspection> {
+  const groupName = groupNameOf(stored);
+  const [rollout, group] = await Promise.all([
+    policyReader(client)(stored),
+    groupName ? unlessCode(403, listRollouts(client, stored.metadata.namespace, groupName)) : undefined,
+  ]);
   const cluster = new OnDemand(client, rollout);
   for (;;) {
     const snapshot = await readSnapshot(cluster, rollout, { ...NO_PROCESS_STATE, presets: assumedPresets(rollout) });
@@ -115,6 +123,6 @@ export async function inspect(
     const facts = observe(snapshot, SYSTEM_CLOCK.now());
     use?.(facts);
     // Observing reads too: the routing asks for its objects only then.
-    if (!(await cluster.fill())) return { facts, forbidden: [...cluster.forbidden].sort() };
+    if (!(await cluster.fill())) return { facts, forbidden: [...cluster.forbidden].sort(), group };
   }
 }

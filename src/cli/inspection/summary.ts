@@ -1,7 +1,7 @@
-import { FINALIZER } from '../../core/api/keys.js';
+import { ABORT, FINALIZER } from '../../core/api/keys.js';
 import { releaseOf } from '../../core/api/position.js';
 import { running, stepPositionOf } from '../../core/api/release.js';
-import { isDetached, stepsOf, subStatusOf, type Rollout } from '../../core/api/rollout.js';
+import { groupNameOf, isDetached, stepsOf, subStatusOf, type Rollout } from '../../core/api/rollout.js';
 import type { ExitReason, WaitingFor } from '../../core/api/status.js';
 import { styleOf, type Style } from '../../core/api/workload-kinds.js';
 import { stalledReason } from '../../core/effects/conditions.js';
@@ -12,6 +12,7 @@ import type { Tone } from '../common/terminal.js';
 export interface Summary {
   namespace: string;
   name: string;
+  group?: string;
   workload: string;
   style: Style;
   state: string;
@@ -21,7 +22,8 @@ export interface Summary {
   /** Those of that revision. */
   images?: string[];
   step?: number;
-  stepCount: number;
+  /** Unset if its steps are in a policy that has not been read. */
+  stepCount?: number;
   canaryWeight?: number;
   waitingFor?: WaitingFor;
   /** What its deletion waits for, if it is being deleted. */
@@ -31,6 +33,8 @@ export interface Summary {
 const TONES: Record<string, Tone> = {
   Healthy: 'good',
   AwaitingApproval: 'attention',
+  AwaitingWindow: 'attention',
+  Frozen: 'attention',
   Paused: 'attention',
   Aborting: 'bad',
   Aborted: 'bad',
@@ -43,6 +47,12 @@ const EXIT_STATES: Partial<Record<ExitReason, string>> = {
   Success: 'Promoting',
   Rollback: 'RollingBack',
   Abort: 'Aborting',
+};
+const WAIT_STATES: Partial<Record<string, string>> = {
+  Approval: 'AwaitingApproval',
+  Window: 'AwaitingWindow',
+  Freeze: 'Frozen',
+  Group: 'AwaitingGroup',
 };
 
 export function toneOf(state: string): Tone {
@@ -60,7 +70,7 @@ function stateOf(rollout: Rollout): string {
   const release = releaseOf(rollout);
   if (release.stage === 'Clearing') return 'Restarting';
   if (release.stage === 'Exiting') return EXIT_STATES[release.reason] ?? 'Finalising';
-  return waitingFor?.reason === 'Approval' ? 'AwaitingApproval' : phase;
+  return WAIT_STATES[waitingFor?.reason ?? ''] ?? phase;
 }
 
 function deletionOf({
@@ -83,12 +93,25 @@ export function revisionInRelease(rollout: Rollout): string | undefined {
   return release.stage === 'Exiting' && release.revertedTo ? release.revision : subStatusOf(rollout)?.canaryRevision;
 }
 
+/** Whether the annotation names the running release. The controller may not have acted on it yet. */
+export function hasAbortAnnotation(rollout: Rollout): boolean {
+  const named = rollout.metadata.annotations?.[ABORT];
+  return named !== undefined && [revisionInRelease(rollout), running(releaseOf(rollout))?.revision].includes(named);
+}
+
+function stepCountOf(rollout: Rollout): number | undefined {
+  const { length } = stepsOf(rollout);
+  const unread = rollout.inForce ? rollout.inForce.unreadable : rollout.status?.policies;
+  return length === 0 && unread ? undefined : length;
+}
+
 export function summaryOf(rollout: Rollout): Summary {
   const { metadata, spec, status } = rollout;
   const release = running(releaseOf(rollout));
   return {
     namespace: metadata.namespace ?? '',
     name: metadata.name,
+    group: groupNameOf(rollout),
     workload: resourceId(spec.workloadRef, spec.workloadRef.name),
     style: styleOf(rollout),
     state: stateOf(rollout),
@@ -97,7 +120,7 @@ export function summaryOf(rollout: Rollout): Summary {
     revision: revisionInRelease(rollout),
     images: release?.images,
     step: release && stepPositionOf(release).step,
-    stepCount: stepsOf(rollout).length,
+    stepCount: stepCountOf(rollout),
     canaryWeight: status?.canaryWeight,
     waitingFor: status?.waitingFor,
     deletion: deletionOf(rollout),

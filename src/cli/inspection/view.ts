@@ -1,30 +1,44 @@
 import type { CheckStatus } from '../../core/api/analysis.js';
 import type { Actor } from '../../core/api/history.js';
 import { running, stepPositionOf } from '../../core/api/release.js';
+import type { Rollout } from '../../core/api/rollout.js';
 import { nonEmpty } from '../../core/objects/json.js';
+import { policyId } from '../../core/policy/in-force.js';
 import type { Facts } from '../../core/release/facts.js';
 import type { Invocation } from '../common/invocation.js';
 import type { Tone } from '../common/terminal.js';
 import { describeStaleness, type Staleness } from './heartbeat.js';
 import { hookViews, type HookView } from './hooks.js';
 import type { Inspection } from './inspect.js';
+import { closedUntil, policyCaveats, policyViews, requirerOf, type PolicyView } from './policies.js';
 import { historyOf, podGroups, releasedImages, type PodGroup, type Release } from './revisions.js';
 import { suggestionsFor, type Suggestion } from './suggestions.js';
 import { summaryOf, type Summary } from './summary.js';
 import { describeTraffic, finalisationOf, stepViews, type Finalisation, type StepView } from './timeline.js';
+import { describeRequirer } from './words.js';
 
 export type CheckView = Pick<
   CheckStatus,
   'name' | 'verdict' | 'measurement' | 'message' | 'value' | 'source' | 'dryRun'
->;
+> & {
+  /** The policy that requires it. */
+  requiredBy?: string;
+};
 
 /** All that `status` and the page show, and what `status -o json` prints. */
 export interface RolloutView extends Summary {
   startedAt?: string;
-  /** These two are of the running release. */
+  /** These four are of the running release. */
   changeCause?: string;
   actors?: Actor[];
+  overridden?: boolean;
+  abortedWith?: string;
   steps: StepView[];
+  policies?: PolicyView[];
+  /** Set outside the policies' windows, and in a freeze. */
+  closedUntil?: string;
+  /** The rest of its group. */
+  members?: Summary[];
   finalisation?: Finalisation;
   pods: PodGroup[];
   traffic: string;
@@ -45,12 +59,35 @@ export function checkTone({ verdict, measurement = 'Pass', dryRun }: CheckView):
   return verdict === 'Passed' ? 'good' : 'busy';
 }
 
-function checkView({ name, verdict, measurement, message, value, source, dryRun }: CheckStatus): CheckView {
-  return { name, verdict, measurement, message, value, source, dryRun };
+function checkView(
+  rollout: Rollout,
+  { name, verdict, measurement, message, value, source, dryRun }: CheckStatus,
+): CheckView {
+  return {
+    name,
+    verdict,
+    measurement,
+    message,
+    value,
+    source,
+    dryRun,
+    requiredBy: requirerOf(rollout, 'checks', name),
+  };
 }
 
-export function checkTitle({ name, source, dryRun }: CheckView): string {
-  return `${name}${source ? ` from ${source}` : ''}${dryRun ? ' (dry run)' : ''}`;
+export function checkTitle({ name, source, dryRun, requiredBy }: CheckView): string {
+  return `${name}${source ? ` from ${source}` : ''}${dryRun ? ' (dry run)' : ''}${describeRequirer(requiredBy)}`;
+}
+
+/** Such as "from RolloutPolicy/production", if the steps are not the Rollout's own. */
+export function stepsSource({ policies = [], stepCount }: RolloutView): string | undefined {
+  if (stepCount === undefined) return 'from a policy that you may not read';
+  const source = policies.find(({ defaults }) => defaults?.steps);
+  return source && `from ${policyId(source.name)}`;
+}
+
+export function describeClosure({ closedUntil: until, overridden }: RolloutView): string | undefined {
+  return until && `Closed until ${until}${overridden ? ', but not for this release' : ''}`;
 }
 
 export function analysisScope({ analysis, revision }: RolloutView): string {
@@ -67,31 +104,40 @@ function trafficOf({ rollout, routing, stored: { release } }: Facts): string {
   return 'All to the stable Service';
 }
 
-export function viewOf({ facts, forbidden }: Inspection, invocation: Invocation): RolloutView {
+export function viewOf({ facts, forbidden, group }: Inspection, invocation: Invocation): RolloutView {
   const { rollout, stored } = facts;
   const { analysis } = stored.records;
   const summary = summaryOf(rollout);
+  const release = running(stored.release);
+  const others = group?.filter(({ metadata }) => metadata.name !== summary.name);
   const behind = rollout.status && rollout.status.observedGeneration !== rollout.metadata.generation;
   return {
     ...summary,
     images: releasedImages(facts),
-    startedAt: running(stored.release)?.startedAt,
-    changeCause: running(stored.release)?.changeCause,
+    startedAt: release?.startedAt,
+    changeCause: release?.changeCause,
     actors: rollout.status?.actors,
+    overridden: release?.overridden,
+    abortedWith: release?.abortedWith,
     steps: stepViews(rollout),
+    policies: nonEmpty(policyViews(facts)),
+    closedUntil: closedUntil(facts),
+    members: others?.map(summaryOf),
     finalisation: finalisationOf(facts),
     pods: podGroups(facts),
     traffic: trafficOf(facts),
-    analysis: analysis && { step: analysis.step, checks: analysis.checks.map(checkView) },
+    analysis: analysis && { step: analysis.step, checks: analysis.checks.map((check) => checkView(rollout, check)) },
     hooks: nonEmpty(hookViews(facts)),
     history: historyOf(facts),
-    next: suggestionsFor(rollout, summary, invocation),
+    next: suggestionsFor(rollout, summary, invocation, others),
     caveats: [
       ...(rollout.status?.conditions ?? []).flatMap(({ type, message }) =>
         type === 'MayLoseRequests' ? `${message}.` : [],
       ),
       ...(behind ? ['The controller has not seen the last change to this Rollout.'] : []),
       ...(forbidden.length > 0 ? [`You may not read ${forbidden.join(', ')}, so this is incomplete.`] : []),
+      ...policyCaveats(rollout),
+      ...(summary.group && !group ? ['You may not list rollouts, so the rest of its group is not shown.'] : []),
     ],
   };
 }

@@ -1,5 +1,6 @@
 import type { HistoryEntry } from '../../core/api/history.js';
 import type { ExitReason } from '../../core/api/status.js';
+import { policyId } from '../../core/policy/in-force.js';
 import { describeDryRun } from '../../core/release/dry-runs.js';
 import { describeActors } from '../../core/release/names.js';
 import { since } from '../common/durations.js';
@@ -39,14 +40,34 @@ export function describeRevision({ revision, images = [] }: Pick<Summary, 'revis
   return revision && `revision ${revision}${images.length > 0 ? ` (${images.join(', ')})` : ''}`;
 }
 
+/** Such as "2/3". */
+export function describeStep({ step, stepCount }: Pick<Summary, 'step' | 'stepCount'>): string | undefined {
+  return step ? [step, stepCount].filter(Boolean).join('/') : undefined;
+}
+
+export function describeRequirer(policy: string | undefined): string {
+  return policy ? ` (required by ${policyId(policy)})` : '';
+}
+
 /** What a release was for, why it ended and who steered it, each under a label, as far as that is known. */
 export function releaseDetails({
   changeCause,
   reason,
   actors,
+  overridden,
+  abortedWith,
   dryRuns = [],
-}: Pick<HistoryEntry, 'changeCause' | 'reason' | 'actors' | 'dryRuns'>): [label: string, text: string][] {
-  const lines = { Cause: changeCause, Reason: reason, Actors: actors && describeActors(actors) };
+}: Pick<HistoryEntry, 'changeCause' | 'reason' | 'actors' | 'overridden' | 'abortedWith' | 'dryRuns'>): [
+  label: string,
+  text: string,
+][] {
+  const lines = {
+    Cause: changeCause,
+    Reason: reason,
+    'Aborted with': abortedWith && `Rollout ${abortedWith} of its group`,
+    Override: overridden ? 'let through windows and freezes by an approver' : undefined,
+    Actors: actors && describeActors(actors),
+  };
   return [
     ...Object.entries(lines).flatMap(([label, text]): [string, string][] => (text ? [[label, text]] : [])),
     ...dryRuns.map((each): [string, string] => ['Dry run', describeDryRun(each)]),

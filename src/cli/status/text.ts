@@ -1,12 +1,28 @@
 import { inWords } from '../../core/objects/text.js';
+import { policyId } from '../../core/policy/in-force.js';
 import { waitTime, span } from '../common/durations.js';
 import { paint, table, type Cell, type Tone } from '../common/terminal.js';
-import { describeHook, hookTone } from '../inspection/hooks.js';
+import { describeHook, hookTitle, hookTone } from '../inspection/hooks.js';
+import { policyDetails } from '../inspection/policies.js';
 import { readiness } from '../inspection/revisions.js';
 import { toneOf } from '../inspection/summary.js';
 import type { Progress } from '../inspection/timeline.js';
-import { analysisScope, checkTitle, checkTone, type RolloutView } from '../inspection/view.js';
-import { describeEnd, describeExit, describeRevision, releaseDetails, stateName } from '../inspection/words.js';
+import {
+  analysisScope,
+  checkTitle,
+  checkTone,
+  describeClosure,
+  stepsSource,
+  type RolloutView,
+} from '../inspection/view.js';
+import {
+  describeEnd,
+  describeExit,
+  describeRevision,
+  describeStep,
+  releaseDetails,
+  stateName,
+} from '../inspection/words.js';
 
 const MARKS: Record<Progress, { text: string; tone: Tone }> = {
   done: { text: '✓', tone: 'good' },
@@ -21,8 +37,28 @@ function section(title: string, rows: Cell[][]): string[] {
   return rows.length > 0 ? ['', paint(title, 'strong'), ...table(rows, '  ')] : [];
 }
 
-function details(release: Parameters<typeof releaseDetails>[0]): Cell[][] {
-  return releaseDetails(release).map(([label, text]) => [{ text: label, tone: 'idle' }, text]);
+function labelled(lines: [label: string, text: string][]): Cell[][] {
+  return lines.map(([label, text]) => [{ text: label, tone: 'idle' }, text]);
+}
+
+function policies(view: RolloutView): string[] {
+  const closure = describeClosure(view);
+  const each = (view.policies ?? []).flatMap((policy) => [
+    paint(`  ${policyId(policy.name)}`),
+    ...table(labelled(policyDetails(policy)), '    '),
+  ]);
+  const closed = closure ? [paint(`  ${closure}`, 'attention')] : [];
+  return each.length > 0 ? ['', paint('Policies', 'strong'), ...closed, ...each] : [];
+}
+
+function group({ group: name = '', members }: RolloutView): string[] {
+  const rows = members?.map((member): Cell[] => [
+    member.name,
+    { text: stateName(member.state), tone: toneOf(member.state) },
+    describeStep(member) ?? '-',
+    member.message,
+  ]);
+  return section(`Group ${name}`, rows?.length === 0 ? [['No other member']] : (rows ?? []));
 }
 
 function lastRelease({ history: [last] }: RolloutView, now: number): string[] {
@@ -30,13 +66,14 @@ function lastRelease({ history: [last] }: RolloutView, now: number): string[] {
   const ending = `${inWords(last.outcome)} ${describeEnd(last, now)}`;
   return section(`Last release: ${describeRevision(last) ?? ''}`, [
     [{ text: 'Outcome', tone: 'idle' }, ending],
-    ...details(last),
+    ...labelled(releaseDetails(last)),
   ]);
 }
 
 export function statusText(view: RolloutView, now: number): string[] {
   const { namespace, name, state, waitingFor, finalisation } = view;
   const revision = describeRevision(view);
+  const stepsTitle = [revision ? `Steps of ${revision}` : 'Steps', stepsSource(view)].filter(Boolean).join(', ');
   const clock = waitingFor ? waitTime(waitingFor, now) : '';
   const row = (progress: Progress, ...cells: Cell[]): Cell[] => {
     const time: Cell = progress === 'current' && clock ? { text: clock, tone: 'busy' } : '';
@@ -55,7 +92,7 @@ export function statusText(view: RolloutView, now: number): string[] {
   ]);
   const hooks = (view.hooks ?? []).map((hook) => [
     { text: hook.state, tone: hookTone(hook) },
-    hook.name,
+    hookTitle(hook),
     hook.when,
     describeHook(hook, namespace),
   ]);
@@ -63,15 +100,17 @@ export function statusText(view: RolloutView, now: number): string[] {
     `${paint(`${namespace}/${name}`, 'strong')}  ${paint(stateName(state), toneOf(state))}  ${paint(`${view.workload}, ${view.style} style`, 'idle')}`,
     paint(clock ? `${view.message} (${clock})` : view.message),
     ...[view.deletion ?? [], view.caveats].flat().map((caveat) => paint(caveat, 'attention')),
-    ...section(revision ? `Steps of ${revision}` : 'Steps', [STEPS_HEADER, ...steps]),
+    ...section(stepsTitle, [STEPS_HEADER, ...steps]),
     // An aborted release is in history already.
-    ...section('This release', state === 'Aborted' ? [] : details(view)),
+    ...section('This release', state === 'Aborted' ? [] : labelled(releaseDetails(view))),
     ...(finalisation ? section(`Finalisation: ${describeExit(finalisation.exit)}`, exit) : []),
     ...section(`Analysis of ${analysisScope(view)}`, checks),
     ...section('Hooks', hooks),
     ...section('Pods', pods),
     ...section('Traffic', [[view.traffic]]),
+    ...group(view),
     ...section('Next', next),
+    ...policies(view),
     ...lastRelease(view, now),
   ];
 }

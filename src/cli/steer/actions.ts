@@ -1,13 +1,15 @@
-import { ABORT, APPROVE, PROMOTE } from '../../core/api/keys.js';
+import { ABORT, APPROVE, OVERRIDE, PROMOTE } from '../../core/api/keys.js';
 import { releaseOf } from '../../core/api/position.js';
 import { exitOf, running, stepPositionOf, type Release, type StepPosition } from '../../core/api/release.js';
 import { isDetached, stepsOf, type Rollout } from '../../core/api/rollout.js';
 import { resourceId } from '../../core/objects/object.js';
+import { hasApprovers } from '../../core/policy/approvers.js';
+import { policiesOf } from '../../core/policy/in-force.js';
 import { ENDINGS } from '../../core/release/endings.js';
-import { revisionInRelease, summaryOf } from '../inspection/summary.js';
+import { hasAbortAnnotation, revisionInRelease, summaryOf } from '../inspection/summary.js';
 
-export type Request =
-  { verb: 'approve' | 'promote' | 'abort' | 'retry' | 'pause' | 'resume' } | { verb: 'jump'; step: number };
+export type GroupVerb = 'approve' | 'promote' | 'override' | 'abort' | 'retry';
+export type Request = { verb: GroupVerb | 'pause' | 'resume' } | { verb: 'jump'; step: number };
 
 /** A merge patch of the Rollout. */
 export interface Change {
@@ -34,24 +36,23 @@ function annotated(key: string, value: string | null, message: string): Answer {
   return { kind: 'accepted', change: { metadata: { annotations: { [key]: value } } }, message };
 }
 
-function isAborted({ rollout, release, revision }: Target): boolean {
-  return [revision, release.revision].includes(rollout.metadata.annotations?.[ABORT] ?? '');
-}
-
 function onceResumed({ rollout }: Target): string {
   return rollout.spec.strategy.paused ? ' The Rollout is paused, so nothing moves until you resume it.' : '';
 }
 
 function pastItsSteps(target: Target): Answer | undefined {
   const exit = exitOf(target.release);
-  if (isAborted(target) || exit === 'Abort') return refused(`revision ${target.revision} is aborted; retry it first`);
+  if (hasAbortAnnotation(target.rollout) || exit === 'Abort')
+    return refused(`revision ${target.revision} is aborted; retry it first`);
   return exit && refused(`revision ${target.revision} is being finalised, because ${ENDINGS[exit].cause}`);
 }
 
 function approve(target: Target): Answer {
   const { rollout, position, revision } = target;
-  if (position.state !== 'StepPaused')
-    return refused(`step ${position.step} has not reached its pause (${summaryOf(rollout).message})`);
+  if (position.state !== 'StepPaused') {
+    const where = position.state === 'StepReady' ? 'is past' : 'has not reached';
+    return refused(`step ${position.step} ${where} its pause (${summaryOf(rollout).message})`);
+  }
   const message = `Approved step ${position.step} of ${stepsOf(rollout).length} of revision ${revision}.`;
   return annotated(APPROVE, `${revision}/${position.step}`, message + onceResumed(target));
 }
@@ -59,6 +60,21 @@ function approve(target: Target): Answer {
 function promote(target: Target): Answer {
   const { revision } = target;
   return annotated(PROMOTE, revision, `Promoting revision ${revision} with no further steps.${onceResumed(target)}`);
+}
+
+/** A Rollout whose policies have not been read, or may not be, gets the benefit of the doubt. */
+function override(target: Target): Answer {
+  const { rollout, release, revision } = target;
+  const { inForce, status } = rollout;
+  if (release.overridden) return { kind: 'accepted', message: `Revision ${revision} is let through already.` };
+  if (!status?.policies) return refused('no policy is in force, so no window or freeze holds it');
+  if (inForce && !inForce.unreadable && !policiesOf(rollout).some(hasApprovers))
+    return refused('none of its policies has approvers, so nobody may override their windows and freezes');
+  const doubt = inForce?.unreadable
+    ? ` That counts only if a policy has approvers, and you ${inForce.unreadable}.`
+    : '';
+  const message = `Letting revision ${revision} through every window and freeze. Its pauses and checks still hold.`;
+  return annotated(OVERRIDE, revision, message + doubt + onceResumed(target));
 }
 
 function jump(target: Target, step: number): Answer {
@@ -76,7 +92,7 @@ function jump(target: Target, step: number): Answer {
 
 function abort(target: Target): Answer {
   const { rollout, release, revision } = target;
-  if (isAborted(target)) return { kind: 'accepted', message: `Revision ${revision} is aborted already.` };
+  if (hasAbortAnnotation(rollout)) return { kind: 'accepted', message: `Revision ${revision} is aborted already.` };
   const workload = resourceId(rollout.spec.workloadRef, rollout.spec.workloadRef.name);
   if (exitOf(release) === 'Rollback') return refused(`revision ${revision} is being rolled back already`);
   if (release.stage === 'Exiting' && (release.reason === 'Unheld' || release.workloadResumed))
@@ -85,8 +101,9 @@ function abort(target: Target): Answer {
 }
 
 function retry(target: Target): Answer {
-  const { revision } = target;
-  if (!isAborted(target)) return refused(`revision ${revision} is not aborted`);
+  const { rollout, release, revision } = target;
+  if (exitOf(release) === 'Rollback') return refused(`revision ${revision} is being rolled back`);
+  if (!hasAbortAnnotation(rollout)) return refused(`revision ${revision} is not aborted`);
   return annotated(ABORT, null, `Retrying revision ${revision} from step 1.${onceResumed(target)}`);
 }
 
@@ -110,5 +127,6 @@ export function answer(rollout: Rollout, request: Request): Answer {
   if (rollout.metadata.deletionTimestamp) return refused('it is being deleted');
   if (verb === 'retry') return retry(target);
   if (request.verb === 'jump') return pastItsSteps(target) ?? jump(target, request.step);
+  if (verb === 'override') return pastItsSteps(target) ?? override(target);
   return pastItsSteps(target) ?? (verb === 'approve' ? approve(target) : promote(target));
 }

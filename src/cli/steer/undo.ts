@@ -1,10 +1,10 @@
 import { exitOf, running } from '../../core/api/release.js';
-import { messageOf } from '../../core/objects/api-error.js';
 import type { ObjectName } from '../../core/objects/object.js';
 import { imagesOf } from '../../core/objects/pods.js';
 import { ENDINGS, SUPERSEDED } from '../../core/release/endings.js';
 import type { Facts } from '../../core/release/facts.js';
 import type { KubeClient } from '../../kube/client.js';
+import { approverRefusal, causeOf } from '../common/approver-refusal.js';
 import { getRollout } from '../common/rollouts.js';
 import { inspect } from '../inspection/inspect.js';
 import { keptRevisions, type KeptRevision } from '../inspection/revisions.js';
@@ -58,7 +58,8 @@ async function withoutSteps(client: KubeClient, { rollout }: Facts, revision: st
   try {
     if (!(await skipSteps(client, rollout.metadata, revision))) return '';
   } catch (error) {
-    throw new Error(`${done}, but its steps are not skipped: ${messageOf(error)}. Use promote`);
+    const advice = approverRefusal(error) ? 'It goes through them unless an approver runs promote' : 'Use promote';
+    throw new Error(`${done}, but its steps are not skipped: ${causeOf(error)}. ${advice}`);
   }
   return rollout.spec.strategy.paused
     ? ' Its steps are skipped once you resume the Rollout.'

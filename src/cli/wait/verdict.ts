@@ -1,6 +1,6 @@
 import { APPROVE, PROMOTE } from '../../core/api/keys.js';
 import { releaseOf } from '../../core/api/position.js';
-import { expectedTemplate, running, type Release, type Stepping } from '../../core/api/release.js';
+import { exitOf, expectedTemplate, running, type Release, type Stepping } from '../../core/api/release.js';
 import { stepsOf, subStatusOf, type Rollout } from '../../core/api/rollout.js';
 import type { WorkloadObject } from '../../core/api/workload-kinds.js';
 import { imagesOf } from '../../core/objects/pods.js';
@@ -14,6 +14,11 @@ import { isHeldAsAborted } from '../inspection/live-workload.js';
 import { revisionInRelease, summaryOf } from '../inspection/summary.js';
 
 export type Goal = 'end' | 'approval';
+
+export interface WaitOptions {
+  goal: Goal;
+  timeoutSeconds: number;
+}
 
 export interface Verdict {
   /** `over`: nothing failed, but there will be no approval to wait for. */
@@ -35,8 +40,14 @@ export interface Awaited {
   releasing: boolean;
 }
 
-export function nameOfTemplate({ spec: { template } }: WorkloadObject): string {
+function nameOfTemplate({ spec: { template } }: WorkloadObject): string {
   return revisionName({ revision: templateRevision(template), images: imagesOf(template.spec) });
+}
+
+export function awaitedOf(rollout: Rollout, workload: WorkloadObject, goal: Goal): Awaited {
+  const release = releaseOf(rollout);
+  const releasing = markedBy(workload) !== undefined || (release.stage !== 'Idle' && exitOf(release) !== 'Leftovers');
+  return { goal, revision: templateRevision(workload.spec.template), name: nameOfTemplate(workload), releasing };
 }
 
 function ending({ status }: Rollout, { revision, name, releasing }: Awaited): Verdict {
@@ -74,6 +85,15 @@ function progress(rollout: Rollout, release: Release, { goal, name }: Awaited): 
 }
 
 /** Status counts only if it tells of the live template and of the Rollout's present spec. */
+export function isSeen(rollout: Rollout, workload: WorkloadObject): boolean {
+  const { metadata, status } = rollout;
+  const release = running(releaseOf(rollout));
+  const seen = release
+    ? [release.revision, expectedTemplate(release)].includes(templateRevision(workload.spec.template))
+    : markedBy(workload) !== metadata.name;
+  return seen && status?.observedGeneration === metadata.generation;
+}
+
 export function judge({ workload, rollout }: Observed, awaited: Awaited): Verdict {
   const { goal, revision, name } = awaited;
   const release = running(releaseOf(rollout));
@@ -88,10 +108,7 @@ export function judge({ workload, rollout }: Observed, awaited: Awaited): Verdic
     const known = release?.revision === revision && release.stage !== 'Clearing';
     return { kind: 'failed', message: known ? abortSentence(release, rollout.status?.actors) : `${name} was aborted` };
   }
-  const held = markedBy(workload) === rollout.metadata.name;
-  const seen = release ? [release.revision, expectedTemplate(release)].includes(live) : !held;
-  if (!seen || rollout.status?.observedGeneration !== rollout.metadata.generation)
-    return { kind: 'pending', message: `Waiting for the controller to see ${name}` };
+  if (!isSeen(rollout, workload)) return { kind: 'pending', message: `Waiting for the controller to see ${name}` };
   if (release) return progress(rollout, release, awaited);
   const { kind, message } = ending(rollout, awaited);
   return kind === 'done' && goal === 'approval'
