@@ -276,7 +276,7 @@ describe("the operator's tools", function () {
   });
 
   const marked = { replicas: 1, matches: [{ headers: [{ name: 'x-canary', value: MARKUP }] }] };
-  const { browser, withBrowser } = dashboardTests(this, { cluster, scenario, withShortWaits });
+  const { browser, clipboard, withBrowser } = dashboardTests(this, { cluster, scenario, withShortWaits });
   withBrowser('show a release live in a browser', withShortWaits({ steps: [TWO_STEPS[0], marked] }, 5), async (app) => {
     await app.deploy('v2');
     const dashboard = background(app, 'dashboard', '--port=0');
@@ -306,10 +306,13 @@ describe("the operator's tools", function () {
       const clock = steps.locator('[aria-current=step] .clock');
       const shown = await clock.textContent();
       await until('the clock to tick', async () => (await clock.textContent()) !== shown);
-      await keys('Enter');
-      await page.getByText('Copied').waitFor();
-      const [, ...words] = (await page.evaluate('navigator.clipboard.readText()')).split(' ');
-      expect((await run(process.execPath, [CLI, ...words])).stdout).to.include('Approved step 1');
+      const copied = await clipboard.add(async () => {
+        await keys('Enter');
+        await page.getByText('Copied').waitFor();
+        return page.evaluate('navigator.clipboard.readText()');
+      });
+      const { stdout, stderr } = await run(process.execPath, [CLI, ...copied.split(' ').slice(1)]);
+      expect(stdout, `${copied}: ${stderr}`).to.include('Approved step 1');
 
       await page.getByRole('img', { name: 'Canary weight over time: 0%, 20%, 0%' }).waitFor();
       await app.command('abort');

@@ -1,6 +1,7 @@
 import { expect } from 'chai';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import PQueue from 'p-queue';
 import { parse, stringify } from 'yaml';
 import { startDashboard } from '../../../src/cli/dashboard/server.js';
 import { inspect } from '../../../src/cli/inspection/inspect.js';
@@ -30,6 +31,8 @@ export function dashboardTests(suite, { cluster, scenario, withShortWaits }) {
   const browser = useBrowser(suite);
   const usable = CHROMIUM || process.env.CI === 'true';
   const withBrowser = usable ? scenario : (title) => it.skip(`${title} (no chromium on PATH)`);
+  // Scenarios run side by side, and all pages of a browser have one clipboard.
+  const clipboard = new PQueue({ concurrency: 1 });
   const stops = [];
   suite.afterAll(() => stops.forEach((stop) => stop()));
 
@@ -75,9 +78,8 @@ export function dashboardTests(suite, { cluster, scenario, withShortWaits }) {
       const command = await each(async (page) => {
         await page.getByRole('button', { name: `Copy sluice ${verb}` }).focus();
         await scrollDown(page);
-        await page.keyboard.press('Enter');
         const notice = page.getByText(`Copied: sluice ${verb}`);
-        await expectInView(notice);
+        await clipboard.add(() => page.keyboard.press('Enter').then(() => expectInView(notice)));
         return (await notice.textContent()).replace('Copied: ', '');
       });
       return () => run('sh', ['-c', `sluice() { "${process.execPath}" "${CLI}" "$@"; }; ${command}`]);
@@ -223,5 +225,5 @@ export function dashboardTests(suite, { cluster, scenario, withShortWaits }) {
     });
   });
 
-  return { browser, withBrowser };
+  return { browser, clipboard, withBrowser };
 }
