@@ -287,6 +287,8 @@ describe('RolloutPolicy', function () {
       await eve.annotate('sluice.dev/abort', null);
       await app.pausedAt(1);
       await setImage(eve, 'v1');
+      // As in a rollback by Helm, the Rollout follows the template.
+      await editStrategy(eve, { analysis: null });
       const { history } = await app.ended('Aborted', 'RolledBack');
       expect(history[1].actors.map(({ action, user }) => `${action} ${user.split(':').at(-1)}`)).to.deep.equal([
         'Approved ann',

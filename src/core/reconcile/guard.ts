@@ -1,5 +1,7 @@
 import { asReleased } from '../api/as-released.js';
 import { OWNER, STABLE_REVISION } from '../api/keys.js';
+import { releaseOf } from '../api/position.js';
+import { running } from '../api/release.js';
 import { eldest, ROLLOUTS, type Rollout } from '../api/rollout.js';
 import { workloadTypeOf, type WorkloadObject } from '../api/workload-kinds.js';
 import { sameJson } from '../objects/json.js';
@@ -9,6 +11,7 @@ import { policiesAgainst, whoMayApprove, type User } from '../policy/approvers.j
 import { guardedRolloutAct } from '../policy/guarded-rollout.js';
 import { policiesOf } from '../policy/in-force.js';
 import { heldBy, isBypassed } from '../workloads/hold-record.js';
+import { templateRevision } from '../workloads/template.js';
 import { readUnderPolicies } from './policies.js';
 import type { Cache, Cluster } from './ports.js';
 import { isRollout, labelKey } from './relations.js';
@@ -36,7 +39,9 @@ async function holdsWorkload(cluster: Cluster, stored: Rollout): Promise<boolean
   const type = cached && workloadTypeOf(cached);
   if (type) await cluster.refresh(type, cached.metadata);
   const workload = type && cluster.get(type, cached.metadata);
-  return workload !== undefined && !isBypassed(workload) && heldBy(workload) === rollout.metadata.name;
+  if (!workload || isBypassed(workload) || heldBy(workload) !== rollout.metadata.name) return false;
+  // A rollback by Helm puts the template back, and then the Rollout as it was before.
+  return templateRevision(workload.spec.template) !== running(releaseOf(rollout))?.stableRevision;
 }
 
 async function actOnRollout(

@@ -225,6 +225,30 @@ describe('explorer: windows and freezes', () => {
     });
   }
 
+  const hooked = {
+    ...OPTIONS,
+    strategy: {
+      hooks: ['BeforeRelease', 'BeforeTraffic'].map((when) => ({ ...GATE, name: when.toLowerCase(), when })),
+    },
+  };
+  it('put off the hooks of what they hold', async () => {
+    const script = async (run) => {
+      await setPolicy(run, freeze(run));
+      await run.deploy('slow');
+      await waitingFor(run, 'Freeze');
+      await run.promote();
+      await run.sleep(60_000);
+      expect(run.external.story).to.deep.equal([]);
+      await run.annotate('promote', undefined);
+      await setPolicy(run, {});
+      await waitingFor(run, 'CanaryPods');
+      await setPolicy(run, freeze(run));
+      await run.sleep(60_000);
+      expect(run.external.story).to.deep.equal(['BeforeRelease']);
+    };
+    await play({ options: hooked, script });
+  });
+
   const frozenAt = async (run, step, more) => {
     await run.reachPause('v2', step);
     await setPolicy(run, { ...freeze(run), ...more });
@@ -379,7 +403,7 @@ describe('explorer: a policy that changes in mid-release', () => {
       const before = run.writes.length;
       expect(before).to.be.above(40);
       await setPolicy(run, {
-        ...holds['a default check'](),
+        defaults: { steps: [{ replicas: 3 }], analysis: { checks: [NEVER] } },
         required: { checks: [CHECK], hooks: [GATE] },
         ...freeze(run),
         ...APPROVERS,
