@@ -80,6 +80,8 @@ export function releasedImages(facts: Facts): string[] | undefined {
 export function historyOf(facts: Facts): Release[] {
   return facts.stored.records.history.map((entry) => ({
     ...entry,
+    // That list is the controller's own note to the group.
+    members: undefined,
     images: entry.images ?? keptImages(facts, entry.revision),
   }));
 }
