@@ -62,12 +62,12 @@ describe('the commands for a group, in the model', () => {
       return patch(...request);
     };
   };
-  /** Gives the controller time before each listing of the group but the first. */
-  const slowLists = () => {
+  /** Gives the controller time before each listing of the group but the first few. */
+  const slowLists = (few = 1) => {
     const { list } = desk.client;
     let count = 0;
     desk.client.list = async (type, scope) => {
-      if (type === ROLLOUTS && count++ > 0) await desk.sleep(50);
+      if (type === ROLLOUTS && count++ >= few) await desk.sleep(50);
       return list(type, scope);
     };
   };
@@ -252,7 +252,7 @@ describe('the commands for a group, in the model', () => {
   it('fail a wait once the others have followed an abort, and name the first everywhere', async () => {
     await paused();
     await one('api', 'abort');
-    slowLists();
+    slowLists(2);
     const { kind, members } = await look('end', 60);
     expect(kind).to.equal('failed');
     expect(members.slice(1).join()).to.match(
