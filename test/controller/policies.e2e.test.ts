@@ -63,11 +63,7 @@ const setImage = (app, tag, metadata) => {
 describe('RolloutPolicy', function () {
   const isPolicyCrd = ({ spec }) => spec?.names?.kind === POLICIES.kind;
   const [cluster] = useClusters(this, [
-    new (class extends TestCluster {
-      startController() {
-        return super.startController(['--allowed-hosts=127.0.0.1']);
-      }
-    })({ build: { readConfig: (path) => readConfig(path).filter((each) => !isPolicyCrd(each)) } }),
+    new TestCluster({ build: { readConfig: (path) => readConfig(path).filter((each) => !isPolicyCrd(each)) } }),
   ]);
   const clients = {};
   let receiver;
@@ -171,11 +167,6 @@ describe('RolloutPolicy', function () {
         check({ source: 'datadg', query: 'x', max: 1 }),
         'spec.required.checks[0].source',
         "is not one of the controller's sources",
-      ],
-      [
-        { required: { hooks: [{ name: 'gate', when: 'AfterStep', url: 'https://gate.example/' }] } },
-        'spec.required.hooks[0].url',
-        '--allowed-hosts',
       ],
     ];
     for (const [spec, field, cause] of cases)
@@ -323,13 +314,14 @@ describe('RolloutPolicy', function () {
       { from: '2020-01-01T00:00:00Z', to: new Date(Date.now() + ms).toISOString(), reason: 'a sale' },
     ];
     const defaults = { steps: STEPS, notifications: [{ name: 'platform', url: receiver.url }] };
+    const required = { hooks: [{ name: 'gate', when: 'BeforePromotion', url: receiver.url }] };
     const { app, eve, ann } = await install({ approvers: APPROVERS, defaults, freezes: freezeFor(3_600_000) });
     const frozen = () => app.reach('the freeze', ({ waitingFor }) => waitingFor?.reason === 'Freeze');
     await setImage(eve, 'v2');
     await frozen();
     expect(await newPods(app)).to.equal(0);
     const freezes = freezeFor(2000);
-    await setPolicy(app, { approvers: APPROVERS, defaults, freezes });
+    await setPolicy(app, { approvers: APPROVERS, defaults, required, freezes });
     await app.pausedAt(1);
     const [pod] = await app.pods();
     expect(Date.parse(pod.metadata.creationTimestamp) + 1000).to.be.above(Date.parse(freezes[0].to));
@@ -348,6 +340,11 @@ describe('RolloutPolicy', function () {
       `Promoted ${ANN}`,
     ]);
     await until('the default notification', () => receiver.json().some(({ event }) => event === 'Promoted'));
+    expect(receiver.json().filter(({ hook }) => hook === 'gate')).to.have.length(1);
+    expect(
+      await outcome(editStrategy(eve, { notifications: defaults.notifications })),
+      "the policy's reach",
+    ).to.include('--allowed-hosts');
     expect(strategyIn(await app.get('rollout'))).to.have.all.keys('enableExtraWorkloadForCanary');
   });
 

@@ -38,5 +38,10 @@ export const INVALID_POLICIES = [
   [{ defaults: { rollbackWindow: 11 } }, 'spec.defaults.rollbackWindow', 'must be from 0 to 10'],
   [{ defaults: { notifications: [{ name: 'team' }] } }, 'spec.defaults.notifications[0].url', 'is required'],
   [{ required: { checks: [{ name: 'errors', query: 'up' }] } }, 'spec.required.checks[0]', 'needs min, max or both'],
+  [
+    { required: { hooks: [{ ...hook, url: 'gate.example' }] } },
+    'spec.required.hooks[0].url',
+    'must be an http or https URL',
+  ],
   [{ required: { hooks: [hook, hook] } }, 'spec.required.hooks[1].name', 'appears twice'],
 ];

@@ -17,12 +17,14 @@ export async function callHook(
   call: HookCall,
   term: AbortSignal,
 ): Promise<Answer> {
-  const { hook, payload } = call;
+  const { hook, fromPolicy, payload } = call;
   const { namespace, idempotencyKey } = payload;
   const body = hook.format === 'Flagger' ? asFlagger(payload) : payload;
   // The others must not wait behind a hook that makes load for minutes.
   const lane = hook.when === 'DuringStep' ? { namespace, name: `${owner.name}/${hook.name}` } : owner;
-  const delivery = queue.run(lane, () => client.deliver({ namespace, receiver: hook, body, idempotencyKey }, term));
+  const delivery = queue.run(lane, () =>
+    client.deliver({ namespace, receiver: hook, fromPolicy, body, idempotencyKey }, term),
+  );
   return delivery.then(
     () => ({ ...call, error: undefined }),
     (error: unknown) => ({ ...call, error: messageOf(error), unsent: error instanceof NotSent }),

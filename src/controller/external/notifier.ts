@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { strategyOf, type Rollout } from '../../core/api/rollout.js';
+import { isFromPolicy, strategyOf, type Rollout } from '../../core/api/rollout.js';
 import { messageOf } from '../../core/objects/api-error.js';
 import type { ObjectName } from '../../core/objects/object.js';
 import type { Milestone } from '../../core/release/milestones.js';
@@ -31,7 +31,8 @@ export class Notifier {
     const content = { ...milestone, namespace, rollout: name, time: new Date().toISOString() };
     for (const receiver of strategyOf(rollout).notifications ?? []) {
       if (receiver.events && !receiver.events.includes(milestone.event)) continue;
-      const request = { namespace, receiver, body: notificationBody(receiver, content), idempotencyKey: randomUUID() };
+      const [fromPolicy, body] = [isFromPolicy(rollout, receiver), notificationBody(receiver, content)];
+      const request = { namespace, receiver, fromPolicy, body, idempotencyKey: randomUUID() };
       const owner = { namespace, name: `${name}/${receiver.name}` };
       const key = `${namespace}/${owner.name}`;
       const settle = this.onSettled.bind(undefined, { namespace, name }, receiver.name);

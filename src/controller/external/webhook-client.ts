@@ -19,6 +19,7 @@ export interface WebhookRequest {
   /** The Rollout's. */
   namespace: string;
   receiver: Receiver & { timeoutSeconds?: number };
+  fromPolicy?: boolean;
   body: object;
   idempotencyKey: string;
 }
@@ -51,12 +52,16 @@ export class WebhookClient {
   ) {}
 
   /** Rejects unless the answer is 2xx, with an error that holds nothing secret. */
-  async deliver({ namespace, receiver, body, idempotencyKey }: WebhookRequest, signal: AbortSignal): Promise<void> {
+  async deliver(
+    { namespace, receiver, fromPolicy, body, idempotencyKey }: WebhookRequest,
+    signal: AbortSignal,
+  ): Promise<void> {
     const { secretName, timeoutSeconds = TIMEOUT_SECONDS } = receiver;
     const secret = secretName ? await this.#readSecret(namespace, secretName) : undefined;
     const url = receiver.url ?? secret?.url;
     if (url === undefined) throw new Error('it has no url, nor has its Secret');
-    const destination = destinationOf(url, namespace, this.allowedHosts);
+    // A Secret is in the Rollout's namespace, so its URL is never the administrator's.
+    const destination = destinationOf(url, namespace, fromPolicy && receiver.url ? 'any' : this.allowedHosts);
     if (destination.kind === 'refused') throw new Error(`its URL ${destination.cause}`);
     const headers = {
       'content-type': 'application/json',

@@ -12,16 +12,11 @@ export function isAllowed(hostname: string, port: number, allowedHosts: readonly
   );
 }
 
-/** The namespace of the Service that a URL names, if it names one. */
-export function namespaceOfService(text: string): string | undefined {
-  return URL.canParse(text) ? SERVICE_HOST.exec(new URL(text).hostname)?.[2] : undefined;
-}
-
 /**
  * Where a Rollout in `namespace` may have the controller send a request. Whoever writes a Rollout must not gain the
  * controller's reach. The URL may come from a Secret, so no cause quotes it.
  */
-export function destinationOf(text: string, namespace: string, allowedHosts: readonly string[]): Destination {
+export function destinationOf(text: string, namespace: string, allowedHosts: readonly string[] | 'any'): Destination {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (url?.protocol !== 'http:' && url?.protocol !== 'https:')
     return { kind: 'refused', cause: 'must be an http or https URL' };
@@ -30,7 +25,7 @@ export function destinationOf(text: string, namespace: string, allowedHosts: rea
   const port = Number(url.port || (url.protocol === 'https:' ? 443 : 80));
   const [, name, itsNamespace] = SERVICE_HOST.exec(url.hostname) ?? [];
   if (name && itsNamespace === namespace) return { kind: 'service', url, name, port };
-  if (isAllowed(url.hostname, port, allowedHosts)) return { kind: 'host', url };
+  if (allowedHosts === 'any' || isAllowed(url.hostname, port, allowedHosts)) return { kind: 'host', url };
   const cause = `must name a Service as NAME.${namespace}.svc, or a host in the controller's --allowed-hosts`;
   return { kind: 'refused', cause };
 }

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { digest, parseJson } from '../objects/json.js';
 import { memoized } from '../objects/memo.js';
 import { resourceType, type KubeObject } from '../objects/object.js';
-import type { Hook } from './hooks.js';
+import type { Hook, Receiver } from './hooks.js';
 import { DETACHED, ROLLOUT_GROUP, SHARED_ROUTE } from './keys.js';
 import type { PoliciesInForce } from './policy.js';
 import { withRequired } from './requirements.js';
@@ -37,6 +37,13 @@ export function strategyPath({ spec }: Rollout): string {
 export function hooksOf(rollout: Rollout, when?: Hook['when']): Hook[] {
   const required = rollout.inForce?.hooks.map(({ item }) => item) ?? [];
   return withRequired(strategyOf(rollout).hooks ?? [], required).filter((hook) => hook.when === (when ?? hook.when));
+}
+
+/** Whether an administrator wrote this hook or notification of the Rollout's, which may then go to any host. */
+export function isFromPolicy(rollout: Rollout, receiver: Receiver): boolean {
+  const { hooks = [], defaultsFrom } = rollout.inForce ?? {};
+  const notifications: Receiver[] = (defaultsFrom?.notifications ? strategyOf(rollout).notifications : []) ?? [];
+  return notifications.includes(receiver) || hooks.some(({ item }) => item === receiver);
 }
 
 export function groupNameOf({ metadata }: Rollout): string | undefined {

@@ -3,7 +3,7 @@ import { destinationOf } from './destination.js';
 import type { FieldError } from './field-error.js';
 import { metadataVariable, type Hook, type Receiver } from './hooks.js';
 import { requirementPath } from './policy.js';
-import { strategyOf, strategyPath, type Rollout } from './rollout.js';
+import { isFromPolicy, strategyOf, strategyPath, type Rollout } from './rollout.js';
 import { hasCanaryService } from './validate-services.js';
 
 const MAX_METADATA = 20;
@@ -91,14 +91,11 @@ export function* hookErrors(rollout: Rollout): Generator<FieldError> {
 }
 
 /** For admission. Each request is checked again when it is sent. */
-export function* destinationErrors(
-  rollout: Rollout,
-  allowedHosts: readonly string[],
-  namespaceFor: (url: string) => string | undefined = () => rollout.metadata.namespace,
-): Generator<FieldError> {
+export function* destinationErrors(rollout: Rollout, allowedHosts: readonly string[] | 'any'): Generator<FieldError> {
   for (const { receiver, at } of receiversOf(rollout)) {
     if (receiver.url === undefined) continue;
-    const destination = destinationOf(receiver.url, namespaceFor(receiver.url) ?? 'NAMESPACE', allowedHosts);
+    const hosts = isFromPolicy(rollout, receiver) ? 'any' : allowedHosts;
+    const destination = destinationOf(receiver.url, rollout.metadata.namespace ?? '', hosts);
     if (destination.kind === 'refused') yield { field: `${at}.url`, cause: destination.cause };
   }
 }

@@ -5,6 +5,7 @@ import type { Presets } from '../api/analysis.js';
 import type { FieldError } from '../api/field-error.js';
 import type { PolicySpec, RolloutPolicy, Window } from '../api/policy.js';
 import { ROLLOUTS, type Rollout } from '../api/rollout.js';
+import { destinationErrors } from '../api/validate-hooks.js';
 import { labelErrors } from '../api/validate-names.js';
 import { sizeError, specErrors } from '../api/validate.js';
 import { DEPLOYMENTS } from '../objects/kinds.js';
@@ -104,7 +105,11 @@ export function policyErrors(
 ): FieldError[] {
   if (sizeError(policy.spec)) return limitErrors(policy);
   const ofTrials = trialsOf(policy).flatMap(({ rollout, inPolicy }) =>
-    [...specErrors(rollout), ...analysisErrors(rollout, presetsFor(rollout), sources)].map(({ field, cause }) => ({
+    [
+      ...specErrors(rollout),
+      ...analysisErrors(rollout, presetsFor(rollout), sources),
+      ...destinationErrors(rollout, 'any'),
+    ].map(({ field, cause }) => ({
       field: inPolicy(field),
       cause,
     })),
@@ -114,9 +119,9 @@ export function policyErrors(
 
 /** Legal, but probably not what the administrator meant. */
 export function policyWarnings({ spec }: RolloutPolicy): string[] {
-  const ofHooks = (spec.required?.hooks ?? []).flatMap(({ job, secretName }, index) => {
+  const ofHooks = (spec.required?.hooks ?? []).flatMap(({ job, url }, index) => {
     const [field, kind] = job ? ['job', 'CronJob'] : ['secretName', 'Secret'];
-    if (!job && !secretName) return [];
+    if (url !== undefined) return [];
     return `spec.required.hooks[${index}].${field} names a ${kind} in each Rollout's namespace, so whoever may edit that decides the result`;
   });
   return spec.windows?.length === 0 ? [...ofHooks, 'spec.windows is empty, which allows any time'] : ofHooks;

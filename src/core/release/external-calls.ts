@@ -37,6 +37,8 @@ export interface HookPayload {
 export interface HookCall {
   kind: 'hook';
   hook: Hook;
+  /** Whether a policy requires it. */
+  fromPolicy?: boolean;
   payload: HookPayload;
 }
 

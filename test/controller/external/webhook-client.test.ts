@@ -50,15 +50,23 @@ describe('the webhook client, against a mock', () => {
   afterEach(() => server.stop());
 
   /** Resolves to the error's message, if there is one. */
-  function deliver(receiver, allowed = []) {
+  function deliver(receiver, allowed = [], fromPolicy = false) {
     const list = async ({ kind }, { namespace, labelSelector }, select = (each) => each) => {
       expect([namespace, labelSelector]).to.deep.equal(['shop', kind === 'Pod' ? 'app=hook' : `${SERVICE_NAME}=hook`]);
       return { items: listed[kind].flatMap((each) => select(each) ?? []) };
     };
     const webhookClient = new WebhookClient({ get: async () => secret, list }, { get: () => service }, allowed);
-    const request = { namespace: 'shop', receiver, body: { a: 1 }, idempotencyKey: 'key' };
+    const request = { namespace: 'shop', receiver, fromPolicy, body: { a: 1 }, idempotencyKey: 'key' };
     return webhookClient.deliver(request, new AbortController().signal).catch(({ message }) => message);
   }
+
+  it("goes to any host that a policy names, but not through what is in the author's hands", async () => {
+    expect(await deliver({ url: server.url }, [], true)).to.equal(undefined);
+    expect(await deliver({ secretName: 'chat' }, [], true)).to.include('--allowed-hosts');
+    service.spec.selector = undefined;
+    expect(await deliver({ url: `http://hook.shop.svc:${server.port}` }, [], true)).to.include('has no selector');
+    expect(server.json()).to.have.length(1);
+  });
   const toService = (more, allowed) => deliver({ url: `http://hook.shop.svc:${server.port}/path`, ...more }, allowed);
 
   it("posts to a Service's cluster IP, under its name", async () => {

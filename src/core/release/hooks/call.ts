@@ -1,5 +1,6 @@
 import { DateTime } from 'luxon';
 import type { Hook, HookStatus } from '../../api/hooks.js';
+import { isFromPolicy } from '../../api/rollout.js';
 import { wait, type Wait } from '../../effects/outcome.js';
 import { warning, type Report } from '../../effects/report.js';
 import { timestamp } from '../../effects/time.js';
@@ -84,7 +85,8 @@ function gaveUp(facts: Facts, { hook, payload }: HookCall, { error = '' }: HookS
 /** Success is stored only after the answer, so a crash can repeat a request but never skip one. */
 export function callHook(hook: Hook, subject: Subject, situation: Situation): Result {
   const { facts, records } = situation;
-  const call: HookCall = { kind: 'hook', hook, payload: payloadFor(facts, hook, subject) };
+  const fromPolicy = isFromPolicy(facts.rollout, hook);
+  const call: HookCall = { kind: 'hook', hook, fromPolicy, payload: payloadFor(facts, hook, subject) };
   const before = begun(situation, call, subject);
   const { status: answered, ...results } = withResult(facts, hook, before);
   if (results.outcome) return results;
