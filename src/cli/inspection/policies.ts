@@ -58,9 +58,9 @@ function policyView({ inForce }: Rollout, { metadata: { name }, spec }: RolloutP
   };
 }
 
-export function policyViews({ rollout, time }: Facts): PolicyView[] {
+export function policyViews(rollout: Rollout, now: number): PolicyView[] {
   if (rollout.inForce?.unreadable) return rollout.status?.policies?.map((name) => ({ name })) ?? [];
-  return policiesOf(rollout).map((policy) => policyView(rollout, policy, time.wall.toMillis()));
+  return policiesOf(rollout).map((policy) => policyView(rollout, policy, now));
 }
 
 /** When every window is open and no freeze is left, if that is not now. */

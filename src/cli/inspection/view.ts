@@ -120,7 +120,7 @@ export function viewOf({ facts, forbidden, group }: Inspection, invocation: Invo
     overridden: release?.overridden,
     abortedWith: release?.abortedWith,
     steps: stepViews(rollout),
-    policies: nonEmpty(policyViews(facts)),
+    policies: nonEmpty(policyViews(rollout, facts.time.wall.toMillis())),
     closedUntil: closedUntil(facts),
     members: others?.map(summaryOf),
     finalisation: finalisationOf(facts),

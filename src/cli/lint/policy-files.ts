@@ -7,8 +7,9 @@ import { NAMESPACES } from '../../core/objects/kinds.js';
 import type { Labels } from '../../core/objects/object.js';
 import { policiesOf, policyId, selecting, withPolicies } from '../../core/policy/in-force.js';
 import { policyErrors, policyWarnings, trialsOf } from '../../core/policy/validate.js';
-import { describePolicies } from '../common/describe-policies.js';
 import type { Manifest } from '../common/manifests/manifests.js';
+import { policyDetails, policyViews, type PolicyView } from '../inspection/policies.js';
+import { stepViews } from '../inspection/timeline.js';
 import { shapeChecker } from './check-shape.js';
 import { findingOf, MAX_FINDINGS, type Finding } from './findings.js';
 import { presetWarnings } from './presets.js';
@@ -50,6 +51,15 @@ function withSelectorOn(known: Labels, policy: RolloutPolicy): RolloutPolicy {
   return { ...policy, spec: { ...policy.spec, namespaceSelector } };
 }
 
+function describeParts(rollout: Rollout, policy: PolicyView): string[] {
+  const steps = (policy.defaults?.steps ? stepViews(rollout) : []).map(
+    ({ step, pods, traffic, pause }) => `step ${step}: pods ${pods}, traffic ${traffic}, pause ${pause}`,
+  );
+  const parts = [...policyDetails(policy).map(([label, text]) => `${label.toLowerCase()}: ${text}`), ...steps];
+  const id = policyId(policy.name);
+  return parts.length > 0 ? parts.map((part) => `${id} gives it ${part}`) : [`${id} selects it, and adds nothing`];
+}
+
 /** The RolloutPolicies among some files, and the Namespaces that they select by. */
 export class PolicyFiles {
   count = 0;
@@ -85,6 +95,6 @@ export class PolicyFiles {
       .map(
         (name) => `${policyId(name)} is taken to select its namespace, since the files have no Namespace to tell by`,
       );
-    return [...assumed, ...describePolicies(rollout)];
+    return [...assumed, ...policyViews(rollout, Date.now()).flatMap((policy) => describeParts(rollout, policy))];
   }
 }

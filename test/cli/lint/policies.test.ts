@@ -89,11 +89,13 @@ describe('lint, with policies', () => {
       approvers: { users: ['ann'] },
     };
     expect(await messages('note', rollout, policy(later, 'b'), policy(first, 'all'))).to.deep.equal([
-      'RolloutPolicy/all gives steps: replicas 1, traffic 20%, then approval; replicas 50%, traffic 50%, then approval',
-      'RolloutPolicy/all requires the check crashes',
-      'RolloutPolicy/all leaves approvals to the user ann',
-      'RolloutPolicy/b gives rollbackWindow: 2',
-      'RolloutPolicy/b requires the check more',
+      'RolloutPolicy/all gives it defaults: steps',
+      'RolloutPolicy/all gives it required checks: crashes',
+      'RolloutPolicy/all gives it approvers: the user ann',
+      'RolloutPolicy/all gives it step 1: pods 1, traffic 20%, pause approval',
+      'RolloutPolicy/all gives it step 2: pods 50%, traffic 50%, pause approval',
+      'RolloutPolicy/b gives it defaults: rollbackWindow: 2',
+      'RolloutPolicy/b gives it required checks: more',
     ]);
   });
 
@@ -138,7 +140,7 @@ describe('plan, with policies', () => {
     });
     expect(sound).to.equal(true);
     for (const part of [
-      'RolloutPolicy/production gives steps',
+      'RolloutPolicy/production gives it step 2',
       'starts step 2 of 2',
       'create Job',
       'check errors',
