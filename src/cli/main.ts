@@ -10,6 +10,7 @@ import { PROGRAM_NAME } from './common/program-name.js';
 import { printable } from './common/terminal.js';
 import { addCompletionCommands } from './completion.js';
 import { addControllerCommand } from './controller/command.js';
+import { addConvertCommand } from './convert/command.js';
 import { addCrdCommand } from './crd.js';
 import { addDashboardCommand } from './dashboard/command.js';
 import { addDemoCommand } from './demo/command.js';
@@ -31,7 +32,7 @@ import { addWaitCommand } from './wait/command.js';
 const COMMANDS: Record<string, ((program: Command) => void)[]> = {
   'Follow a release:': [addListCommand, addStatusCommand, addHistoryCommand, addWaitCommand, addDashboardCommand],
   'Steer a release:': [addActionCommands],
-  'Write a Rollout:': [addInitCommand, addLintCommand, addPlanCommand, addCheckCommand],
+  'Write a Rollout:': [addInitCommand, addConvertCommand, addLintCommand, addPlanCommand, addCheckCommand],
   'Run Sluice:': [
     addDoctorCommand,
     addControllerCommand,
