@@ -1,3 +1,4 @@
+import { isRecord } from '../../core/objects/json.js';
 import { DEPLOYMENTS, INGRESSES } from '../../core/objects/kinds.js';
 import { readPath, writePath } from '../../core/objects/paths.js';
 import { recordAt, recordsAt, textAt, type Json } from './objects.js';
@@ -31,7 +32,30 @@ function addSelector(workload: Json): void {
   writePath(workload, 'spec.selector.matchLabels', { ...recordAt(workload, 'spec.template.metadata.labels') });
 }
 
+/** Until v2beta2, each type of metric had its own names for the target. */
+function rewriteMetrics(autoscaler: Json): void {
+  for (const metric of recordsAt(autoscaler, 'spec.metrics')) {
+    for (const [key, old] of Object.entries(metric)) {
+      if (!isRecord(old)) continue;
+      const {
+        name,
+        container,
+        metricName,
+        target: describedObject,
+        targetAverageUtilization: averageUtilization,
+      } = old;
+      const averageValue = old.targetAverageValue ?? old.averageValue;
+      const type = averageUtilization ? 'Utilization' : averageValue ? 'AverageValue' : 'Value';
+      const target = { type, averageUtilization, averageValue, value: type === 'Value' ? old.targetValue : undefined };
+      const named = metricName && { name: metricName, selector: old.metricSelector ?? old.selector };
+      metric[key] = { name, container, describedObject, metric: named, target };
+    }
+  }
+}
+
 const UPGRADES: Upgrade[] = [
+  { kinds: ['HorizontalPodAutoscaler'], from: ['autoscaling/v2beta1'], to: 'autoscaling/v2', rewrite: rewriteMetrics },
+  { kinds: ['HorizontalPodAutoscaler'], from: ['autoscaling/v2beta2'], to: 'autoscaling/v2' },
   {
     kinds: ['Ingress'],
     from: ['extensions/v1beta1', 'networking.k8s.io/v1beta1'],
@@ -52,12 +76,12 @@ const UPGRADES: Upgrade[] = [
   },
 ];
 
-/** Rewrites an object that Sluice must read in a version that it can. Returns what it did, if anything. */
+/** Rewrites an object that a conversion touches in a version that is still served. Returns what it did, if anything. */
 export function upgrade(object: Json): string | undefined {
   const version = textAt(object, 'apiVersion') ?? '';
   const found = UPGRADES.find(({ kinds, from }) => kinds.includes(String(object.kind)) && from.includes(version));
   if (!found) return undefined;
   object.apiVersion = found.to;
   found.rewrite?.(object);
-  return `is rewritten as ${found.to}, since Sluice does not read ${version}${found.more ? `. ${found.more}` : ''}`;
+  return `is rewritten as ${found.to}, since Sluice cannot work with ${version}${found.more ? `. ${found.more}` : ''}`;
 }

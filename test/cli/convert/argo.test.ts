@@ -178,6 +178,23 @@ describe("convert: Argo's Rollouts", () => {
     ]);
   });
 
+  it('rewrites an autoscaler of an old version', async () => {
+    const scaleTargetRef = { kind: 'Rollout', name: 'web' };
+    const metrics = [
+      { type: 'Resource', resource: { name: 'cpu', targetAverageUtilization: 80 } },
+      { type: 'External', external: { metricName: 'queue', targetValue: '30' } },
+    ];
+    const { get } = await converted([
+      argo({ canary: {} }),
+      object('autoscaling/v2beta1', 'HorizontalPodAutoscaler', 'web', { scaleTargetRef, metrics }),
+    ]);
+    expect(get('HorizontalPodAutoscaler').apiVersion).to.equal('autoscaling/v2');
+    expect(get('HorizontalPodAutoscaler').spec.metrics).to.eql([
+      { type: 'Resource', resource: { name: 'cpu', target: { type: 'Utilization', averageUtilization: 80 } } },
+      { type: 'External', external: { metric: { name: 'queue' }, target: { type: 'Value', value: '30' } } },
+    ]);
+  });
+
   it("takes what kubectl prints, and removes Argo's marks", async () => {
     const [rollout, , ...rest] = routed({
       steps: STEPS,
@@ -267,12 +284,12 @@ describe("convert: Argo's Rollouts", () => {
     };
     for (const [title, [trafficRouting, route]] of Object.entries(ROUTES))
       it(`leaves only the stable backend in a route of ${title}`, async () => {
-        const result = await through(trafficRouting, [route], { steps: STEPS });
+        const result = await through(trafficRouting, [route]);
         expect(JSON.stringify(result.get(route.kind)))
           .to.include('"weight":100')
           .and.not.include('web-next');
         expect(result.warnings).to.eql([]);
-        if (title !== 'OpenShift') await result.plan();
+        await result.plan();
       });
 
     it('warns of a rule that Argo did not split, and keeps one that leads only to the canary', async () => {

@@ -2,7 +2,7 @@ import type { Conversion } from '../conversion.js';
 import type { Field } from '../field.js';
 import type { Json } from '../objects.js';
 
-/** Stands in the chart's values for what the files do not tell. Sluice refuses the source until it is replaced. */
+/** Stands in the chart's values for what the files do not tell. */
 export const FILL_IN = 'FILL IN';
 
 export interface Measurement {
