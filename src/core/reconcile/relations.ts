@@ -35,7 +35,6 @@ import {
   type ResourceType,
 } from '../objects/object.js';
 import { selects } from '../objects/selector.js';
-import { waitsForGroup } from '../release/group/member.js';
 import { backendsOf, INGRESS_GROUPS } from '../traffic/ingress-index.js';
 import { routeRefs } from '../traffic/route-refs.js';
 import { servicesNamedBy } from '../traffic/service-policies.js';
@@ -168,8 +167,15 @@ function releasesBeside(cache: Cache, { metadata: { namespace }, spec }: Deploym
   return cache.find(ROLLOUTS, namespaceKey(ROLLOUTS, namespace)).filter((each) => routingsOf(each).some(selectsIt));
 }
 
-function releasesInGroupOf(cache: Cache, rollout: Rollout): Rollout[] {
-  return groupNameOf(rollout) ? cache.find(ROLLOUTS, groupKey(rollout)).filter(({ status }) => status?.position) : [];
+/** The members that may be waiting for this one, and those that its failure takes back. */
+function membersConcernedWith(cache: Cache, rollout: Rollout): Rollout[] {
+  if (!groupNameOf(rollout)) return [];
+  const { position, history } = rollout.status ?? {};
+  const listed = new Set([position, history?.[0]].flatMap((each) => each?.members?.map(({ name }) => name) ?? []));
+  return cache.find(ROLLOUTS, groupKey(rollout)).filter(({ metadata, status }) => {
+    const { exit, passed, state } = status?.position ?? {};
+    return state && !exit && (passed !== undefined || state === 'BeforeStepUpgrade' || listed.has(metadata.name));
+  });
 }
 
 /** The Rollouts that a change to `object` may concern. */
@@ -187,8 +193,8 @@ export function concernedRollouts(cache: Cache, object: KubeObject): ObjectName[
   // A policy's hook may name it.
   if (sameKind(object, CRON_JOBS))
     others.push(...within(object.metadata.namespace).filter(({ status }) => status?.policies));
-  if (isRollout(object)) return [object, ...others, ...releasesInGroupOf(cache, object)].map(nameOf);
   // A member that is scaled to 0, say, holds nobody up, even if its own status stays as it is.
-  const members = workloadTypeOf(object) ? others.flatMap((each) => releasesInGroupOf(cache, each)) : [];
-  return [...others, ...members.filter(waitsForGroup)].map(nameOf);
+  const changed = isRollout(object) ? [object] : workloadTypeOf(object) ? others : [];
+  const members = changed.flatMap((each) => membersConcernedWith(cache, each));
+  return [...(isRollout(object) ? [object] : []), ...others, ...members].map(nameOf);
 }

@@ -26,14 +26,14 @@ function describeFault({ kind, write, jumpMs, lagging, lagMs }) {
 
 /** Plays a scenario once. Resolves to the run, and rejects with the broken promise or the unmet expectation. */
 export async function play({ options, script }, fault = {}) {
-  const run = new ScenarioRun(options, fault);
+  const run = new (options?.Run ?? ScenarioRun)(options, fault);
   tally.runs++;
   let failure;
   try {
     await run.install();
     await script(run);
     await run.rest();
-    run.writesInScript = run.writes.length;
+    run.writesInScript ??= run.writes.length;
     await run.promises.checkRest();
     expect(
       run.errors.map(({ message }) => message).filter((message) => !run.expectedError?.test(message)),
@@ -136,8 +136,8 @@ export function repeatedScenario(title, options, script) {
 }
 
 /** For the cells of a large matrix, of which a sample plays only some. */
-export function sampledScenario(title, options, script) {
-  const picked = numberFrom(`${SEED} ${options.style} ${options.provider} ${title}`) % MATRIX_STRIDE === 0;
+export function sampledScenario(title, options, script, oneIn = MATRIX_STRIDE) {
+  const picked = numberFrom(`${SEED} ${options.style} ${options.provider} ${title}`) % oneIn === 0;
   if (picked || FAULT || process.env.EXPLORE_STRIDE) repeatedScenario(title, options, script);
 }
 

@@ -9,6 +9,14 @@ import { WaitsExplained } from './promises/waits-explained.js';
 
 export { tagOf } from './promises/true-state.js';
 
+const ORACLES = new Map([
+  [1, NoRequestLost],
+  [2, NoExposure],
+  [3, GracePeriods],
+  [4, OnlyOurChanges],
+  [5, WaitsExplained],
+]);
+
 /**
  * The oracles, one for each promise. They judge from the cluster's true state, from what the user has allowed, and from
  * public status. They share no logic with the controller.
@@ -16,17 +24,13 @@ export { tagOf } from './promises/true-state.js';
 export class Promises {
   broken = [];
 
-  constructor(run) {
+  constructor(run, oracles = ORACLES) {
     this.run = run;
     this.state = new TrueState(run);
     this.allowance = new Allowance(run, this.state);
-    this.oracles = Object.entries({
-      1: NoRequestLost,
-      2: NoExposure,
-      3: GracePeriods,
-      4: OnlyOurChanges,
-      5: WaitsExplained,
-    }).map(([promise, Oracle]) => new Oracle(run, this, (detail) => this.fail(Number(promise), detail)));
+    this.oracles = [...oracles].map(
+      ([promise, Oracle]) => new Oracle(run, this, (detail) => this.fail(promise, detail)),
+    );
   }
 
   fail(promise, detail) {

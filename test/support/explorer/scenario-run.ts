@@ -297,6 +297,11 @@ export class ScenarioRun {
     this.exploredFrom = this.writes.length;
   }
 
+  /** And so are those from here on. */
+  exploreUpToHere() {
+    this.writesInScript = this.writes.length;
+  }
+
   finalising(step, reason = 'GracePeriod') {
     return this.until(
       `${reason} in ${step}`,

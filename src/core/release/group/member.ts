@@ -25,10 +25,6 @@ export function isHolding({ rollout, workload }: Member): boolean {
   return workload ? heldBy(workload) === metadata.name && !isBypassed(workload) : status?.position !== undefined;
 }
 
-export function waitsForGroup({ status }: Rollout): boolean {
-  return status?.position?.passed !== undefined || status?.waitingFor?.reason === GROUP_WAIT;
-}
-
 export function hasAbortAnnotation({ rollout }: Member): boolean {
   return rollout.metadata.annotations?.[ABORT] !== undefined;
 }

@@ -6,15 +6,7 @@ import { fault, wait, type Wait } from '../../effects/outcome.js';
 import { NO_PERIOD } from '../../grace/gated-step.js';
 import { raise, requestInStatus } from '../machine/events.js';
 import { onlyIf, type Situation, type Task } from '../task.js';
-import {
-  GROUP_WAIT,
-  hasAbortAnnotation,
-  isHolding,
-  MAX_MEMBERS,
-  nextRevisionOf,
-  waitsForGroup,
-  type Member,
-} from './member.js';
+import { GROUP_WAIT, hasAbortAnnotation, isHolding, MAX_MEMBERS, nextRevisionOf, type Member } from './member.js';
 
 // How the members of a group wait for each other. The one that is furthest behind never waits, so there is no deadlock.
 
@@ -49,7 +41,8 @@ export function isAboutToGoOn(rollout: Rollout, members: Member[]): boolean {
   const [release, request] = [releaseOf(rollout), requestInStatus(rollout)];
   if (release.stage !== 'Stepping' || members.length >= MAX_MEMBERS) return false;
   if (request?.name === 'Jump') return behind(members, request.step - 1).length === 0;
-  return waitsForGroup(rollout) && behind(members, awaitedStep(rollout, release)).length === 0;
+  const waits = release.passed !== undefined || rollout.status?.waitingFor?.reason === GROUP_WAIT;
+  return waits && behind(members, awaitedStep(rollout, release)).length === 0;
 }
 
 /** A rollback in batches is a revert, and nothing holds that up. */

@@ -120,21 +120,23 @@ const STATES: Record<StepState, Task<Stepping>> = {
 
 const beforeRelease = onlyIf<Stepping>(({ release }) => release.state === 'Initializing', passHooks('BeforeRelease'));
 
-/** The steps' checks and hooks are skipped with them. The release's own hooks are not. */
-const skipSteps = inOrder(
-  whileWaiting(
-    inOrder(awaitWindow, beforeRelease, beforePromotion),
-    inOrder(withdrawUnservedTraffic, failOverToCanary),
-  ),
-  raise('StepsSkipped'),
-);
-
-export const stepping = inOrder<Stepping>(
-  onlyIf(skipsSteps, skipSteps),
+/** What comes first in every state. */
+const keepServing = inOrder<Stepping>(
   onlyIf((now) => !isScaledDown(now), withdrawUnservedTraffic),
   requireSetup,
   onlyIf(isScaledDown, restWhileScaledDown),
   failOverToCanary,
-  continueRounds,
-  (now) => STATES[now.release.state](now),
+);
+
+/**
+ * The steps' checks and hooks are skipped with them. The release's own hooks are not, nor are its windows and its
+ * group. Those can take days, so the step that it is at is kept in place meanwhile.
+ */
+const skipSteps = inOrder(
+  whileWaiting(inOrder(awaitWindow, beforeRelease, beforePromotion), inOrder(keepServing, ensureDesired)),
+  raise('StepsSkipped'),
+);
+
+export const stepping = inOrder<Stepping>(onlyIf(skipsSteps, skipSteps), keepServing, continueRounds, (now) =>
+  STATES[now.release.state](now),
 );

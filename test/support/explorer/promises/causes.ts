@@ -1,3 +1,4 @@
+import { ROLLOUTS } from '../../../../src/core/api/rollout.js';
 import { DEPLOYMENTS, ENDPOINT_SLICES, REPLICA_SETS, SERVICES } from '../../../../src/core/objects/kinds.js';
 import { selects } from '../../../../src/core/objects/selector.js';
 import { availableAt } from '../../../../src/simulator/native/pods.js';
@@ -217,6 +218,18 @@ function routeIsUnused({ object, state, routings }) {
   return !proxyRules(state.store).some(({ route, targets }) => route === object && targets.some(feeds));
 }
 
+function inOneGroup(...rollouts) {
+  const [first, second] = rollouts.map(({ metadata }) => [metadata.namespace, metadata.labels?.['sluice.dev/group']]);
+  return Boolean(first[1]) && first.join() === second.join();
+}
+
+/** Whether that member is really behind is for the group's own oracle to judge. */
+function namesReleasingMember({ object, owner, state }) {
+  if (object?.kind !== ROLLOUTS.kind || object === owner || !inOneGroup(object, owner)) return false;
+  const { kind, name } = object.spec.workloadRef;
+  return isHeld(state.find(`${kind}/${name}`));
+}
+
 const untilItOpens = ({ until, since, run }) =>
   Date.parse(until) - Date.parse(since) + Math.abs(run.simulator.clock.skew);
 const isMissing = ({ object }) => object === undefined || !isLive(object);
@@ -252,6 +265,7 @@ export const CAUSES = {
     lastsMs: untilItOpens,
   },
   Window: { planned: true, holds: ({ object }) => object?.spec.windows?.length > 0, lastsMs: untilItOpens },
+  Group: { planned: true, holds: namesReleasingMember },
   Detached: { planned: true, holds: hasAnnotation('detached') },
   GracePeriod: {
     planned: true,
@@ -369,6 +383,10 @@ export const CAUSES = {
   },
   InvalidStatus: {
     holds: ({ namesOwner, owner }) => namesOwner && !strategyOf(owner).steps[owner.status.position?.step - 1],
+  },
+  GroupTooLarge: {
+    holds: ({ namesOwner, owner, state }) =>
+      namesOwner && state.store.list(ROLLOUTS).filter((each) => inOneGroup(each, owner)).length > 50,
   },
   BadCheckpoint: { holds: hasAnnotation('checkpoint') },
 
