@@ -81,8 +81,8 @@ function actOnCanary({ before, after }: GuardedWrite): string | undefined {
 function rolloutOf(cache: Cache, workload: KubeObject): { rollout?: Rollout; actOn: typeof actOnWorkload } {
   const { namespace, labels } = workload.metadata;
   const [manager, name] = [eldest(rolloutsOf(cache, workload)), labels?.[OWNER]];
-  if (manager ?? name === undefined) return { rollout: manager, actOn: actOnWorkload };
-  return { rollout: cache.find(ROLLOUTS, labelKey({ namespace, name: name ?? '' }))[0], actOn: actOnCanary };
+  if (manager || name === undefined) return { rollout: manager, actOn: actOnWorkload };
+  return { rollout: cache.find(ROLLOUTS, labelKey({ namespace, name }))[0], actOn: actOnCanary };
 }
 
 async function isNamespaceGoing(

@@ -14,7 +14,7 @@ export function object(apiVersion, kind, name, spec, metadata = {}) {
 }
 
 export function pods({ preStop = true, ...container } = {}) {
-  const lifecycle = preStop ? { preStop: { sleep: { seconds: 5 } } } : undefined;
+  const lifecycle = preStop ? { preStop: { sleep: { seconds: 10 } } } : undefined;
   return {
     selector: { matchLabels: { app: 'web' } },
     template: {

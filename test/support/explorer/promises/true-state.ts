@@ -24,7 +24,7 @@ const withSteps = new WeakMap();
 function ownStrategy({ spec, status }) {
   const own = spec.strategy.canary ?? spec.strategy.blueGreen;
   const text = status?.position?.steps;
-  if (own.steps || !text) return own;
+  if (!own || own.steps || !text) return own;
   if (withSteps.get(own)?.text !== text) withSteps.set(own, { text, strategy: { ...own, steps: JSON.parse(text) } });
   return withSteps.get(own).strategy;
 }
