@@ -98,8 +98,8 @@ export abstract class PodSet extends Workload {
       const wanted = this.replicas - this.reserved;
       const { pods } = this.objects;
       const ready = this.available(this.podsOf(release.podHash ?? this.podHash));
-      if (this.observed && ready >= this.mustBeReady(wanted) && pods.filter(isLive).length <= this.replicas)
-        return HOLDS;
+      const updated = ready >= this.mustBeReady(wanted) && pods.filter(isLive).length <= this.replicas;
+      if (this.observed && updated && !this.currentRevisionIsDue) return HOLDS;
       const message = `${resource} to update its pods: ${ready} of ${wanted} ready${this.podTrouble(pods)}`;
       return wait('WorkloadUpdate', resource, message, { progress: ready });
     };
@@ -118,6 +118,15 @@ export abstract class PodSet extends Workload {
 
   protected get observed(): boolean {
     return this.object !== undefined && isObserved(this.object);
+  }
+
+  /** A hold keeps it from moving. One that came before it moved would take a revision with no pods for the stable one. */
+  private get currentRevisionIsDue(): boolean {
+    const { replicas, updatedReplicas, currentRevision, updateRevision } = this.object?.status ?? {};
+    const complete = [replicas, updatedReplicas, this.objects.pods.filter(isReady).length].every(
+      (count) => count === this.replicas,
+    );
+    return complete && currentRevision !== updateRevision;
   }
 
   protected get partitionPath(): string {
