@@ -1,5 +1,6 @@
+import { ROLLOUT_POLICIES } from '../../core/api/policy.js';
 import { ROLLOUTS } from '../../core/api/rollout.js';
-import { DEPLOYMENTS, PODS, REPLICA_SETS, SERVICES } from '../../core/objects/kinds.js';
+import { DEPLOYMENTS, NAMESPACES, PODS, REPLICA_SETS, SERVICES } from '../../core/objects/kinds.js';
 import { groupOf, type KubeObject, type ResourceType } from '../../core/objects/object.js';
 import { WATCHED_TYPES } from '../../core/reconcile/relations.js';
 import { truncatedList } from '../common/truncated-list.js';
@@ -25,6 +26,9 @@ const CONTROLLER_NEEDS: Permissions = {
   create: [DEPLOYMENTS, REPLICA_SETS, SERVICES],
   delete: [DEPLOYMENTS, REPLICA_SETS, SERVICES, PODS],
 };
+
+/** In a cluster that has the CRD for policies, no release goes on without these. They are cluster-wide. */
+const POLICY_NEEDS: Permissions = { list: [ROLLOUT_POLICIES, NAMESPACES], watch: [ROLLOUT_POLICIES, NAMESPACES] };
 
 /** Only a cluster with the admission plugin OwnerReferencesPermissionEnforcement asks for this. */
 const OWNER_REFERENCE_NEEDS: Permissions = {
@@ -71,6 +75,11 @@ export const checkControllerPermissions: Check = async (target) => {
     `${account} may not, ${describeScope(target)}: ${truncatedList(missing, 5)}`;
   const missing = await missingPermissions(target, CONTROLLER_NEEDS, subject);
   if (missing.length > 0) return finding('failed', mayNot(missing));
+  const hasPolicies = await client.discover(ROLLOUT_POLICIES.apiVersion, ROLLOUT_POLICIES.kind);
+  const forPolicies = hasPolicies
+    ? await missingPermissions({ ...target, namespace: undefined }, POLICY_NEEDS, subject)
+    : [];
+  if (forPolicies.length > 0) return finding('failed', `${account} may not, in the cluster: ${forPolicies.join(', ')}`);
   const forOwners = await missingPermissions(target, OWNER_REFERENCE_NEEDS, subject);
   const consequence = 'a cluster that enforces owner references, as OpenShift does, refuses its ReplicaSets';
   if (forOwners.length > 0) return finding('warning', `${mayNot(forOwners)}; ${consequence}`);
