@@ -3,6 +3,7 @@ import { omit, omitWhere, sameJson } from '../../src/core/objects/json.js';
 import { ROLLOUTS } from '../../src/core/api/rollout.js';
 import { PODS } from '../../src/core/objects/kinds.js';
 import { passingExternal } from '../../src/simulator/external.js';
+import { numberFrom, SEED } from '../support/explorer/seed.js';
 import { TestSimulator } from '../support/explorer/simulator/simulator.js';
 import {
   exitOf,
@@ -23,6 +24,7 @@ import { readSnapshots } from '../support/in-flight/recordings.js';
 import { loadSnapshot } from '../support/in-flight/simulated.js';
 
 const SNAPSHOTS = readSnapshots();
+const STRIDE = process.env.UPGRADE === 'all' ? 1 : 3;
 const GRACE_MS = 2000;
 const PROXY_LAG_MS = 1500;
 const DOWNTIME_MS = 100;
@@ -183,10 +185,12 @@ function styleOf({ authored }) {
   return strategy.blueGreen ? 'blue-green' : strategy.canary.enableExtraWorkloadForCanary ? 'canary' : 'partition';
 }
 
-describe('a release that an earlier version left in flight, in the simulator', () => {
+describe(`a release that an earlier version left in flight, in the simulator, with SEED=${SEED}`, () => {
   for (const story of new Set(SNAPSHOTS.map(({ story }) => story))) {
-    const snapshots = SNAPSHOTS.filter((snapshot) => snapshot.story === story);
-    it(`is finished from each of the ${snapshots.length} snapshots of ${story}`, async () => {
+    const offset = numberFrom(`${SEED} ${story}`);
+    const all = SNAPSHOTS.filter((snapshot) => snapshot.story === story);
+    const snapshots = all.filter((_, index) => (index + offset) % Math.min(STRIDE, all.length) === 0);
+    it(`is finished from ${snapshots.length} of the ${all.length} snapshots of ${story}`, async () => {
       for (const snapshot of snapshots) {
         const upgrade = new Upgrade(snapshot);
         try {

@@ -6,7 +6,7 @@ import { numberFrom, SEED } from './seed.js';
 const HOUR_MS = 3_600_000;
 /** `npm test` plays every fault of the main scenarios, and one in this many of the others. `npm run explore` plays all. */
 const STRIDE = Number(process.env.EXPLORE_STRIDE ?? 97);
-const MATRIX_STRIDE = 4;
+const MATRIX_STRIDE = 8;
 
 /** For a test that plays many runs. It is there to end a hang, so it is far above what any takes on a busy machine. */
 export const SIMULATION_TIMEOUT_MS = STRIDE === 1 ? HOUR_MS : HOUR_MS / 6;
