@@ -111,24 +111,30 @@ function routingKeys(object: KubeObject): string[] {
   return [...[...services].map(keyOf), ...groups.map(([group]) => ingressGroupKey(group))];
 }
 
+/** What a Rollout changes. Only one that names the same is concerned with it, and not one that merely reads the same. */
+function claimKeys(stored: Rollout): string[] {
+  const { namespace } = stored.metadata;
+  const key = (type: Kind, name: string | undefined): string[] => (name ? [keyTo(type, { namespace, name })] : []);
+  return [...new Set([stored, asReleased(stored)])].flatMap((rollout) => [
+    ...key(rollout.spec.workloadRef, rollout.spec.workloadRef.name),
+    ...key(TRAFFIC_ROUTINGS, sharedRouteName(rollout)),
+    ...servicesOf(rollout).flatMap((service) => key(SERVICES, service)),
+    ...routeRefs(rollout).flatMap((ref) => key(ref, ref.name)),
+  ]);
+}
+
 export function indexKeys(object: KubeObject): string[] {
   const { namespace, labels } = object.metadata;
   const key = (type: Kind | undefined, name: string | undefined): string[] =>
     type && name ? [keyTo(type, { namespace, name })] : [];
   if (isRollout(object)) {
-    const references = [...new Set([object, asReleased(object)])].flatMap((rollout) => [
-      ...key(rollout.spec.workloadRef, rollout.spec.workloadRef.name),
-      ...key(TRAFFIC_ROUTINGS, sharedRouteName(rollout)),
-      ...servicesOf(rollout).flatMap((service) => key(SERVICES, service)),
-      ...routeRefs(rollout).flatMap((ref) => key(ref, ref.name)),
-    ]);
     const { position, waitingFor } = object.status ?? {};
     return [
       labelKey(object.metadata),
       policyScopeKey(),
       policyScopeKey(namespace),
       ...(groupNameOf(object) ? [groupKey(object)] : []),
-      ...references,
+      ...claimKeys(object),
       ...hooksOf(object).flatMap(({ job }) => key(CRON_JOBS, job?.cronJobName)),
       ...(position ? [namespaceKey(object, namespace)] : []),
       ...((position ?? waitingFor) ? surroundingKeys(asReleased(object)) : []),
@@ -185,7 +191,8 @@ export function concernedRollouts(cache: Cache, object: KubeObject): ObjectName[
   if (sameKind(object, NAMESPACES)) return within(object.metadata.name).map(nameOf);
   const parent = sameKind(object, PODS) ? controllerOf(object) : undefined;
   const replicaSet = parent && cache.get(REPLICA_SETS, { namespace: object.metadata.namespace, name: parent.name });
-  const keys = [keyTo(object, object.metadata), ...indexKeys(object), ...(replicaSet ? indexKeys(replicaSet) : [])];
+  const own = isRollout(object) ? claimKeys(object) : indexKeys(object);
+  const keys = [keyTo(object, object.metadata), ...own, ...(replicaSet ? indexKeys(replicaSet) : [])];
   const others = keys.filter((key) => !isNamespaceKey(key)).flatMap((key) => cache.find(ROLLOUTS, key));
   // An autoscaler's status changes all the time, and matters only to a release.
   if (sameKind(object, HORIZONTAL_POD_AUTOSCALERS)) return others.filter(({ status }) => status?.position).map(nameOf);
