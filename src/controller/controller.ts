@@ -53,6 +53,7 @@ export class Controller {
     const onExchange = (exchange: Exchange): void => {
       metrics.requested(exchange);
       this.liveness.requested(exchange);
+      this.workers.requested(exchange);
     };
     const client = (this.client = plainClient.with({ onExchange }));
     const writer = client.with({
@@ -68,8 +69,8 @@ export class Controller {
     });
     const watchers: Watchers = {
       namespaces: options.watchNamespaces,
-      onChange: (object) => {
-        this.workers.notice(object);
+      onChange: (object, previous) => {
+        this.workers.notice(object, previous);
         if (sameKind(object, ROLLOUT_POLICIES)) this.admission.noticePolicies();
       },
       onPolicies: () => {

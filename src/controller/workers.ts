@@ -10,10 +10,11 @@ import type { Reconciler } from '../core/reconcile/reconciler.js';
 import { createReconcilers } from '../core/reconcile/reconcilers.js';
 import { isReturningToStable } from '../core/release/urgency.js';
 import { heldBy } from '../core/workloads/hold-record.js';
-import type { KubeClient } from '../kube/client.js';
+import type { Exchange, KubeClient } from '../kube/client.js';
 import { NotLeading } from '../kube/election.js';
 import { aborted } from '../kube/pause.js';
 import { WorkQueue } from '../kube/work-queue.js';
+import { batchMsFor, comesInStreams } from './batching.js';
 import type { KubeCluster } from './cache/kube-cluster.js';
 import { SYSTEM_CLOCK } from './clock.js';
 import { createExternal } from './external/external.js';
@@ -38,6 +39,8 @@ function parseKey(key: string): { kind: string; name: Required<ObjectName> } {
 export class Workers {
   #queue: WorkQueue | undefined;
   #reconcilers: Reconciler[] = [];
+  /** A moving average. */
+  #writeMs = 0;
 
   constructor(
     private readonly options: ControllerOptions,
@@ -56,11 +59,24 @@ export class Workers {
     return this.#queue?.depth ?? 0;
   }
 
-  /** Enqueues whatever a change to `object` may concern. */
-  notice(object: KubeObject): void {
-    // A policy concerns every Rollout, and no release is to wait behind the idle ones.
-    const add = sameKind(object, ROLLOUT_POLICIES) ? this.#wake.bind(this) : this.#enqueue.bind(this);
-    for (const each of this.#reconcilers) for (const name of each.concerned(object)) add(each.type, name);
+  requested({ verb, seconds }: Exchange): void {
+    if (verb === 'patch') this.#writeMs += (1000 * seconds - this.#writeMs) / 4;
+  }
+
+  /** Enqueues whatever a change may concern. */
+  notice(object: KubeObject, previous: KubeObject | undefined): void {
+    const batched = comesInStreams(object, previous);
+    const states = previous && previous !== object ? [object, previous] : [object];
+    for (const reconciler of this.#reconcilers) {
+      const { type } = reconciler;
+      const names = states.flatMap((each) => reconciler.concerned(each));
+      for (const [key, name] of new Map(names.map((each) => [keyOf(type, each), each]))) {
+        // A policy concerns every Rollout, and no release is to wait behind the idle ones.
+        if (sameKind(object, ROLLOUT_POLICIES)) this.#wake(type, name);
+        else if (batched) this.#queue?.addWithin(key, this.#batchMs(type, name));
+        else this.#enqueue(type, name);
+      }
+    }
   }
 
   enqueueAll(): void {
@@ -104,6 +120,11 @@ export class Workers {
     await events.flush();
   }
 
+  #batchMs(type: ResourceType, name: ObjectName): number {
+    const rollout = type === ROLLOUTS ? this.cluster.get(ROLLOUTS, name) : undefined;
+    return batchMsFor(rollout && this.#workloadOf(asReleased(rollout)), this.#writeMs);
+  }
+
   #isUrgent(key: string): boolean {
     const { kind, name } = parseKey(key);
     const rollout = kind === ROLLOUTS.kind ? this.cluster.get(ROLLOUTS, name) : undefined;
@@ -135,7 +156,8 @@ export class Workers {
     const began = performance.now();
     let result: 'success' | 'error' = 'error';
     try {
-      const wakeIn = await this.#reconcilers.find(({ type }) => type.kind === kind)?.reconcile(name);
+      const reconciler = this.#reconcilers.find(({ type }) => type.kind === kind);
+      const wakeIn = await reconciler?.reconcile(name, () => this.#queue?.remove(key));
       result = 'success';
       return wakeIn && Math.ceil(wakeIn.toMillis());
     } finally {

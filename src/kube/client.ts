@@ -2,7 +2,7 @@ import { ApiError, unlessCode } from '../core/objects/api-error.js';
 import { sameKind, type KubeObject, type ObjectName, type ResourceType } from '../core/objects/object.js';
 import type { ApiRequest, Transport } from './transport.js';
 
-const PAGE_SIZE = 500;
+export const PAGE_SIZE = 500;
 /** What the API server may answer a deletion with, in place of the object. */
 const STATUS = { apiVersion: 'v1', kind: 'Status' };
 
@@ -65,7 +65,7 @@ interface WatchFailure {
 
 interface Page<T> {
   items: T[] | null;
-  metadata: { resourceVersion: string; continue?: string };
+  metadata: { resourceVersion: string; continue?: string; remainingItemCount?: number };
 }
 
 interface ApiGroupList {
@@ -96,6 +96,16 @@ export class KubeClient {
 
   async get<T extends KubeObject>(type: ResourceType<T>, name: ObjectName): Promise<T | undefined> {
     return unlessCode(404, this.#request<T>('get', type.plural, { method: 'GET', path: objectPath(type, name) }));
+  }
+
+  /** The server's estimate of how many objects there are, and the version that a list would have now. */
+  async count(type: ResourceType, namespace: string | undefined): Promise<{ count: number; resourceVersion: string }> {
+    const path = withQuery(collectionPath(type, namespace), { limit: 1 });
+    const { items, metadata } = await this.#request<Page<KubeObject>>('list', type.plural, { method: 'GET', path });
+    return {
+      count: (items?.length ?? 0) + (metadata.remainingItemCount ?? 0),
+      resourceVersion: metadata.resourceVersion,
+    };
   }
 
   /** `select` may trim an object or leave it out. It runs on each page, so the whole list is never in memory. */

@@ -1,6 +1,7 @@
 import { hasCode, unlessCode } from '../core/objects/api-error.js';
 import type { KubeObject, ObjectName, ResourceType } from '../core/objects/object.js';
 import type { KubeClient, ObjectList, Scope, WatchEvent } from './client.js';
+import { listInParts } from './list-in-parts.js';
 import { keyOf, ObjectCache, type Change } from './object-cache.js';
 import { abortWith, backoffMs, pause } from './pause.js';
 import { Watch } from './watch.js';
@@ -13,8 +14,10 @@ export interface InformerOptions<T> {
   indexKeys?: (object: T) => string[];
   /** Objects that fail it are treated as absent. Once it accepts objects that it refused before, call `backfill`. */
   keep?: (object: T) => boolean;
+  /** Scopes that between them hold all that `keep` accepts. The watch still sees every object. */
+  narrow?: () => Scope[];
   trim?: (object: T) => T;
-  /** Also called on delete. `previous` is what the watch showed last, whatever was recorded since. */
+  /** Called when what the cache gives has changed, so at once for a write, and not when the watch repeats it. */
   onChange: (object: T, previous: T | undefined) => void;
   onError: (error: unknown) => void;
 }
@@ -89,7 +92,7 @@ export class Informer<T extends KubeObject> {
 
   /** Stores the answer to a write or a live read. The cache is never older than it from then on. */
   record(object: T): void {
-    this.#cache.record(this.#trimmed(object));
+    this.#report(this.#cache.record(this.#trimmed(object)));
     this.#watch?.expect(object);
   }
 
@@ -117,7 +120,7 @@ export class Informer<T extends KubeObject> {
 
   /** Hides an object that is known to be gone, ahead of the watch. */
   recordGone(name: ObjectName, uid: string | undefined): void {
-    if (uid !== undefined) this.#cache.recordGone(name, uid);
+    if (uid !== undefined) this.#report(this.#cache.recordGone(name, uid));
   }
 
   async #run(): Promise<void> {
@@ -137,12 +140,20 @@ export class Informer<T extends KubeObject> {
   async #listAndWatch(signal: AbortSignal): Promise<void> {
     const watch = (this.#watch = this.#newWatch(signal));
     this.#cache.beginList();
-    const list = await unlessCode(404, this.#listKept(this.options.scope));
+    const list = await unlessCode(404, this.#listAll(signal));
     signal.throwIfAborted();
     this.#report(this.#cache.endList(list ?? { items: [], resourceVersion: '0' }));
     this.#onSynced();
     if (list) await watch.run(list.resourceVersion, signal);
     else await pause(ABSENT_TYPE_POLL_MS, signal);
+  }
+
+  async #listAll(signal: AbortSignal): Promise<ObjectList<T>> {
+    const { scope, narrow } = this.options;
+    const parts =
+      narrow &&
+      (await listInParts(this.client, this.type, { ...scope, narrow, signal }, (part) => this.#listKept(part)));
+    return parts ?? this.#listKept(scope);
   }
 
   #listKept(scope: Scope | undefined): Promise<ObjectList<T>> {
@@ -185,8 +196,7 @@ export class Informer<T extends KubeObject> {
   #observe({ type, object }: WatchEvent<T>): void {
     if (type === 'DELETED') for (const deleted of this.#deletedDuringBackfills) deleted.add(object.metadata.uid);
     const kept = type === 'BOOKMARK' ? object : this.#trimmedIfKept(object);
-    const changes = this.#cache.observe(kept ? { type, object: kept } : { type: 'DELETED', object });
-    this.#report(changes.filter(({ previous }) => kept ?? previous));
+    this.#report(this.#cache.observe(kept ? { type, object: kept } : { type: 'DELETED', object }));
   }
 
   #onSynced(): void {

@@ -1,3 +1,4 @@
+import { sameJson } from '../core/objects/json.js';
 import type { KubeObject, ObjectName } from '../core/objects/object.js';
 import type { ObjectList, WatchEvent } from './client.js';
 import { IndexedMap } from './indexed-map.js';
@@ -5,6 +6,7 @@ import { IndexedMap } from './indexed-map.js';
 /** Longer than a watch can lag before its deadline forces a relist. */
 const TOMBSTONE_MS = 10 * 60_000;
 
+/** A difference in what readers see. For an object that is gone, both are its last state. */
 export interface Change<T> {
   object: T;
   previous: T | undefined;
@@ -15,7 +17,7 @@ export class ObjectCache<T extends KubeObject> {
   #observed = new Map<string, T>();
   #observedVersion = 0;
   /** Objects that are newer than anything the watch has shown. */
-  readonly #ahead = new Map<string, T>();
+  #ahead = new Map<string, T>();
   /** When each uid was recorded as gone, oldest first. */
   readonly #tombstones = new Map<string, number>();
   /** What was recorded while a list is in flight. It may be newer than the list, so it is recorded again afterwards. */
@@ -27,7 +29,7 @@ export class ObjectCache<T extends KubeObject> {
     this.visible = new IndexedMap(indexKeys);
   }
 
-  record(object: T): void {
+  record(object: T): Change<T>[] {
     this.#replays?.push(this.record.bind(this, object));
     const key = keyOf(object.metadata);
     const version = versionOf(object);
@@ -36,10 +38,10 @@ export class ObjectCache<T extends KubeObject> {
     } else if (version === versionOf(this.#observed.get(key))) {
       this.#observed.set(key, object);
     }
-    this.#refresh(key);
+    return this.#refresh(key);
   }
 
-  recordGone(name: ObjectName, uid: string): void {
+  recordGone(name: ObjectName, uid: string): Change<T>[] {
     this.#replays?.push(this.recordGone.bind(this, name, uid));
     const now = performance.now();
     for (const [oldUid, since] of this.#tombstones) {
@@ -47,7 +49,7 @@ export class ObjectCache<T extends KubeObject> {
       this.#tombstones.delete(oldUid);
     }
     this.#tombstones.set(uid, now);
-    this.#refresh(keyOf(name));
+    return this.#refresh(keyOf(name));
   }
 
   /** For an object from a separate list. If the watch has shown it, that version stays, since the watch keeps it current. */
@@ -69,47 +71,49 @@ export class ObjectCache<T extends KubeObject> {
     this.#observedVersion = versionOf(object);
     if (type === 'BOOKMARK') return [];
     const key = keyOf(object.metadata);
-    const previous = this.#observed.get(key);
     if (type === 'DELETED') this.#observed.delete(key);
     else this.#observed.set(key, object);
     if (versionOf(this.#ahead.get(key)) <= this.#observedVersion) this.#ahead.delete(key);
-    this.#refresh(key);
-    return [{ object, previous }];
+    return this.#refresh(key);
   }
 
   beginList(): void {
     this.#replays = [];
   }
 
-  /** A list replaces all that was known when it began, even with lower versions, because the server may be a new one. */
+  /**
+   * A list replaces all that was known when it began, even with lower versions, because the server may be a new one.
+   * If it was made of several, some items are newer than the version from which the watch goes on.
+   */
   endList({ items, resourceVersion }: ObjectList<T>): Change<T>[] {
-    const wasObserved = this.#observed;
     const wasVisible = byKey(this.visible.values());
     const replays = this.#replays ?? [];
     this.#replays = undefined;
     this.#observed = byKey(items);
     this.#observedVersion = Number(resourceVersion);
-    this.#ahead.clear();
+    this.#ahead = byKey(items.filter((item) => versionOf(item) > this.#observedVersion));
     this.#tombstones.clear();
     for (const replay of replays) replay();
-
-    const changes: Change<T>[] = [];
-    for (const key of new Set([...wasObserved.keys(), ...wasVisible.keys(), ...this.#observed.keys()])) {
-      this.#refresh(key);
-      const listed = this.#observed.get(key);
-      if (sameVersion(wasObserved.get(key), listed) && sameVersion(wasVisible.get(key), this.visible.get(key)))
-        continue;
-      const previous = wasObserved.get(key) ?? wasVisible.get(key);
-      const object = listed ?? previous;
-      if (object) changes.push({ object, previous });
-    }
-    return changes;
+    return [...new Set([...wasVisible.keys(), ...this.#observed.keys(), ...this.#ahead.keys()])].flatMap((key) =>
+      this.#refresh(key, wasVisible),
+    );
   }
 
-  #refresh(key: string): void {
+  #refresh(key: string, before: Pick<Map<string, T>, 'get'> = this.visible): Change<T>[] {
+    const previous = before.get(key);
     const object = this.#ahead.get(key) ?? this.#observed.get(key);
-    if (object && !this.#tombstones.has(object.metadata.uid ?? '')) this.visible.set(key, object);
-    else this.visible.delete(key);
+    if (!object || this.#tombstones.has(object.metadata.uid ?? '')) {
+      this.visible.delete(key);
+      return previous ? [{ object: previous, previous }] : [];
+    }
+    if (previous && versionOf(previous) === versionOf(object) && sameJson(previous, object)) {
+      // Much is worked out once for each object, so the one that readers have seen stays.
+      (this.#ahead.has(key) ? this.#ahead : this.#observed).set(key, previous);
+      if (this.visible.get(key) !== previous) this.visible.set(key, previous);
+      return [];
+    }
+    this.visible.set(key, object);
+    return [{ object, previous }];
   }
 }
 
@@ -123,8 +127,4 @@ function byKey<T extends KubeObject>(objects: T[]): Map<string, T> {
 
 function versionOf(object: KubeObject | undefined): number {
   return Number(object?.metadata.resourceVersion ?? 0);
-}
-
-function sameVersion(a: KubeObject | undefined, b: KubeObject | undefined): boolean {
-  return a?.metadata.uid === b?.metadata.uid && versionOf(a) === versionOf(b);
 }

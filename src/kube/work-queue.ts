@@ -21,6 +21,7 @@ export class WorkQueue {
   readonly #due = new Set<string>();
   readonly #running = new Map<string, Promise<void>>();
   readonly #timers = new Map<string, NodeJS.Timeout>();
+  readonly #batches = new Map<string, NodeJS.Timeout>();
   readonly #failures = new Map<string, number>();
   #dispatchPending = false;
   #stopped = false;
@@ -39,11 +40,30 @@ export class WorkQueue {
     this.addLast(key);
   }
 
+  /** For events that come in streams: one run within `delayMs` serves them all. */
+  addWithin(key: string, delayMs: number): void {
+    if (this.#stopped || this.#batches.has(key)) return;
+    const add = (): void => {
+      this.#batches.delete(key);
+      this.add(key, this.options.isUrgent?.(key));
+    };
+    this.#batches.set(key, setTimeout(add, delayMs));
+  }
+
   /** The key waits until no other can start, unless it is also added in the usual way. */
   addLast(key: string): void {
     if (this.#stopped) return;
     if (!this.#waiting.has(key)) this.#waiting.set(key, performance.now());
     this.#dispatchSoon();
+  }
+
+  /** For a key whose run is about to read the latest state, and so covers what it was added for meanwhile. */
+  remove(key: string): void {
+    clearTimeout(this.#batches.get(key));
+    this.#batches.delete(key);
+    this.#waiting.delete(key);
+    this.#urgent.delete(key);
+    this.#due.delete(key);
   }
 
   /** Drops what is waiting, and resolves when the keys being processed are done. */
@@ -52,7 +72,7 @@ export class WorkQueue {
     this.#waiting.clear();
     this.#urgent.clear();
     this.#due.clear();
-    for (const timer of this.#timers.values()) clearTimeout(timer);
+    for (const timer of [...this.#timers.values(), ...this.#batches.values()]) clearTimeout(timer);
     this.#timers.clear();
     await Promise.all(this.#running.values());
   }
@@ -82,9 +102,7 @@ export class WorkQueue {
 
   #start(key: string): void {
     const addedAt = this.#waiting.get(key) ?? 0;
-    this.#waiting.delete(key);
-    this.#urgent.delete(key);
-    this.#due.delete(key);
+    this.remove(key);
     const run = this.#run(key, performance.now() - addedAt).finally(() => {
       this.#running.delete(key);
       this.#dispatchSoon();

@@ -13,15 +13,20 @@ describe('an Informer that keeps only some objects', () => {
     api = await MockApi.start();
     client = new KubeClient(api.transport(), 'tester');
     [wanted, changes] = [new Set(['web']), []];
-    informer = new Informer(client, PODS, {
+    informer = newInformer();
+  });
+  afterEach(() => [informer.stop(), client.close(), api.close()]);
+
+  function newInformer(narrow) {
+    return new Informer(client, PODS, {
       indexKeys: ({ metadata }) => [metadata.labels.app],
       keep: ({ metadata }) => wanted.has(metadata.labels.app),
+      narrow,
       trim: (object) => ({ ...object, spec: undefined }),
       onChange: ({ metadata }) => changes.push(metadata.name),
       onError: () => undefined,
     });
-  });
-  afterEach(() => [informer.stop(), client.close(), api.close()]);
+  }
 
   async function watching() {
     const started = informer.start();
@@ -53,6 +58,46 @@ describe('an Informer that keeps only some objects', () => {
     wanted.delete('other');
     informer.sweep('other');
     expect(names()).to.deep.equal(['a@8']);
+  });
+
+  describe('of a large collection', () => {
+    const PARTS = ['app=web', 'app=api'];
+
+    /** Resolves to the request after the one that counts. */
+    async function counted(remainingItemCount) {
+      informer = newInformer(() => PARTS.map((labelSelector) => ({ labelSelector })));
+      void informer.start();
+      const count = await api.next();
+      expect(count.query.limit).to.equal('1');
+      count.reply({ metadata: { resourceVersion: '10', continue: 'x', remainingItemCount }, items: [other('b', 9)] });
+      return api.next();
+    }
+
+    it('lists only its parts, watches from before them, and never goes back behind one', async () => {
+      const first = await counted(100_000);
+      first.reply(page(13, pod('a', 13)));
+      const second = await api.next();
+      second.reply(page(14));
+      const watch = await api.next();
+      expect([first, second, watch].map(({ query }) => query.labelSelector)).to.deep.equal([...PARTS, undefined]);
+      expect(watch.query.resourceVersion).to.equal('10');
+      watch.emit('MODIFIED', pod('a', 11));
+      watch.emit('ADDED', pod('c', 12));
+      await eventually(() => names().includes('c@12'));
+      expect(names()).to.have.members(['a@13', 'c@12']);
+      watch.emit('MODIFIED', pod('a', 13));
+      watch.emit('DELETED', pod('a', 15));
+      await eventually(() => names().length === 1);
+    });
+
+    it('lists all of a small one', async () => {
+      expect((await counted(100)).query).to.deep.equal({ limit: '500' });
+    });
+
+    it('lists all if the server refuses a selector', async () => {
+      (await counted(100_000)).reply({ reason: 'BadRequest' }, 400);
+      expect((await api.next()).query).to.deep.equal({ limit: '500' });
+    });
   });
 
   it('tells a caller that cannot wait of a refused first list', async () => {

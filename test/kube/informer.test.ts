@@ -54,6 +54,17 @@ describe('Informer', () => {
     await eventually(() => changes.length > before);
   }
 
+  /** For an event that readers do not see. The one after it shows that it has been read. */
+  async function deliverUnseen(type: string, object: Pod) {
+    const before = [...changes];
+    const marker = pod('marker', Number(object.metadata.resourceVersion));
+    watch.emit(type, object);
+    await deliver('ADDED', marker);
+    await deliver('DELETED', marker);
+    changes = changes.filter((change) => !change.includes('marker'));
+    expect(changes).to.deep.equal(before);
+  }
+
   function expire() {
     watch.emit('ERROR', { code: 410 });
     return api.next();
@@ -67,7 +78,7 @@ describe('Informer', () => {
     expect(informer.byIndex('db').map(label)).to.deep.equal(['a@10']);
     await deliver('DELETED', pod('a', 11));
     expect(informer.byIndex('db')).to.deep.equal([]);
-    expect(changes).to.deep.equal(['>a@9', 'a@9>a@10', 'a@10>a@11']);
+    expect(changes).to.deep.equal(['>a@9', 'a@9>a@10', 'a@10>a@10']);
   });
 
   it('resumes an ended watch from the last bookmark', async () => {
@@ -147,7 +158,7 @@ describe('Informer', () => {
     it('leaves a watch alone that is late but delivers, and one that is quiet once it has caught up', async () => {
       for (const version of [10, 15, 20]) {
         mock.timers.tick(1900);
-        await deliver('MODIFIED', pod('a', version));
+        await deliverUnseen('MODIFIED', pod('a', version));
       }
       informer.record(pod('a', 20));
       mock.timers.tick(30_000);
@@ -186,16 +197,16 @@ describe('Informer', () => {
     }
   });
 
-  it('keeps a recorded write over older events and records, and still reports its event', async () => {
+  it('keeps a recorded write over older events and records, and reports it only once', async () => {
     informer.record(pod('a', 100));
     informer.record(pod('a', 20));
-    expect(changes).to.deep.equal(['>a@9']);
-    await deliver('MODIFIED', pod('a', 20));
-    expect(cached()).to.deep.equal(['a@100']);
-    await deliver('MODIFIED', pod('a', 100));
+    const recorded = informer.get(a);
+    await deliverUnseen('MODIFIED', pod('a', 20));
+    await deliverUnseen('MODIFIED', pod('a', 100));
+    expect(informer.get(a)).to.equal(recorded);
     await deliver('MODIFIED', pod('a', 101));
     expect(cached()).to.deep.equal(['a@101']);
-    expect(changes).to.include('a@20>a@100');
+    expect(changes).to.deep.equal(['>a@9', 'a@9>a@100', 'a@100>a@101']);
   });
 
   it('lets a record of an equal version replace the object', () => {
@@ -211,10 +222,10 @@ describe('Informer', () => {
 
   it('hides an object recorded as gone from older events, but not its successor', async () => {
     informer.recordGone(a, 'uid-a');
-    await deliver('MODIFIED', pod('a', 10));
+    await deliverUnseen('MODIFIED', pod('a', 10));
     expect(cached()).to.deep.equal([]);
     informer.record(pod('a', 12, { uid: 'second' }));
-    await deliver('DELETED', pod('a', 11));
+    await deliverUnseen('DELETED', pod('a', 11));
     expect(cached()).to.deep.equal(['a@12']);
   });
 
@@ -239,7 +250,7 @@ describe('Informer', () => {
     expect(informer.get(a)).to.equal(undefined);
     await serveList(page(9, pod('a', 9)), await expire());
     expect(cached()).to.deep.equal(['a@9']);
-    expect(changes).to.deep.equal(['>a@9', 'a@9>a@9']);
+    expect(changes).to.deep.equal(['>a@9', 'a@9>a@9', '>a@9']);
   });
 
   it('resyncs from a list that began after it was asked to', async () => {

@@ -44,6 +44,24 @@ describe('WorkQueue', () => {
     expect(await after()).to.equal('abu');
   });
 
+  it('serves a stream of events with one run, at the end of the first delay', async () => {
+    queue.addWithin('a', 50);
+    expect(await after(40)).to.equal('');
+    queue.addWithin('a', 50);
+    expect(await after(10)).to.equal('a');
+    runs[0].resolve();
+    expect(await after(100)).to.equal('a');
+  });
+
+  it('does not run a key again for what its run has since read', async () => {
+    await add('ab');
+    await add('ab');
+    queue.addWithin('a', 50);
+    queue.remove('a');
+    for (const { resolve } of runs) resolve();
+    expect(await after(100)).to.equal('abb');
+  });
+
   it('starts a key that was added last after the others, unless it is added again', async () => {
     for (const key of 'xy') queue.addLast(key);
     expect(await add('ay')).to.equal('ay');

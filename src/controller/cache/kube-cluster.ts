@@ -1,8 +1,11 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { HOOK, HOOK_JOB } from '../../core/api/hooks.js';
 import { ROLLOUT_POLICIES, type RolloutPolicy } from '../../core/api/policy.js';
 import { ROLLOUTS, type Rollout } from '../../core/api/rollout.js';
+import { workloadTypeOf } from '../../core/api/workload-kinds.js';
 import {
   CRON_JOBS,
+  DEPLOYMENTS,
   ENDPOINT_SLICES,
   EVENTS,
   JOBS,
@@ -21,7 +24,7 @@ import { WatchSilent } from '../../kube/watch.js';
 import { AddOns } from './add-ons.js';
 import { PolicyWatch } from './policy-watch.js';
 import { FILTERED_TYPES, Relevance } from './relevance.js';
-import { trim } from './trim.js';
+import { onlyVersionDiffers, trim } from './trim.js';
 
 /** Of these kinds, only a few objects are read. */
 const SELECTORS: Record<string, Scope> = {
@@ -30,13 +33,15 @@ const SELECTORS: Record<string, Scope> = {
   [typeKey(CRON_JOBS)]: { labelSelector: `${HOOK_JOB}=true` },
 };
 
+const WORKLOAD_PATIENCE_MS = 5000;
+
 /** By namespace, or under `undefined` for all. */
 type Informers = Map<string | undefined, Informer<KubeObject>>;
 
 export interface Watchers {
   /** Unset for all namespaces. */
   namespaces?: string[];
-  onChange: (object: KubeObject) => void;
+  onChange: (object: KubeObject, previous: KubeObject | undefined) => void;
   /** Called when the policies become readable, or are found not to be. */
   onPolicies?: () => void;
   onError: (type: ResourceType, error: unknown) => void;
@@ -167,14 +172,19 @@ export class KubeCluster implements Cluster {
     else informer.record(object);
   }
 
-  /** The Rollouts say which ReplicaSets matter, and those say which pods do. */
+  /** The Rollouts and their workloads say which ReplicaSets matter, and those say which pods do. */
   private async sync(list: (informer: Informer<KubeObject>) => Promise<void>): Promise<void> {
     const of = (...types: ResourceType[]): Informer<KubeObject>[] =>
       types.flatMap((type) => [...this.informersOf(type).values()]);
-    const ordered = of(ROLLOUTS, ...FILTERED_TYPES);
+    const ordered = of(ROLLOUTS, DEPLOYMENTS, ...FILTERED_TYPES);
     const unordered = this.everyInformer().filter((informer) => !ordered.includes(informer));
     const others = Promise.all(unordered.map(list));
-    await Promise.all(of(ROLLOUTS).map(list));
+    await Promise.all(of(ROLLOUTS, DEPLOYMENTS).map(list));
+    const rollouts = this.all(ROLLOUTS);
+    const workloadTypes = new Set(rollouts.flatMap(({ spec }) => workloadTypeOf(spec.workloadRef) ?? []));
+    // A Rollout whose workload cannot be read says so itself, and must not hold up the start.
+    const opened = Promise.allSettled([...workloadTypes].map((type) => this.watch(type)));
+    await Promise.race([opened, sleep(WORKLOAD_PATIENCE_MS, undefined, { ref: false })]);
     this.relevance.assume(this.all(ROLLOUTS));
     await Promise.all(of(REPLICA_SETS, ENDPOINT_SLICES).map(list));
     await Promise.all([...of(PODS).map(list), others]);
@@ -212,11 +222,14 @@ export class KubeCluster implements Cluster {
         scope: { namespace, ...SELECTORS[typeKey(type)] },
         indexKeys,
         trim,
-        keep: FILTERED_TYPES.includes(type) ? (object) => this.relevance.matters(object) : undefined,
+        ...(FILTERED_TYPES.includes(type) && {
+          keep: (object) => this.relevance.matters(object),
+          narrow: () => this.relevance.scopesOf(type),
+        }),
         onChange: (object, previous) => {
+          if (previous && onlyVersionDiffers(object, previous)) return;
           if (previous && isRollout(previous)) this.relevance.release(previous);
-          onChange(object);
-          if (previous) onChange(previous);
+          onChange(object, previous);
         },
         onError: (error) => {
           // Whatever has cut one connection off may have cut the others, and no write of ours would show that for most kinds.

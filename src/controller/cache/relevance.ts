@@ -1,21 +1,37 @@
 import { asReleased } from '../../core/api/as-released.js';
 import { OWNER } from '../../core/api/keys.js';
 import { ROLLOUTS, servicesOf, type Rollout } from '../../core/api/rollout.js';
+import { workloadTypeOf } from '../../core/api/workload-kinds.js';
+import { sameJson } from '../../core/objects/json.js';
 import { DEPLOYMENTS, ENDPOINT_SLICES, PODS, REPLICA_SETS, SERVICE_NAME, SERVICES } from '../../core/objects/kinds.js';
 import { controllerOf } from '../../core/objects/metadata.js';
 import { sameKind, type KubeObject, type ResourceType } from '../../core/objects/object.js';
-import { workloadOf } from '../../core/reconcile/snapshot.js';
+import type { Selection } from '../../core/reconcile/ports.js';
 import { indexKeys, keyTo } from '../../core/reconcile/relations.js';
+import type { Scope } from '../../kube/client.js';
 import type { KubeCluster } from './kube-cluster.js';
+import { mergeSelections } from './merge-selections.js';
 
 /** Most of a cluster's objects are of these types, and most of those concern no Rollout. */
 export const FILTERED_TYPES: ResourceType[] = [REPLICA_SETS, PODS, ENDPOINT_SLICES];
 const LABEL_VALUE = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
+const [OF_DEPLOYMENT, OF_OTHER_WORKLOAD, SLICES] = [[REPLICA_SETS, PODS], [PODS], [ENDPOINT_SLICES]];
+const OURS = { matchExpressions: [{ key: OWNER, operator: 'Exists' }] };
+
+/** What belongs to one workload or Service. */
+interface Need {
+  /** The index key of that workload or Service. */
+  key: string;
+  /** In the order in which they are listed. */
+  types: ResourceType[];
+  /** Unset while the workload is missing. One that is created anew may have another selector. */
+  selection: Selection | undefined;
+}
 
 /** Decides which ReplicaSets, pods and EndpointSlices are cached: those of a Rollout's workload and Services. */
 export class Relevance {
-  /** By the index key of each workload and Service, when the cache has all that belongs to it. */
-  private readonly followed = new Map<string, Promise<void>>();
+  /** By key. `listed` resolves when the cache has all that belongs to it. */
+  private readonly followed = new Map<string, Need & { listed: Promise<void> }>();
 
   constructor(private readonly cache: KubeCluster) {}
 
@@ -30,18 +46,30 @@ export class Relevance {
     return this.cache.get(REPLICA_SETS, { namespace, name: parent.name }) !== undefined;
   }
 
+  /** The lists that hold all that matters of a filtered type. */
+  scopesOf(type: ResourceType): Scope[] {
+    const needs = [...this.followed.values()].filter(({ types }) => types.includes(type));
+    return mergeSelections([{ selector: OURS }, ...needs.flatMap(({ selection }) => selection ?? [])]);
+  }
+
   /** For the Rollouts that are known before the filtered types are listed. */
   assume(rollouts: Rollout[]): void {
     const listed = Promise.resolve();
-    for (const rollout of rollouts) for (const [key] of this.needs(asReleased(rollout))) this.followed.set(key, listed);
+    for (const need of rollouts.flatMap((each) => this.needs(asReleased(each))))
+      this.followed.set(need.key, { ...need, listed });
   }
 
   async follow(rollout: Rollout): Promise<void> {
-    for (const [key, backfill] of this.needs(rollout)) {
-      const ready = this.followed.get(key) ?? Promise.resolve().then(backfill);
-      this.followed.set(key, ready);
-      await ready.catch((error: unknown) => {
-        this.followed.delete(key);
+    const { workloadRef } = rollout.spec;
+    const workloadType = workloadTypeOf(workloadRef);
+    if (workloadType) await this.cache.watch(workloadType);
+    for (const need of this.needs(rollout)) {
+      const known = this.followed.get(need.key);
+      const isListed = known && (!need.selection || sameJson(known.selection, need.selection));
+      const entry = isListed ? known : { ...need, listed: Promise.resolve(need).then(this.backfill.bind(this)) };
+      this.followed.set(need.key, entry);
+      await entry.listed.catch((error: unknown) => {
+        this.followed.delete(need.key);
         throw error;
       });
     }
@@ -49,7 +77,7 @@ export class Relevance {
 
   /** Forgets what this version of a Rollout named, unless some Rollout still does. */
   release(rollout: Rollout): void {
-    for (const [key] of this.needs(asReleased(rollout))) {
+    for (const { key } of this.needs(asReleased(rollout))) {
       if (this.cache.find(ROLLOUTS, key).length > 0 || !this.followed.delete(key)) continue;
       const replicaSets = this.cache.find(REPLICA_SETS, key);
       for (const type of FILTERED_TYPES) this.cache.sweep(type, key);
@@ -57,29 +85,25 @@ export class Relevance {
     }
   }
 
-  private needs(rollout: Rollout): [string, () => Promise<void>][] {
-    const { namespace } = rollout.metadata;
-    const { workloadRef } = rollout.spec;
+  private needs(rollout: Rollout): Need[] {
+    const [{ namespace }, { workloadRef }] = [rollout.metadata, rollout.spec];
+    const [name, type] = [{ namespace, name: workloadRef.name }, workloadTypeOf(workloadRef)];
+    const workload = type && this.cache.has(type) ? this.cache.get(type, name) : undefined;
+    const ofService = (service: string): Need => ({
+      key: keyTo(SERVICES, { namespace, name: service }),
+      types: SLICES,
+      selection: LABEL_VALUE.test(service)
+        ? { namespace, selector: { matchLabels: { [SERVICE_NAME]: service } } }
+        : undefined,
+    });
+    const selection = workload && { namespace, selector: workload.spec.selector };
     return [
-      [keyTo(workloadRef, { namespace, name: workloadRef.name }), () => this.backfillWorkload(rollout)],
-      ...servicesOf(rollout).map((service): [string, () => Promise<void>] => [
-        keyTo(SERVICES, { namespace, name: service }),
-        () => this.backfillService(namespace, service),
-      ]),
+      { key: keyTo(workloadRef, name), types: type === DEPLOYMENTS ? OF_DEPLOYMENT : OF_OTHER_WORKLOAD, selection },
+      ...servicesOf(rollout).map(ofService),
     ];
   }
 
-  private async backfillService(namespace: string | undefined, name: string): Promise<void> {
-    if (!LABEL_VALUE.test(name)) return;
-    await this.cache.backfill(ENDPOINT_SLICES, namespace, { matchLabels: { [SERVICE_NAME]: name } });
-  }
-
-  private async backfillWorkload(rollout: Rollout): Promise<void> {
-    const { cache } = this;
-    const workload = await workloadOf(cache, rollout);
-    if (!workload) return;
-    const [{ namespace }, { selector }] = [workload.metadata, workload.spec];
-    if (sameKind(workload, DEPLOYMENTS)) await cache.backfill(REPLICA_SETS, namespace, selector);
-    await cache.backfill(PODS, namespace, selector);
+  private async backfill({ types, selection }: Need): Promise<void> {
+    if (selection) for (const type of types) await this.cache.backfill(type, selection.namespace, selection.selector);
   }
 }

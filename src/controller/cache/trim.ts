@@ -2,6 +2,7 @@ import { EVICTION_ANSWER, EVICTION_REQUESTED, IN_PLACE_UPDATE, ORIGINAL, UNDO_PR
 import { ROLLOUT_POLICIES } from '../../core/api/policy.js';
 import { ROLLOUTS } from '../../core/api/rollout.js';
 import { workloadTypeOf } from '../../core/api/workload-kinds.js';
+import { sameJson } from '../../core/objects/json.js';
 import {
   CONTROLLER_REVISIONS,
   CRON_JOBS,
@@ -61,14 +62,14 @@ function troubled(containers: ContainerStatus[] | undefined): ContainerStatus[] 
     }));
 }
 
-function trimPod({ apiVersion, kind, metadata, status = {} }: Pod): Pod {
+function trimPod({ apiVersion, kind, metadata, spec, status = {} }: Pod): Pod {
   const annotations = Object.entries(metadata.annotations ?? {}).filter(([key]) => POD_ANNOTATIONS.includes(key));
   const conditions = status.conditions?.filter((each) => each.type === 'Ready' || each.status === 'False');
   return {
     apiVersion,
     kind,
     metadata: { ...metadata, annotations: annotations.length > 0 ? Object.fromEntries(annotations) : undefined },
-    spec: { containers: [] },
+    spec: { containers: [], readinessGates: spec.readinessGates },
     status: {
       phase: status.phase,
       conditions: conditions?.map(({ type, status: value, reason, message, lastTransitionTime }) => ({
@@ -98,4 +99,13 @@ export function trim(object: KubeObject): KubeObject {
   const light = { ...object, metadata: { ...object.metadata, managedFields: neededManagers(object) } };
   if (sameKind(object, PODS)) return trimPod(light as KubeObject as Pod);
   return sameKind(object, ENDPOINT_SLICES) ? trimSlice(light) : light;
+}
+
+/** A change to what is trimmed off leaves only a new version. */
+export function onlyVersionDiffers(a: KubeObject, b: KubeObject): boolean {
+  const { resourceVersion } = b.metadata;
+  return (
+    a.metadata.resourceVersion !== resourceVersion &&
+    sameJson({ ...a, metadata: { ...a.metadata, resourceVersion } }, b)
+  );
 }

@@ -13,7 +13,7 @@ import type { Milestone } from '../release/milestones.js';
 import { PendingCalls } from './pending-calls.js';
 import type { Cache, Cluster, Ports } from './ports.js';
 import { keyTo } from './relations.js';
-import { StatusDelay } from './status-delay.js';
+import { StatusDelay, type StatusChange } from './status-delay.js';
 import { WriteBackoff } from './write-backoff.js';
 import { Writer } from './writer.js';
 
@@ -36,8 +36,8 @@ export interface ReconciledKind<Status, T extends WithStatus<Status>> {
   subject(object: T, cluster: Cluster): Rollout;
   /** Whether two statuses agree in all that only the controller writes. */
   sameStatus(a: Status | undefined, b: Status | undefined): boolean;
-  /** Whether `next` only describes a wait, so that nothing depends on its being stored. Unset, none does. */
-  onlyDescribes?(stored: Status | undefined, next: Status): boolean;
+  /** How much depends on `next` being stored. Unset, every change is a record. */
+  changeIn?(stored: Status | undefined, next: Status): StatusChange;
   /** Throws if the API server has dropped a part of `written` that the controller needs. */
   checkStored?(written: Status, stored: T): void;
   milestones?(object: T, status: Status): Milestone[];
@@ -55,8 +55,11 @@ export interface Reconciler {
   readonly type: ResourceType;
   /** Those of its objects that a change to `changed` may concern. */
   concerned(changed: KubeObject): ObjectName[];
-  /** Acts until the object must wait, and resolves to how long, if it waits for a timer. Rejects if it needs a retry. */
-  reconcile(name: ObjectName): Promise<Duration | undefined>;
+  /**
+   * Acts until the object must wait, and resolves to how long, if it waits for a timer. Rejects if it needs a retry.
+   * No change from before a call of `onRead` needs another run.
+   */
+  reconcile(name: ObjectName, onRead?: () => void): Promise<Duration | undefined>;
 }
 
 interface Memory<Status, T> {
@@ -87,12 +90,13 @@ export class ReconcileLoop<Status, T extends WithStatus<Status>> implements Reco
     return this.kind.concerned(this.ports.cluster, changed);
   }
 
-  async reconcile(name: ObjectName): Promise<Duration | undefined> {
+  async reconcile(name: ObjectName, onRead?: () => void): Promise<Duration | undefined> {
     const key = keyTo(this.type, name);
     let readLive = new Set<LiveRead>();
     for (let pass = 0; pass < MAX_PASSES; pass++) {
       await this.memories.get(key)?.writer.resolveDoubt();
       if (readLive.has('self')) await this.ports.cluster.refresh(this.type, name);
+      onRead?.();
       const object = this.ports.cluster.get(this.type, name);
       if (!object) {
         this.memories.delete(key);
@@ -145,8 +149,8 @@ export class ReconcileLoop<Status, T extends WithStatus<Status>> implements Reco
   /** Resolves to the delays of what was put off, or to undefined if something has changed and must be decided on. */
   private async apply(object: T, decided: Effects<Status>, memory: Memory<Status, T>): Promise<Delays | undefined> {
     const { status } = decided;
-    const describes = status && !memory.backoff.failure && this.kind.onlyDescribes?.(object.status, status);
-    const statusIn = memory.statusDelay.left(object.status, status, describes === true, this.lastWriteMs);
+    const change = status && !memory.backoff.failure ? this.kind.changeIn?.(object.status, status) : undefined;
+    const statusIn = memory.statusDelay.left(object.status, status, change ?? 'record', this.lastWriteMs);
     const effects = statusIn ? { ...decided, status: undefined } : decided;
     // A timer that this decision ended stays ended, even if its status is never stored.
     memory.timers = new Map([...memory.timers].filter(([resource, timer]) => effects.timers.get(resource) === timer));

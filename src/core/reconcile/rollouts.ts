@@ -1,6 +1,7 @@
 import { ROLLOUTS, type Rollout } from '../api/rollout.js';
-import type { RolloutStatus } from '../api/status.js';
+import type { RolloutStatus, WaitingFor } from '../api/status.js';
 import { stalledReason } from '../effects/conditions.js';
+import { GRACE_PERIOD } from '../effects/outcome.js';
 import { omit, sameJson } from '../objects/json.js';
 import { readPath } from '../objects/paths.js';
 import { decide } from '../release/decide.js';
@@ -9,6 +10,7 @@ import { readUnderPolicies, underPolicies } from './policies.js';
 import type { ReconciledKind } from './reconciler.js';
 import { concernedRollouts } from './relations.js';
 import { readSnapshot } from './snapshot.js';
+import { BRIEF_WAIT_MS } from './status-delay.js';
 
 /** Clients approve and jump by writing to the sub-status. */
 function ownPart(status: RolloutStatus | undefined): object {
@@ -20,7 +22,8 @@ function essentials(status: Partial<RolloutStatus> = {}): unknown[] {
   const { position, graceExpectations, history, phase, observedGeneration, analysis, hooks, conditions = [] } = status;
   const verdicts = [conditions.map((each) => [each.type, each.status]), stalledReason(conditions)];
   return [
-    position,
+    // Any decision can learn the pods' hash again.
+    position && { ...position, podHash: undefined },
     graceExpectations,
     history,
     phase,
@@ -31,6 +34,12 @@ function essentials(status: Partial<RolloutStatus> = {}): unknown[] {
     status.policies,
     verdicts,
   ];
+}
+
+function isSameBriefPeriod(stored: WaitingFor | undefined, next: WaitingFor | undefined): boolean {
+  if (stored?.reason !== GRACE_PERIOD || next?.reason !== GRACE_PERIOD || stored.resource !== next.resource)
+    return false;
+  return Date.parse(next.until ?? '') - Date.parse(stored.since) < BRIEF_WAIT_MS;
 }
 
 /** Those that an older CRD lacks. */
@@ -47,7 +56,10 @@ export const ROLLOUT_KIND: ReconciledKind<RolloutStatus, Rollout> = {
   },
   subject: (rollout, cluster) => underPolicies(cluster, rollout),
   sameStatus: (a, b) => sameJson(ownPart(a), ownPart(b)),
-  onlyDescribes: (stored, next) => next.position !== undefined && sameJson(essentials(stored), essentials(next)),
+  changeIn(stored, next) {
+    if (!next.position || !sameJson(essentials(stored), essentials(next))) return 'record';
+    return isSameBriefPeriod(stored?.waitingFor, next.waitingFor) ? 'detail' : 'wait';
+  },
   checkStored(written, stored) {
     const dropped = NEEDED_FIELDS.find((path) => readPath(written, path) && !readPath(stored.status, path));
     if (dropped) throw new Error(`the API server dropped status.${dropped}; install the Rollout CRD from config/crd`);

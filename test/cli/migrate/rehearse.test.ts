@@ -156,6 +156,7 @@ describe('the rehearsal of a migration', () => {
             apiVersion: 'v1',
             kind: 'Pod',
             metadata: { name: 'spot', uid: 'spot', labels: { app: 'web' } },
+            spec: {},
           };
         },
       },

@@ -1,11 +1,12 @@
 import { expect } from 'chai';
+import { batchMsFor, comesInStreams } from '../../../src/controller/batching.js';
 import { KubeCluster } from '../../../src/controller/cache/kube-cluster.js';
 import { Relevance } from '../../../src/controller/cache/relevance.js';
-import { trim } from '../../../src/controller/cache/trim.js';
+import { onlyVersionDiffers, trim } from '../../../src/controller/cache/trim.js';
 import { EVICTION_ANSWER, EVICTION_REQUESTED } from '../../../src/core/api/keys.js';
 import { ROLLOUTS } from '../../../src/core/api/rollout.js';
 import { copy } from '../../../src/core/objects/json.js';
-import { EVENTS, HORIZONTAL_POD_AUTOSCALERS, POD_DISRUPTION_BUDGETS } from '../../../src/core/objects/kinds.js';
+import { EVENTS, HORIZONTAL_POD_AUTOSCALERS, POD_DISRUPTION_BUDGETS, PODS } from '../../../src/core/objects/kinds.js';
 import { isReady } from '../../../src/core/objects/pods.js';
 import { isReturningToStable } from '../../../src/core/release/urgency.js';
 import { podFailure } from '../../../src/core/workloads/pod-failures.js';
@@ -36,6 +37,7 @@ describe("the controller's cache", () => {
       get: ({ kind }) => (kind === 'Deployment' ? deployment : undefined),
       find: (type) => (type === ROLLOUTS ? rollouts : []),
       watch: async (type) => type,
+      has: () => true,
       backfill: async ({ kind }) => void backfilled.push(kind),
       sweep: () => undefined,
     });
@@ -59,6 +61,48 @@ describe("the controller's cache", () => {
     rollouts = [];
     relevance.release(rollout);
     expect(kept()).to.deep.equal([]);
+  });
+
+  it('lists a workload that comes later or has another selector, and asks for alike selectors together', async () => {
+    const [workloads, backfilled] = [new Map(), []];
+    const relevance = new Relevance({
+      get: (_type, { name }) => workloads.get(name),
+      watch: async (type) => type,
+      has: () => true,
+      backfill: async ({ kind }, _namespace, { matchLabels }) =>
+        void (kind === 'Pod' && backfilled.push(matchLabels.app)),
+    });
+    const follow = (name, app) => {
+      if (app) workloads.set(name, { spec: { selector: { matchLabels: { app } } } });
+      return relevance.follow({
+        ...rollout,
+        spec: { ...rollout.spec, workloadRef: { ...rollout.spec.workloadRef, name } },
+      });
+    };
+    for (const app of [undefined, 'old', 'old', 'web']) await follow('web', app);
+    await follow('api', 'api');
+    expect(backfilled).to.deep.equal(['old', 'web', 'api']);
+    expect(relevance.scopesOf(PODS)).to.deep.equal([
+      { namespace: undefined, labelSelector: 'sluice.dev/rollout' },
+      { namespace: 'shop', labelSelector: 'app in (web,api)' },
+    ]);
+  });
+
+  it("collects changes to pods and to a workload's status, for longer the more pods it has", () => {
+    const at = (generation) => ({ ...deployment, metadata: { generation } });
+    const gone = at(1);
+    const changes = [[child('Pod')], [at(1), at(1)], [at(2), at(1)], [at(1)], [gone, gone], [rollout, { ...rollout }]];
+    expect(changes.map((change) => comesInStreams(...change))).to.deep.equal([true, true, false, false, false, false]);
+    expect([0, 500, 50_000].map((replicas) => batchMsFor({ status: { replicas } }, 5))).to.deep.equal([20, 220, 2000]);
+    expect([100, 30_000].map((writeMs) => batchMsFor(undefined, writeMs))).to.deep.equal([200, 400]);
+  });
+
+  it('tells a change to what it trims off from any other, and from a deletion', () => {
+    const at = (resourceVersion, nodeName, phase) =>
+      trim({ ...child('Pod'), metadata: { resourceVersion }, spec: { nodeName }, status: { phase } });
+    const before = at('1', undefined, 'Pending');
+    const after = [at('2', 'node', 'Pending'), at('2', 'node', 'Running'), before];
+    expect(after.map((each) => onlyVersionDiffers(each, before))).to.deep.equal([true, false, false]);
   });
 
   it("does not trim another group's kind as the built-in one of the same name", () => {
@@ -101,6 +145,7 @@ describe("the controller's cache", () => {
       trim({
         ...child('Pod'),
         metadata: { annotations: { ...notes, other: 'c' } },
+        spec: {},
         status: { conditions: [...conditions, { type: 'Initialized', status: 'True' }] },
       }),
     );

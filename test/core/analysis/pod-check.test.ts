@@ -12,7 +12,7 @@ const restarted = (name, restartCount, lastState = ended(LATER, LATER)) => ({ na
 function judge(status, { created = LATER, before, updateTimestamp, seconds = 0 } = {}) {
   const annotations = updateTimestamp && { 'apps.kruise.io/inplace-update-state': JSON.stringify({ updateTimestamp }) };
   const metadata = { name: 'web-a', uid: 'a', creationTimestamp: created, annotations };
-  const pods = [trim({ apiVersion: 'v1', kind: 'Pod', metadata, status })];
+  const pods = [trim({ apiVersion: 'v1', kind: 'Pod', metadata, spec: {}, status })];
   return judgePods(CHECK, before, { pods, startedAt: START, now: DateTime.fromISO(LATER).plus({ seconds }) });
 }
 
