@@ -1,9 +1,10 @@
-import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { thirdPartyNotices } from './notices.js';
 import { ROOT } from './root.js';
 
+const CHUNK = 'chunk-';
 const LUA_WORKER = 'controller/external/lua';
 /** These need the sandbox. The code of each is in the folder of its name under src/cli. */
 const COMMANDS_NOT_IN_IMAGE = ['demo'];
@@ -33,13 +34,17 @@ const OPTIONS = {
   },
 } satisfies BuildOptions;
 
-/** Replaces the compiled entry, so that the controller loads one file: hundreds cost it memory and half a second. */
+/** Replaces the compiled entry, so that the controller loads a few files: hundreds cost it memory and half a second. */
 export async function bundleController(): Promise<void> {
+  const outdir = join(ROOT, 'dist/controller');
+  for (const name of readdirSync(outdir)) if (name.startsWith(CHUNK)) rmSync(join(outdir, name));
   await build({
     ...OPTIONS,
     entryPoints: ['src/controller/main.ts'],
-    outfile: 'dist/controller/main.js',
-    // Code in the file costs memory even if it never runs.
+    outdir,
+    chunkNames: `${CHUNK}[hash]`,
+    // Code in a loaded file costs memory even if it never runs.
+    splitting: true,
     external: LAZY_PACKAGES,
   });
 }

@@ -1,6 +1,9 @@
-import { DateTime, Duration } from 'luxon';
+import { DateTime, Duration, FixedOffsetZone } from 'luxon';
 import type { Clock } from '../core/reconcile/ports.js';
 
 export const SYSTEM_CLOCK: Clock = {
-  now: () => ({ wall: DateTime.utc(), uptime: Duration.fromMillis(performance.now()) }),
+  now: () => ({
+    wall: DateTime.fromMillis(Date.now(), { zone: FixedOffsetZone.utcInstance }),
+    uptime: Duration.fromMillis(performance.now()),
+  }),
 };

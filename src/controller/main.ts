@@ -1,3 +1,4 @@
+import { Settings } from 'luxon';
 import { messageOf } from '../core/objects/api-error.js';
 import { Controller } from './controller.js';
 import { loadSources } from './external/sources/sources.js';
@@ -13,6 +14,8 @@ export type Flags = Omit<ControllerOptions, 'presets' | 'sources'> & {
 
 /** Runs until `interrupted` aborts. Resolves to whether the controller could start. */
 export async function runController(flags: Flags, interrupted: AbortSignal): Promise<boolean> {
+  // Finding the system's own would load megabytes of ICU's tables.
+  Object.assign(Settings, { defaultLocale: 'en-US', defaultZone: 'utc' });
   const log = createLogger(flags.logLevel);
   try {
     const sources = loadSources(flags, (error) => log.error('The sources file has an error', { error }));

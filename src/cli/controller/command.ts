@@ -51,6 +51,8 @@ export function addControllerCommand(program: Command): void {
       setFlagsFromString('--semi-space-growth-factor=1');
       // By default, the heap may quadruple with garbage before it is collected.
       setFlagsFromString('--heap-growing-percent=30');
+      // The optimising compiler takes 10 to 20 MiB, and no code here is hot enough to repay it by much.
+      setFlagsFromString('--no-opt');
       const { runController } = await import('../../controller/main.js');
       if (!(await runController(options, interrupted))) process.exitCode = 1;
     });

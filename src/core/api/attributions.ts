@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseJson } from '../objects/json.js';
 import type { KubeObject } from '../objects/object.js';
 import { attributionSchema, type Attribution } from './history.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { dryRunsSchema, time } from './analysis.js';
 
 export const MAX_ACTORS = 20;

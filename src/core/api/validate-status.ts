@@ -75,12 +75,19 @@ function unusable(status: unknown, wall: DateTime): Repair[] {
   ];
 }
 
+/** A status that was usable at one time is so at any later one. */
+const usableAt = new WeakMap<object, number>();
+
 /** Status with a fresh value for each field that is unusable and can have one. Undefined if there is none. */
 export function repairStatus<Status>(
   stored: Status,
   wall: DateTime,
 ): { status: Status; errors: FieldError[] } | undefined {
-  if (unusable(stored, wall).length === 0) return undefined;
+  if (!isRecord(stored) || (usableAt.get(stored) ?? Infinity) <= wall.toMillis()) return undefined;
+  if (unusable(stored, wall).length === 0) {
+    usableAt.set(stored, wall.toMillis());
+    return undefined;
+  }
   const status = copy(stored);
   const errors = unusable(status, wall);
   for (const { parent, key, fresh } of errors) parent[key] = fresh;

@@ -7,3 +7,8 @@ export function cutAt(length: number, text: string): string {
 export function inWords(name: string): string {
   return name.replace(/(?<=[a-z])[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
 }
+
+/** By code unit, which suits timestamps. `localeCompare` would load megabytes of ICU's tables. */
+export function compareText(a = '', b = ''): number {
+  return Number(a > b) - Number(a < b);
+}

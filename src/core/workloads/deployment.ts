@@ -8,6 +8,7 @@ import { HOLDS, type Evidence, type GatedStep } from '../grace/gated-step.js';
 import { REPLICA_SETS, type Deployment, type ReplicaSet } from '../objects/kinds.js';
 import type { Labels } from '../objects/object.js';
 import { isLive } from '../objects/pods.js';
+import { compareText } from '../objects/text.js';
 import { remove, type Write } from '../objects/write.js';
 import { rollingLimits } from './limits.js';
 import { reportFailure, type Failure } from './progress-condition.js';
@@ -35,7 +36,7 @@ export abstract class DeploymentWorkload extends Workload {
   override get promotedHash(): PodHash | undefined {
     const [existing] = this.objects.replicaSets
       .filter(({ spec }) => templateRevision(spec.template) === this.revision)
-      .sort((a, b) => (a.metadata.creationTimestamp ?? '').localeCompare(b.metadata.creationTimestamp ?? ''));
+      .sort((a, b) => compareText(a.metadata.creationTimestamp, b.metadata.creationTimestamp));
     return existing && this.hashOf(existing);
   }
 

@@ -2,6 +2,7 @@ import { replicasOf } from '../api/workload-kinds.js';
 import type { Pod } from '../objects/kinds.js';
 import { resourceId, type Condition, type KubeObject } from '../objects/object.js';
 import { isLive, isReady } from '../objects/pods.js';
+import { compareText } from '../objects/text.js';
 import { podsIn } from './limits.js';
 import { updateObstacle } from './open-kruise.js';
 import { isActive } from './replica-sets.js';
@@ -68,7 +69,7 @@ export function lastRefusal({ object, failedCreates }: WorkloadObjects): (Cause 
       time: lastTimestamp,
     })),
     ...(conditions ?? []).map((each) => ({ ...each, time: (each.lastTransitionTime as string | undefined) ?? '' })),
-  ].sort((a, b) => b.time.localeCompare(a.time))[0];
+  ].sort((a, b) => compareText(b.time, a.time))[0];
 }
 
 /** An Event outlives its cause, so it counts only while a pod is missing and none has been made since. */

@@ -1,6 +1,7 @@
 import { POD_TEMPLATE_HASH } from '../api/keys.js';
 import { REPLICA_SETS, type Deployment, type ReplicaSet } from '../objects/kinds.js';
 import { ownerReference } from '../objects/metadata.js';
+import { compareText } from '../objects/text.js';
 import { create, type Write } from '../objects/write.js';
 import { templateRevision } from './template.js';
 import type { StableRecord } from './workload-style.js';
@@ -29,7 +30,7 @@ export function chooseStable(replicaSets: ReplicaSet[], revision: string): Repli
   const created = ({ metadata }: ReplicaSet): string => metadata.creationTimestamp ?? '';
   const ranked = replicaSets
     .filter(isActive)
-    .sort((a, b) => availableOf(b) - availableOf(a) || created(b).localeCompare(created(a)));
+    .sort((a, b) => availableOf(b) - availableOf(a) || compareText(created(b), created(a)));
   return ranked.find((each) => availableOf(each) > 0 && templateRevision(each.spec.template) === revision) ?? ranked[0];
 }
 

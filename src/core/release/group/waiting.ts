@@ -12,8 +12,6 @@ import { GROUP_WAIT, hasAbortAnnotation, isHolding, MAX_MEMBERS, nextRevisionOf,
 
 type Now = Situation<Stepping>;
 
-const NAMES = new Intl.ListFormat('en');
-
 /** One that is not releasing holds nobody up, and so counts as having passed every step. */
 function stepsPassedBy(member: Member): number {
   const { rollout, workload } = member;
@@ -57,7 +55,7 @@ function groupWait({ facts: { rollout, snapshot, resource } }: Now, step: number
     return fault('GroupTooLarge', resource, `${group} has more than ${MAX_MEMBERS} members; split it`);
   const names = behind(snapshot.members, step);
   if (!names[0]) return undefined;
-  const message = `${NAMES.format(names)} of ${group} to pass step ${step}`;
+  const message = `${new Intl.ListFormat('en').format(names)} of ${group} to pass step ${step}`;
   return wait(GROUP_WAIT, `Rollout/${names[0]}`, message, { nature: 'planned' });
 }
 

@@ -41,7 +41,7 @@ const RESTRICTED: Record<string, Restriction> = {
  * strings too. One that holds only a name is skipped: if it were code, it could neither call nor bind anything.
  */
 function restrictionError(query: string): string | undefined {
-  for (const { 0: word, index } of query.matchAll(/"[\w.-]*"|[\wµ]+/g)) {
+  for (const { 0: word, index } of query.matchAll(/"[\w.-]*"|[\w\u00b5]+/g)) {
     // A duration or a time ends where its unit does, so `1sto(…)` calls `to`.
     const isWord = (name: string): boolean => (/^\d/.test(word) ? word.endsWith(name) : word === name);
     const [, restriction] = Object.entries(RESTRICTED).find(([name]) => isWord(name)) ?? [];
