@@ -80,6 +80,7 @@ export async function hostile(rig) {
     await restart();
     const [plain, bystander] = await rig.apps(2, { replicas: 4, steps: THREE_STEPS });
     const [scripted] = await rig.apps(1, {
+      provider: 'httpRoute',
       replicas: 4,
       steps: THREE_STEPS,
       strategy: checking({ query: 'small', max: 1, minPasses: 1 }),

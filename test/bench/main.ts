@@ -1,4 +1,4 @@
-import { Argument, Command } from 'commander';
+import { Argument, Command, Option } from 'commander';
 import { cpus } from 'node:os';
 import { CLI } from '../../src/sandbox/sluice.js';
 import { Rig } from './rig.js';
@@ -17,9 +17,12 @@ const command = new Command('npm run bench --')
     SLUICE,
   )
   .option('--crds <directory>', "the controller's CRDs", 'config/crd')
+  .addOption(
+    new Option('--provider <name>', 'what routes the requests').choices(['nginx', 'httpRoute']).default('nginx'),
+  )
   .option('--runs <count>', 'how often to repeat a measurement', Number, 5)
-  .option('--sizes <counts>', 'the Rollouts in each fleet, rising', numbers, [0, 100, 1000])
-  .option('--pods <count>', 'the pods of each Rollout in a fleet', Number, 0)
+  .option('--sizes <counts>', 'rising: the Rollouts of a fleet, the pods of a large workload or of others', numbers)
+  .option('--pods <count>', 'the pods of each Rollout in a fleet', Number, 1)
   .parse();
 
 console.log(`${cpus().length} cores of ${cpus()[0].model}, Node ${process.version}`);

@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { parseAllDocuments } from 'yaml';
 import { ROLLOUTS } from '../../src/core/api/rollout.js';
 import { DEPLOYMENTS, HTTP_ROUTES, INGRESSES, NAMESPACES, SERVICES } from '../../src/core/objects/kinds.js';
@@ -10,10 +11,14 @@ import { sample } from '../support/sample.js';
 import { startTestSandbox } from '../support/sandbox/start.js';
 
 const TYPES = [DEPLOYMENTS, SERVICES, HTTP_ROUTES, INGRESSES, ROLLOUTS];
+const CANARY_WEIGHT = 'nginx.ingress.kubernetes.io/canary-weight';
 const PATIENCE_MS = 20 * 60_000;
 const APPS_PER_NAMESPACE = 100;
 const TICKS_PER_SECOND = 100;
 const WATCHDOG = 'sh';
+
+export const FOREIGN = 'foreign';
+const ignoresPod = ({ metadata }) => metadata.name.startsWith(FOREIGN);
 
 /** Runs `task` for each item, `width` at a time. */
 export async function inLanes(items, width, task) {
@@ -68,19 +73,41 @@ export class Rig {
     const crds = readdirSync(folder).flatMap((file) =>
       parseAllDocuments(readFileSync(`${folder}/${file}`, 'utf8')).map((each) => each.toJS()),
     );
-    this.sandbox = await startTestSandbox({ tools: await findTools(console.error), crds, proxyLagMs: 0, withoutProxy });
+    this.sandbox = await startTestSandbox({
+      tools: await findTools(console.error),
+      crds,
+      proxyLagMs: 0,
+      withoutProxy,
+      ignoresPod,
+    });
     this.client = this.sandbox.client;
     this.ports = { webhook: await freePort(), metrics: await freePort(), health: await freePort() };
     const light = ({ metadata, spec, status }) => ({
-      metadata: { ...metadata, managedFields: undefined, annotations: undefined },
+      metadata: { ...metadata, managedFields: undefined },
       rules: spec.rules,
       status,
     });
-    [this.rollouts, this.routes, this.workloads] = [ROLLOUTS, HTTP_ROUTES, DEPLOYMENTS].map(
+    [this.rollouts, this.routes, this.workloads] = [ROLLOUTS, this.routeType, DEPLOYMENTS].map(
       (type) => new Watcher(this.client, type, light),
     );
     await Promise.all([this.rollouts, this.routes, this.workloads].map(({ informer }) => informer.start()));
     return this;
+  }
+
+  get routeType() {
+    return this.options.provider === 'nginx' ? INGRESSES : HTTP_ROUTES;
+  }
+
+  /** Resolves to the time at which the route gives the canary nothing. */
+  routeRestored(name) {
+    if (this.routeType === HTTP_ROUTES)
+      return this.routes.until(name, ({ rules }) =>
+        rules[0].backendRefs.every((backend) => backend.name === name.name || backend.weight === 0),
+      );
+    const canary = { ...name, name: `${name.name}-canary` };
+    const weight = () => this.routes.informer.get(canary)?.metadata.annotations[CANARY_WEIGHT];
+    if (!Number(weight())) throw new Error(`the Ingress ${canary.name} has no weight to lose`);
+    return this.routes.until(canary, () => !Number(weight()));
   }
 
   /** Resolves to the seconds until it is ready. */
@@ -110,7 +137,7 @@ export class Rig {
       ))
     ) {
       if (exited) throw controller.failure('exited');
-      await new Promise((resolve) => setTimeout(resolve, 20));
+      await sleep(20);
     }
     return (performance.now() - began) / 1000;
   }
@@ -127,6 +154,11 @@ export class Rig {
   cpuSeconds(pid = this.controller.child.pid) {
     const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ');
     return (Number(fields[11]) + Number(fields[12])) / TICKS_PER_SECOND;
+  }
+
+  /** Resolves once the controller has stopped using the processor. */
+  async untilIdle() {
+    for (let before = -1; this.cpuSeconds() - before > 0.05; await sleep(1000)) before = this.cpuSeconds();
   }
 
   /** The CPU seconds of each of the sandbox's programs, and of this process, which plays the nodes and the user. */
@@ -167,7 +199,7 @@ export class Rig {
       namespaces.map((name) => ({ apiVersion: 'v1', kind: NAMESPACES.kind, metadata: { name } })),
     );
     const edit = ({ rollout: { spec } }) => (spec.strategy.canary.trafficRoutings[0].gracePeriodSeconds = grace);
-    const text = JSON.stringify(sample({ preStop: 0, ...options, edit }));
+    const text = JSON.stringify(sample({ preStop: 0, provider: this.options.provider, ...options, edit }));
     await inLanes(names, 16, async (name) => {
       const manifests = JSON.parse(
         text.replaceAll('"web"', `"${name.name}"`).replace('web.example', `${name.name}.example`),

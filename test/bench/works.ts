@@ -5,36 +5,39 @@ import { admission } from './admission.js';
 import { crashLoop } from './crash-loop.js';
 import { repeat, report } from './figures.js';
 import { hostile } from './hostile.js';
+import { fleet, foreign, large } from './scale.js';
 import { THREE_STEPS, TWO_STEPS, unpaused } from './steps.js';
 import { switchBack } from './switch-back.js';
 import { HeapScale } from './heap.js';
 import { inLanes } from './rig.js';
 
-const SCRAPE_SECONDS = 30;
-const IDLE_SECONDS = 2 * SCRAPE_SECONDS;
-
 async function one(rig, grace) {
   const [name] = await rig.apps(1, { replicas: 4, steps: THREE_STEPS, grace });
   const runs = await repeat(rig.options.runs, async () => {
-    const since = Date.now();
-    const periods = new Set();
-    const seconds = await rig.release(
-      name,
-      ({ waitingFor }) => waitingFor?.reason === 'GracePeriod' && periods.add(waitingFor.until),
-    );
+    const [since, cpu] = [Date.now(), rig.cpuSeconds()];
+    const seconds = await rig.release(name);
     const { reads, writes } = rig.requests(since);
-    return { seconds, outside: seconds - periods.size * grace, reads: reads.length, writes: writes.length };
+    return { seconds, cpu: rig.cpuSeconds() - cpu, reads: reads.length, writes: writes.length };
   });
   const column = (key) => runs.map((each) => each[key]);
   report(`one release, grace ${grace} s`, column('seconds'), 's');
   if (grace === 0) return;
-  report('  outside the grace periods that status tells of', column('outside'), 's');
   report('  writes', column('writes'));
   report('  reads past the cache', column('reads'));
+  report('  CPU', column('cpu'), 's');
+  report('  peak memory', rig.peakMiB, 'MiB');
 }
 
-/** Brings a release to its pause, and resolves to a function that reverts it and times the route. */
-async function revertible(rig, name) {
+const WAYS_BACK = {
+  'a revert': (rig, name) => rig.deploy(name, 'v1'),
+  'an abort': (rig, name) => {
+    const annotations = { 'sluice.dev/abort': rig.rollouts.informer.get(name).status.canaryStatus.canaryRevision };
+    return rig.client.patch(ROLLOUTS, name, { type: 'merge', body: { metadata: { annotations } } });
+  },
+};
+
+/** Brings a release to its pause, and resolves to a function that takes it back and times the route. */
+async function revertible(rig, name, way) {
   await rig.deploy(name, 'v2');
   await rig.rollouts.until(
     name,
@@ -42,10 +45,8 @@ async function revertible(rig, name) {
   );
   return async () => {
     const began = performance.now();
-    const restored = rig.routes.until(name, ({ rules }) =>
-      rules[0].backendRefs.every((backend) => backend.name === name.name || backend.weight === 0),
-    );
-    await rig.deploy(name, 'v1');
+    const restored = rig.routeRestored(name);
+    await WAYS_BACK[way](rig, name);
     return (await restored) - began;
   };
 }
@@ -69,29 +70,6 @@ async function together(rig, names, label = '') {
   for (const program of Object.keys(rig.cpuByProgram())) report(`  CPU of ${program}`, column(program), 's');
 }
 
-async function idle(rig, size) {
-  await rig.stopController();
-  const starts = await repeat(Math.min(rig.options.runs, 3), async (run) => {
-    if (run > 0) await rig.stopController();
-    return rig.startController();
-  });
-  // Its first look at every Rollout is over when it stops using the CPU.
-  const began = performance.now();
-  for (let before = -1; rig.cpuSeconds() - before > 0.05; await sleep(1000)) before = rig.cpuSeconds();
-  report(`${size} Rollouts: start until ready`, starts, 's');
-  report('  and then until idle', (performance.now() - began) / 1000 - 1, 's');
-  const since = Date.now();
-  const scrapeAndRest = () => rig.metrics().then(() => sleep(SCRAPE_SECONDS * 1000));
-  // V8 compacts its heap once, some 20 s after the work of starting.
-  await scrapeAndRest();
-  const cpu = rig.cpuSeconds();
-  await repeat(IDLE_SECONDS / SCRAPE_SECONDS, scrapeAndRest);
-  const { reads, writes } = rig.requests(since);
-  report(`  requests in ${SCRAPE_SECONDS + IDLE_SECONDS} idle seconds`, reads.length + writes.length);
-  report(`  share of a core in the last ${IDLE_SECONDS}`, (100 * (rig.cpuSeconds() - cpu)) / IDLE_SECONDS, '%');
-  report('  peak memory', rig.peakMiB, 'MiB');
-}
-
 /** Changes each route as often as a release of two steps does, with no pause, and awaits the gateway's word on each. */
 async function gatewayAlone(rig, names) {
   const began = performance.now();
@@ -108,22 +86,26 @@ async function gatewayAlone(rig, names) {
   report('  the gateway alone, to report on as many route changes', (performance.now() - began) / 1000, 's');
 }
 
-export const WITHOUT_PROXY = ['unproxied', 'fleet', 'soak', 'switchBack'];
+export const WITHOUT_PROXY = ['unproxied', 'fleet', 'large', 'foreign', 'soak', 'switchBack'];
 
 /** Each gets a sandbox of its own, with the controller running. */
 export const WORKS = {
   async single(rig) {
     await one(rig, 1);
     await one(rig, 0);
-    const times = [];
-    const names = await revertibleApps(rig, rig.options.runs);
-    for (const name of names) {
-      const revert = await revertible(rig, name);
-      times.push(await revert());
-      await rig.rollouts.until(name, ({ status }) => status.phase === 'Healthy');
+    for (const way of Object.keys(WAYS_BACK)) {
+      const names = await revertibleApps(rig, rig.options.runs);
+      const times = await repeat(names.length, async (run) => {
+        const ms = await (await revertible(rig, names[run], way))();
+        await rig.rollouts.until(names[run], ({ status }) => status.phase !== 'Progressing');
+        return ms;
+      });
+      report(`from ${way} until the route is restored`, times, 'ms');
     }
-    report('from a revert until the route is restored', times, 'ms');
-    report(`peak memory with ${rig.made} Rollouts`, rig.peakMiB, 'MiB');
+  },
+
+  async admission(rig) {
+    const names = await revertibleApps(rig, 2);
     await admission(rig, names[0], 'when idle', (count) => count < 1000);
     const metrics = await rig.metrics();
     const [sum, count] = ['sum', 'count'].map((part) =>
@@ -142,36 +124,32 @@ export const WORKS = {
     for (const count of [20, 100]) {
       names.push(...(await twoStepApps(rig, count - names.length)));
       await together(rig, names);
-      await gatewayAlone(rig, names);
+      if (rig.routeType === HTTP_ROUTES) await gatewayAlone(rig, names);
     }
     const [bystander, ...paused] = await revertibleApps(rig, 6);
-    const reverts = await Promise.all(paused.map((name) => revertible(rig, name)));
+    const reverts = await Promise.all(paused.map((name) => revertible(rig, name, 'an abort')));
     let busy = true;
     const [times] = await Promise.all([
       repeat(reverts.length, (run) => sleep(2000).then(reverts[run])),
       releaseAll(rig, names).finally(() => (busy = false)),
       admission(rig, bystander, 'beside 100 releases', () => busy),
     ]);
-    report('from a revert until the route is restored, beside 100 releases', times, 'ms');
+    report('from an abort until the route is restored, beside 100 releases', times, 'ms');
     report(`peak memory with ${rig.made} Rollouts`, rig.peakMiB, 'MiB');
   },
 
-  /** With no gateway, routes get no status, and so no release waits for one. */
+  /** With no proxy, routes get no status, and so no release waits for one. */
   async unproxied(rig) {
     const names = [];
-    for (const count of [20, 100]) {
+    for (const count of rig.options.sizes ?? [20, 100]) {
       names.push(...(await twoStepApps(rig, count - names.length)));
-      await together(rig, names, ', with no gateway');
+      await together(rig, names, ', with no proxy');
     }
   },
 
-  async fleet(rig) {
-    for (const size of rig.options.sizes) {
-      await rig.apps(size - rig.made, { replicas: rig.options.pods, steps: TWO_STEPS });
-      await idle(rig, size);
-    }
-  },
-
+  fleet,
+  large,
+  foreign,
   hostile,
   crashLoop,
   switchBack,
