@@ -30,6 +30,8 @@ export interface Writes {
   kind: 'write';
   writes: Write[];
   step?: StepName;
+  /** The status that is stored before the writes tells of this, which saves storing another after them. */
+  nextWait?: Wait;
 }
 
 export type Outcome = { kind: 'done' } | Writes | Wait | Reread;

@@ -1,4 +1,4 @@
-import { DateTime, type Duration } from 'luxon';
+import { Duration, type DateTime } from 'luxon';
 import type { Progress, WaitingFor } from '../api/status.js';
 import { GRACE_PERIOD, type Wait } from './outcome.js';
 import { timestamp } from './time.js';
@@ -45,9 +45,9 @@ function storedProgress({ progress, waitingFor }: Stored, scope: string): Progre
 /** Time spent in planned waits does not count. After a whole deadline without trouble, earlier trouble is forgotten. */
 function restartClock(progress: Progress | undefined, deadline: Deadline, wall: DateTime): Progress | undefined {
   if (!progress?.stoppedAt) return progress;
-  const stopped = wall.diff(DateTime.fromISO(progress.stoppedAt));
-  if (stopped.toMillis() >= deadline.duration.toMillis()) return undefined;
-  return { ...progress, at: timestamp(DateTime.fromISO(progress.at).plus(stopped)), stoppedAt: undefined };
+  const stoppedMs = wall.toMillis() - Date.parse(progress.stoppedAt);
+  if (stoppedMs >= deadline.duration.toMillis()) return undefined;
+  return { ...progress, at: new Date(Date.parse(progress.at) + stoppedMs).toISOString(), stoppedAt: undefined };
 }
 
 /** Only a new kind of wait or a new highest count is progress. A pod that is ready now and then gives neither. */
@@ -76,12 +76,12 @@ function waitingFor(wait: Wait, stored: WaitingFor | undefined, now: string): Wa
 /** Puts a wait into words, and holds it to the deadline. */
 export function explain(wait: Wait, stored: Stored, deadline: Deadline, wall: DateTime): Explanation {
   const progress = progressAfter(wait, stored, deadline, wall);
-  const clock = progress.stoppedAt ? DateTime.fromISO(progress.stoppedAt) : wall;
-  const left = DateTime.fromISO(progress.at).plus(deadline.duration).diff(clock);
+  const clock = progress.stoppedAt ? Date.parse(progress.stoppedAt) : wall.toMillis();
+  const leftMs = Date.parse(progress.at) + deadline.duration.toMillis() - clock;
   const planned = wait.nature === 'planned';
   // A grace period that keeps starting again does not end a stall, or the condition would flap with the pod.
-  const overdue = left.toMillis() <= 0 && (!planned || wait.reason === GRACE_PERIOD);
-  const wakeIn = planned || overdue ? undefined : left;
+  const overdue = leftMs <= 0 && (!planned || wait.reason === GRACE_PERIOD);
+  const wakeIn = planned || overdue ? undefined : Duration.fromMillis(leftMs);
   const common = { waitingFor: waitingFor(wait, stored.waitingFor, timestamp(wall)), progress, overdue, wakeIn };
   if (wait.nature === 'fault') return { ...common, stalled: wait.reason, message: wait.message };
   if (!overdue) return { ...common, stalled: undefined, message: `Waiting for ${wait.message}` };

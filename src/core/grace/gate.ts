@@ -1,4 +1,4 @@
-import type { Duration } from 'luxon';
+import type { DateTime, Duration } from 'luxon';
 import { DONE, GRACE_PERIOD, wait, type Outcome, type Wait } from '../effects/outcome.js';
 import { stepReport, warning, type Report } from '../effects/report.js';
 import { stepTitle } from '../effects/step-titles.js';
@@ -15,6 +15,12 @@ export interface GateResult {
   reports: Report[];
   /** When the steps need another look. */
   wakeUps: Duration[];
+}
+
+function periodWait({ resource, period }: GatedStep, evidence: Evidence, until: DateTime): Wait {
+  const caveat = evidence.kind === 'holds' && evidence.caveat ? `, on time alone: ${evidence.caveat}` : '';
+  const message = `a grace period of ${period.as('seconds')}s, for the proxy to apply the change to ${resource}${caveat}`;
+  return wait(GRACE_PERIOD, resource, message, { until, nature: 'planned' });
 }
 
 /** One pass over a list of steps. It collects what they record and report. */
@@ -56,7 +62,9 @@ class Gate {
     if (!underWay) this.reports.push(stepReport('started', step, resource));
     // An entry whose period has yet to begin covers this write too.
     if (!underWay || timer) this.grace = this.grace.expect([resource], action);
-    return { kind: 'write', writes: [write], step };
+    if (step.period.toMillis() === 0) return { kind: 'write', writes: [write], step };
+    const nextWait = periodWait(step, step.evidence(step.generation ?? 0), this.grace.time.wall.plus(step.period));
+    return { kind: 'write', writes: [write], step, nextWait };
   }
 
   private warnOfLostRecord({ resource, lostRecord }: GatedStep): void {
@@ -77,12 +85,13 @@ class Gate {
     }
     this.grace = this.grace.track(step.resource, timer.periodStart ? timer : { ...timer, periodStart: time });
     const left = this.grace.satisfied(step.resource, step.action, step.period);
-    if (left.satisfied) return this.complete(step, 'ended', `${step.resource} has settled`);
-    const caveat = evidence.caveat ? `, on time alone: ${evidence.caveat}` : '';
-    const message = `a grace period of ${step.period.as('seconds')}s, for the proxy to apply the change to ${step.resource}${caveat}`;
-    if (!timer.periodStart) this.reports.push(stepReport('waiting', step, `waiting for ${message}`, left.remaining));
+    if (left.satisfied) return step.overlaps ? DONE : this.complete(step, 'ended', `${step.resource} has settled`);
+    const outcome = periodWait(step, evidence, left.until);
+    if (!timer.periodStart)
+      this.reports.push(stepReport('waiting', step, `waiting for ${outcome.message}`, left.remaining));
+    if (step.overlaps) return DONE;
     this.wakeUps.push(left.remaining);
-    return wait(GRACE_PERIOD, step.resource, message, { until: left.until, nature: 'planned' });
+    return outcome;
   }
 
   private evidence(step: GatedStep, timer: Timer): Evidence {

@@ -29,6 +29,8 @@ export interface GatedStep extends StepName {
   lostRecord?: string;
   /** Runs even while the step before it is waiting. */
   alongside?: boolean;
+  /** Later steps go on during its period. It becomes complete only where it is listed without this. */
+  overlaps?: boolean;
 }
 
 /** Runs chains of steps that guard nothing in common at the same time: all first steps, then all second ones. */
@@ -37,4 +39,8 @@ export function sideBySide(chains: GatedStep[][]): GatedStep[] {
   return Array.from({ length }, (_, index) => chains.flatMap((chain) => chain[index] ?? [])).flatMap((steps) =>
     steps.map((step, index) => (index > 0 ? { ...step, alongside: true } : step)),
   );
+}
+
+export function overlapping(steps: GatedStep[]): GatedStep[] {
+  return steps.map((step) => ({ ...step, overlaps: true }));
 }

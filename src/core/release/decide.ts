@@ -115,7 +115,7 @@ function effectsOf(facts: Facts, run: Run): Decision<RolloutStatus> {
   const { outcome, reports = [] } = run.outcome.kind === 'write' ? { outcome: run.outcome } : followStatus(facts, run);
   if (outcome.kind === 'reread') return outcome;
   const writes = outcome.kind === 'write' ? outcome : undefined;
-  const wait = run.outcome.kind === 'wait' ? run.outcome : failureWait(snapshot.failure, writes);
+  const wait = run.outcome.kind === 'wait' ? run.outcome : (failureWait(snapshot.failure, writes) ?? writes?.nextWait);
   const explanation = wait && explainWait({ facts, ...run }, wait);
   const [release = run.release, abort] = abortIfDue({ facts, ...run }, explanation) ?? [];
   const { checkRun, calls = [] } = answerCheckRequest(facts);

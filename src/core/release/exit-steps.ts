@@ -1,9 +1,10 @@
 import { stableMayBeShort, type PodHash, type Release } from '../api/release.js';
 import { progressDeadline } from '../api/rollout.js';
-import { NO_PERIOD, sideBySide, type GatedStep } from '../grace/gated-step.js';
+import { NO_PERIOD, overlapping, sideBySide, type GatedStep } from '../grace/gated-step.js';
 import { isReady } from '../objects/pods.js';
 import { TERMINATION } from '../workloads/termination.js';
 import type { Facts } from './facts.js';
+import { routesInPeriod } from './overlaps.js';
 import { isStableBroken, stableOutage } from './stable-outage.js';
 import type { Situation } from './task.js';
 
@@ -18,6 +19,10 @@ export function bounded({ rollout }: Facts, steps: GatedStep[] = []): GatedStep[
 }
 
 export const restoreStableService: ExitStep = ({ facts }) => bounded(facts, facts.routing?.unpin());
+export const restoreStableServiceBesideRoutes: ExitStep = (now) => {
+  const routes = routesInPeriod(now);
+  return [...overlapping(routes), ...restoreStableService(now), ...routes];
+};
 const restoreOwnRoutes: ExitStep = ({ facts }) => bounded(facts, facts.routing?.restore());
 const leaveSharedRoute: ExitStep = ({ facts }) => bounded(facts, facts.shared && [facts.shared.leave()]);
 /** A promotion leaves the canary its traffic until the end, but only for as long as it has a pod to serve it. */

@@ -15,6 +15,7 @@ import {
   restoreRoutes,
   restoreStablePods,
   restoreStableService,
+  restoreStableServiceBesideRoutes,
   resumeWorkload,
   scaleUpStable,
   unpinUnlessNewPodsStay,
@@ -56,7 +57,7 @@ const SECOND_WORKLOAD: Exits = {
   // The workload is promoted while the canary still has its traffic: if the promoted pods fail, the canary serves on.
   Success: [
     withdrawIfUnserved,
-    restoreStableService,
+    restoreStableServiceBesideRoutes,
     promoteWorkload,
     restoreRoutes,
     removeCanaryService,
@@ -99,7 +100,7 @@ const WHOLE_SECOND_WORKLOAD: Exits = {
 };
 
 const IN_PLACE: Exits = {
-  Success: [withdrawIfUnserved, restoreStableService, promoteWorkload, restoreRoutes, removeCanaryService],
+  Success: [withdrawIfUnserved, restoreStableServiceBesideRoutes, promoteWorkload, restoreRoutes, removeCanaryService],
   // The pods go back under the hold, because Kubernetes alone may wait for ever on one that is broken.
   Rollback: [
     scaleUpStable,

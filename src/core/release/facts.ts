@@ -16,6 +16,7 @@ import { fault, type Wait } from '../effects/outcome.js';
 import type { Time } from '../effects/time.js';
 import { GraceExpectations } from '../grace/expectations.js';
 import type { CronJob, Job, Pod } from '../objects/kinds.js';
+import { memoized } from '../objects/memo.js';
 import type { Labels } from '../objects/object.js';
 import { asWrittenErrors } from '../policy/in-force.js';
 import type { RoutingObjects } from '../traffic/provider.js';
@@ -140,10 +141,12 @@ function leavingReason({ metadata, spec }: Rollout, { object }: Workload): Facts
   return object && isBypassed(object) ? 'Bypassed' : undefined;
 }
 
+/** The limit on partition steps is the administrator's, and applies at admission. */
+const ownErrors = memoized((rollout: Rollout) => specErrors(rollout, 100));
+
 function specProblem({ rollout, routing, presets, sources, elder }: Snapshot, resource: string): Wait | undefined {
-  // The limit on partition steps is the administrator's, and applies at admission.
   const errors = [
-    ...specErrors(rollout, 100),
+    ...ownErrors(rollout),
     ...providerErrors(rollout, routing.scripts),
     ...analysisErrors(rollout, presets, sources),
   ];

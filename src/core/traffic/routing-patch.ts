@@ -2,6 +2,7 @@ import { UNDO_PREFIX } from '../api/keys.js';
 import type { Rollout } from '../api/rollout.js';
 import type { RoutingSpec } from '../api/spec.js';
 import { digest } from '../objects/json.js';
+import { memoized } from '../objects/memo.js';
 import { fitName, type KubeObject, type ResourceType } from '../objects/object.js';
 import { undoRecords } from '../undo/annotations.js';
 import { ReversiblePatch } from '../undo/reversible-patch.js';
@@ -12,6 +13,8 @@ export interface PatchOwner {
   /** Tells apart several changes that one Rollout makes to one object. */
   slot?: string;
 }
+
+const serviceDigest = memoized(({ service }: RoutingSpec) => digest(service, 5));
 
 /** A Rollout's change to `paths` of a Service or route. */
 export function routingPatch(
@@ -25,7 +28,7 @@ export function routingPatch(
   const records = undoRecords(object);
   const keyWith = (suffix: string): string => UNDO_PREFIX + fitName(name, suffix && `_${suffix}`);
   // One route may lead to two of the Rollout's Services, and then needs a second record.
-  const [first, second] = [keyWith(slot), keyWith(slot + digest(service, 5))];
+  const [first, second] = [keyWith(slot), keyWith(slot + serviceDigest(routing))];
   const taken = (records.get(first)?.routing?.service ?? service) !== service;
   const key = taken || records.has(second) ? second : first;
   const scope = { key, rollout: name, routing: { service, canaryService, gracePeriodSeconds, ingress }, paths };

@@ -77,16 +77,18 @@ export class EndpointSliceController {
   }
 
   private write(service: Service, index: number, slice: Slice): void {
-    const { name: serviceName, namespace, labels } = service.metadata;
+    const { name: serviceName, namespace } = service.metadata;
+    const labels = { ...service.metadata.labels, [SERVICE_NAME]: serviceName };
     // No Service has a dot in its name, so this is never the name of another's first slice.
     const name = index === 0 ? serviceName : `${serviceName}.${index}`;
     const endpoints = (slice.endpoints ??= [...slice.byPod.values()]);
     const stored = this.store.get(ENDPOINT_SLICES, { namespace, name });
     if (!stored) {
       const { apiVersion, kind } = ENDPOINT_SLICES;
-      const metadata = childMetadata(service, name, { ...labels, [SERVICE_NAME]: serviceName });
+      const metadata = childMetadata(service, name, labels);
       this.store.create<EndpointSlice>({ apiVersion, kind, metadata, endpoints });
-    } else if (sameJson(stored.endpoints, endpoints)) slice.endpoints = stored.endpoints ?? [];
-    else this.store.replace({ ...stored, endpoints } as EndpointSlice);
+    } else if (sameJson([stored.endpoints, stored.metadata.labels], [endpoints, labels]))
+      slice.endpoints = stored.endpoints ?? [];
+    else this.store.replace({ ...stored, metadata: { ...stored.metadata, labels }, endpoints } as EndpointSlice);
   }
 }

@@ -13,7 +13,7 @@ describe('explorer: an OpenShift Route', () => {
     const ownerReferences = [{ ...type, name: 'web', uid, controller: true }];
     await run.tamper(run.types.route, run.name, ({ metadata }) => (metadata.ownerReferences = ownerReferences));
     // Such a Route has its owner from the start, so even a late cache knows of it.
-    await run.rest();
+    await run.sleep(run.fault.lagMs ?? 0);
     await run.deploy('v2');
     await run.rest();
     expect([run.condition('Stalled').reason, run.tags()]).to.deep.equal(['RouteUnfit', ['v1', 'v1']]);

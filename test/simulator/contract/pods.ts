@@ -32,6 +32,17 @@ export function podContract(it) {
     await ns.until('no endpoint', async () => (await ready()).length === 0);
   });
 
+  it("copies a Service's labels to its EndpointSlices, although no endpoint changes", async (ns) => {
+    await ns.deployment();
+    await ns.service('web');
+    const copied = async () => (await ns.list(ENDPOINT_SLICES)).map(({ metadata }) => metadata.labels.mark ?? 'none');
+    await ns.becomes(copied, ['none']);
+    await ns.patch(SERVICES, { metadata: { labels: { mark: 'a' } } });
+    await ns.becomes(copied, ['a']);
+    await ns.patch(SERVICES, { metadata: { labels: { mark: null } } });
+    await ns.becomes(copied, ['none']);
+  });
+
   it('replaces a failed pod of a ReplicaSet, leaves its object, and lists no endpoint for it', async (ns) => {
     await ns.deployment();
     await ns.service('web');

@@ -1,10 +1,11 @@
 import type { Release, Stepping } from '../../api/release.js';
 import { writeOrDone, type Wait } from '../../effects/outcome.js';
 import { warning } from '../../effects/report.js';
-import { sideBySide, type GatedStep } from '../../grace/gated-step.js';
+import { overlapping, sideBySide, type GatedStep } from '../../grace/gated-step.js';
 import type { Pod } from '../../objects/kinds.js';
 import type { Traffic } from '../../traffic/capabilities.js';
 import { clearRouting } from '../exit-steps.js';
+import { pinOverlaps, routeOverlaps } from '../overlaps.js';
 import { labelNewPods } from '../pod-labels.js';
 import { scheduleWait } from '../schedule.js';
 import { canaryServesAll, stableOutage } from '../stable-outage.js';
@@ -56,12 +57,17 @@ export const failOverToCanary: Task<Stepping> = (situation) => {
   return unsure ? { outcome: { kind: 'reread', of: 'workload' } } : result;
 };
 
-export const ensureIsolation = gated<Stepping>((situation) => {
+function isolationSteps(situation: Situation<Stepping>): GatedStep[] {
   const { desired, stablePodHash } = situation.release;
   const { routing } = situation.facts;
   if (!routing || desired.isolated === undefined || stablePodHash === undefined) return [];
   if (!desired.isolated) return clearRouting(situation);
   return canaryServesAll(situation) ? [] : routing.pin(stablePodHash);
+}
+
+export const ensureIsolation = gated<Stepping>((situation) => {
+  const steps = isolationSteps(situation);
+  return situation.release.desired.isolated && pinOverlaps(situation) ? overlapping(steps) : steps;
 });
 
 /** Once the canary has had traffic, `ensureTraffic` keeps its place. */
@@ -99,11 +105,15 @@ function trafficSteps(situation: Situation<Stepping>, closed: Wait | undefined):
   const {
     facts: { routing, workload },
     release,
+    records,
   } = situation;
   const { desired } = release;
   const traffic = wantedTraffic(situation);
   if (!routing || !desired.isolated) return [];
-  if (!traffic) return routing.withdraw();
+  // To record that an untouched route needs no undoing would cost a write.
+  const isUntouched = (step: GatedStep): boolean =>
+    step.undoes === true && !step.needs && !records.grace.entry(step.resource);
+  if (!traffic) return routing.withdraw().filter((step) => !isUntouched(step));
   const narrow = workload.canarySelector.bind(workload, release);
   const needed = workload.mustBeReady(workload.needed(release, desired, desired.traffic?.replicas));
   const shortfall = routing.lacksEndpoints(narrow, needed) ?? awaitStartingStable(situation) ?? closed;
@@ -111,8 +121,10 @@ function trafficSteps(situation: Situation<Stepping>, closed: Wait | undefined):
   const lowers = traffic.weight !== undefined && traffic.weight < routing.canaryWeight;
   const onceServed = (step: GatedStep): GatedStep =>
     step.needs && shortfall && !lowers ? { ...step, needs: shortfall } : step;
-  const moves = sideBySide([routing.route(traffic), routing.switchServices(traffic)]);
-  return [...routing.createCanary(narrow), ...moves.map(onceServed)];
+  const routes = routing.route(traffic);
+  const moves = sideBySide([routeOverlaps(situation) ? overlapping(routes) : routes, routing.switchServices(traffic)]);
+  const pins = pinOverlaps(situation) ? isolationSteps(situation) : [];
+  return [...routing.createCanary(narrow), ...pins, ...moves.map(onceServed)];
 }
 
 /** A window can close between a step's pods and its write to the route, which may be minutes apart. */

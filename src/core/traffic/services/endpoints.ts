@@ -1,4 +1,4 @@
-import { EVICTION_REQUESTED } from '../../api/keys.js';
+import { EVICTION_REQUESTED, PATCHED } from '../../api/keys.js';
 import { wait, type Wait } from '../../effects/outcome.js';
 import { HOLDS, type Evidence } from '../../grace/gated-step.js';
 import { SERVICES, type Endpoint, type EndpointSlice, type Pod, type Service } from '../../objects/kinds.js';
@@ -46,6 +46,11 @@ export class ServiceEndpoints {
     }
     if (!stale && shown.size === selected.size) return HOLDS;
     return wait('Endpoints', this.resource, `the EndpointSlices of ${this.resource} to follow its selector`);
+  }
+
+  /** Their controller copies the Service's labels, so ours shows that it has seen the write that brought it. */
+  get havePatchedLabel(): boolean {
+    return this.slices.length > 0 && this.slices.every(({ metadata }) => metadata.labels?.[PATCHED] !== undefined);
   }
 
   /** The wait for `needed` of the pods that `selector` takes to be ready endpoints, unless they are. */

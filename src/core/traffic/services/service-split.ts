@@ -40,6 +40,8 @@ export interface ServiceSplit {
   /** Whether we have limited the stable side to one revision's pods, and that revision's hash. */
   readonly pinned: boolean;
   readonly pinnedTo: string | undefined;
+  /** Whether the pin is known to keep out a pod that is created now, however late the proxy is. */
+  readonly keepsNewPodsOut?: () => boolean;
   /** The labels that the canary side selects, if there is one. */
   readonly canaryLabels: Labels | undefined;
   /** Whether requests sent to the canary side now would be served. */

@@ -20,7 +20,7 @@ export const LOST_PIN = 'spec.selector will be restored, but not which field man
 
 interface StableService extends Pick<
   ServiceSplit,
-  'patches' | 'pinned' | 'pinnedTo' | 'problem' | 'takes' | 'pin' | 'unpin'
+  'patches' | 'pinned' | 'pinnedTo' | 'keepsNewPodsOut' | 'problem' | 'takes' | 'pin' | 'unpin'
 > {
   service: Service | undefined;
   endpoints: ServiceEndpoints;
@@ -70,6 +70,12 @@ export function stableService(input: ServiceSplitInput): StableService {
     return [{ ...step, ...PIN, needs: patch?.set([{ path: SELECTOR, value }]) }];
   }
 
+  /** A load balancer's webhook gives a new pod readiness gates by its own view of the selector, which nothing shows. */
+  function keepsNewPodsOut(): boolean {
+    const gated = input.registration().toMillis() > 0 || workload.pods.some(({ spec }) => spec.readinessGates?.length);
+    return pinned && !gated && endpoints.havePatchedLabel;
+  }
+
   /** The workload's pods that were created under the pin have no readiness gate for this Service. */
   function unpinPeriod(): Duration {
     const registration = input.registration();
@@ -88,5 +94,6 @@ export function stableService(input: ServiceSplitInput): StableService {
   }
 
   const takes = (podLabels: Labels | undefined): boolean => authored !== undefined && selects(authored, podLabels);
-  return { patches: patch ? [patch] : [], service, endpoints, authored, pinned, pinnedTo, problem, takes, pin, unpin };
+  const patches = patch ? [patch] : [];
+  return { patches, service, endpoints, authored, pinned, pinnedTo, keepsNewPodsOut, problem, takes, pin, unpin };
 }
