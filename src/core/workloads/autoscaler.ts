@@ -37,12 +37,17 @@ function readingsOf({ spec, status }: HorizontalPodAutoscaler): Reading[] {
   );
 }
 
+/** Whether it has seen this size and still has no reading. Until it has seen it, its first readings may be on their way. */
+function hasNoMetrics(autoscaler: HorizontalPodAutoscaler, replicas: number): boolean {
+  return readingsOf(autoscaler).length === 0 && autoscaler.status?.currentReplicas === replicas;
+}
+
 /** The replicas that the workload would have if the autoscaler counted only one side, as far as that can be told. */
 export function nextBaseline(autoscaler: HorizontalPodAutoscaler, replicas: number, baseline = 0): number {
   const readings = readingsOf(autoscaler);
   // It writes its status after it has scaled, so until then the readings are those behind the size before.
   const aboveTarget = autoscaler.status?.desiredReplicas === replicas && readings.some(({ ratio }) => ratio > 1);
-  if (baseline === 0 || readings.length === 0 || aboveTarget) return replicas;
+  if (baseline === 0 || hasNoMetrics(autoscaler, replicas) || aboveTarget) return replicas;
   return Math.min(replicas, Math.max(baseline, autoscaler.spec.minReplicas ?? 1));
 }
 
@@ -54,7 +59,8 @@ export function podsForLoad(
   ready: number,
 ): number {
   const readings = readingsOf(autoscaler);
-  if (readings.every(({ shared }) => shared)) return replicas;
+  const allShared = readings.length > 0 && readings.every(({ shared }) => shared);
+  if (allShared || hasNoMetrics(autoscaler, replicas)) return replicas;
   const loads = readings.filter(({ shared }) => shared).map(({ ratio }) => Math.ceil(ratio * ready));
   return Math.min(replicas, Math.max(baseline, ...loads));
 }
