@@ -1,8 +1,9 @@
 import { Argument, Command, Option } from 'commander';
 import { cpus } from 'node:os';
 import { CLI } from '../../src/sandbox/sluice.js';
+import { ReportingKubelet } from './kubelet.js';
 import { Rig } from './rig.js';
-import { WITHOUT_PROXY, WORKS } from './works.js';
+import { WITH_MANY_PODS, WITHOUT_PROXY, WORKS } from './works.js';
 
 const SLUICE = `node "${CLI}" controller --kubeconfig "$KUBECONFIG" --webhook-url "$WEBHOOK_URL" --metrics-bind-address "$METRICS_ADDRESS" --health-probe-bind-address "$HEALTH_ADDRESS" \${PROMETHEUS_URL:+--prometheus-url "$PROMETHEUS_URL"}`;
 const numbers = (text) => text.split(',').map(Number);
@@ -27,7 +28,8 @@ const command = new Command('npm run bench --')
 
 console.log(`${cpus().length} cores of ${cpus()[0].model}, Node ${process.version}`);
 for (const work of command.processedArgs[0]) {
-  const rig = await new Rig(command.opts()).start({ withoutProxy: WITHOUT_PROXY.includes(work) });
+  const kubelet = WITH_MANY_PODS.includes(work) ? ReportingKubelet : undefined;
+  const rig = await new Rig(command.opts()).start({ withoutProxy: WITHOUT_PROXY.includes(work), kubelet });
   try {
     await rig.startController();
     await WORKS[work](rig);

@@ -68,7 +68,7 @@ export class Rig {
     this.options = options;
   }
 
-  async start({ withoutProxy = false } = {}) {
+  async start({ withoutProxy = false, kubelet } = {}) {
     const { crds: folder } = this.options;
     const crds = readdirSync(folder).flatMap((file) =>
       parseAllDocuments(readFileSync(`${folder}/${file}`, 'utf8')).map((each) => each.toJS()),
@@ -79,6 +79,7 @@ export class Rig {
       proxyLagMs: 0,
       withoutProxy,
       ignoresPod,
+      kubelet,
     });
     this.client = this.sandbox.client;
     this.ports = { webhook: await freePort(), metrics: await freePort(), health: await freePort() };

@@ -86,7 +86,8 @@ async function gatewayAlone(rig, names) {
   report('  the gateway alone, to report on as many route changes', (performance.now() - began) / 1000, 's');
 }
 
-export const WITHOUT_PROXY = ['unproxied', 'fleet', 'large', 'foreign', 'soak', 'switchBack'];
+export const WITH_MANY_PODS = ['fleet', 'large'];
+export const WITHOUT_PROXY = [...WITH_MANY_PODS, 'unproxied', 'foreign', 'soak', 'switchBack'];
 
 /** Each gets a sandbox of its own, with the controller running. */
 export const WORKS = {

@@ -57,7 +57,8 @@ async function restartControlPlane({ supervisor, kubeconfig }, outage) {
  * gRPC, a lag that can change and outages. `ignoresPod` selects the pods that the caller runs itself. `withoutProxy`
  * stops Traefik once the sandbox is up, for benchmarks with more routes than it can follow.
  */
-export async function startTestSandbox({ tools, crds, proxyLagMs, withoutProxy = false, ignoresPod = () => false }) {
+export async function startTestSandbox(options) {
+  const { tools, crds, proxyLagMs, withoutProxy = false, ignoresPod = () => false, kubelet = TestKubelet } = options;
   const events = new DelayQueue();
   events.setLag(proxyLagMs);
   const sandbox = await startSandbox({
@@ -69,7 +70,7 @@ export async function startTestSandbox({ tools, crds, proxyLagMs, withoutProxy =
     // Traefik can serve its own kinds only if their CRDs are there.
     proxyProviders: crds.some(({ metadata }) => metadata.name.endsWith('.traefik.io')) ? ['kubernetesCRD'] : [],
     serverFor: (pod) => (ignoresPod(pod) ? undefined : serverFor(pod)),
-    kubelet: TestKubelet,
+    kubelet,
   });
   const { supervisor } = sandbox;
   if (withoutProxy) await running(supervisor, 'traefik').kill('SIGKILL');
