@@ -52,7 +52,10 @@ function addGateway(app) {
   ]);
 }
 
-/** For TCP and for TLS, how many of some new connections `tag` answers. */
+/**
+ * For TCP and for TLS, how many of some new connections `tag` answers. They are opened at once, because Traefik starts
+ * its round robin again whenever another scenario makes it reload.
+ */
 function answeredBy({ cluster }, tag, count) {
   const { tcp, tls } = cluster.sandbox.streamPorts;
   const protocols = [
@@ -61,14 +64,10 @@ function answeredBy({ cluster }, tag, count) {
   ];
   return Promise.all(
     protocols.map(async ([get, options]) => {
-      let answered = 0;
-      for (let each = 0; each < count; each++) {
-        const response = new Promise((resolve, reject) =>
-          get({ host: '127.0.0.1', agent: false, ...options }, resolve).on('error', reject),
-        );
-        if ((await text(await response)) === tag) answered++;
-      }
-      return answered;
+      const connect = (resolve, reject) =>
+        get({ host: '127.0.0.1', agent: false, ...options }, resolve).on('error', reject);
+      const answers = await Promise.all(Array.from({ length: count }, () => new Promise(connect).then(text)));
+      return answers.filter((answer) => answer === tag).length;
     }),
   );
 }
