@@ -51,7 +51,10 @@ export class PartitionDeployment extends DeploymentWorkload {
         ? this.stableSize(release, {}, kept)
         : Number(this.hashOf(each) === keepOne);
     const settled = replicaSets.every((each) => this.hashOf(each) === release.stablePodHash || !isActive(each));
-    const needs = settled ? undefined : this.rebalance(release, targetOf);
+    // Beside a full ReplicaSet that has the annotation, Kubernetes would empty the stable one as often as it is grown.
+    const stable = this.replicaSet(release.stablePodHash);
+    const removal = stable && !isActive(stable) && this.replicas > 0 ? removeDesiredReplicas(replicaSets) : undefined;
+    const needs = settled ? undefined : (removal ?? this.rebalance(release, targetOf));
     return this.removalStep(release, keepOne, needs, settled);
   }
 
