@@ -3,7 +3,7 @@ import type { Conversion } from '../conversion.js';
 import { addNotification, causeWithin, type Draft } from '../draft.js';
 import { Unconvertible, type Field } from '../field.js';
 import { shortName } from '../names.js';
-import { FLAGGER } from '../objects.js';
+import { resolve } from './reference.js';
 
 const FORMATS = new Map<string, Notification['format']>([
   ['slack', 'Slack'],
@@ -18,15 +18,7 @@ const EVENTS = new Map<string, Notification['events']>([
 
 function addAlert(conversion: Conversion, draft: Draft, alert: Field): void {
   const reference = alert.get('providerRef');
-  const provider = reference.get('name').requiredText();
-  const manifest = conversion.find(
-    { apiVersion: FLAGGER, kind: 'AlertProvider' },
-    provider,
-    reference.get('namespace').text(),
-  );
-  const spec = conversion
-    .read(manifest ?? reference.refuse(`names AlertProvider/${provider}, which is in none of the files`))
-    .get('spec');
+  const { name: provider, spec } = resolve(conversion, reference, 'AlertProvider');
   const format =
     FORMATS.get(spec.get('type').requiredText()) ??
     reference.refuse('names an AlertProvider that is neither slack nor msteams');

@@ -7,8 +7,8 @@ import { PROMETHEUS } from '../metrics/prometheus.js';
 import { METRIC_SOURCES } from '../metrics/registry.js';
 import { useSource } from '../metrics/source.js';
 import { shortName } from '../names.js';
-import { FLAGGER } from '../objects.js';
 import type { BuiltInQueries } from './built-in.js';
+import { resolve } from './reference.js';
 import { forSameSide, TARGET, type Sides } from './sides.js';
 
 const MAX_QUERY_LENGTH = 8192;
@@ -50,16 +50,7 @@ function withVariables(conversion: Conversion, metric: Field, field: Field, quer
 }
 
 function fromTemplate(conversion: Conversion, metric: Field, { sides }: MetricContext): [MetricSource, Measurement] {
-  const reference = metric.get('templateRef');
-  const name = reference.get('name').requiredText();
-  const manifest = conversion.find(
-    { apiVersion: FLAGGER, kind: 'MetricTemplate' },
-    name,
-    reference.get('namespace').text(),
-  );
-  const spec = conversion
-    .read(manifest ?? reference.refuse(`names MetricTemplate/${name}, which is in none of the files`))
-    .get('spec');
+  const { spec } = resolve(conversion, metric.get('templateRef'), 'MetricTemplate');
   const [provider, field] = [spec.get('provider'), spec.get('query')];
   const type = METRIC_SOURCES.get(provider.get('type').text() ?? 'prometheus');
   if (!type?.fromFlagger) return provider.get('type').refuse("is not among Sluice's types of source");
